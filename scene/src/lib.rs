@@ -1,0 +1,1 @@
+//! Headless Vulkan and known-count workloads.

@@ -1,0 +1,144 @@
+//! The circumstances of a capture.
+
+use std::fmt;
+
+/// A way of measuring ranges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// NVIDIA's periodic sampler, matched to ranges by Vulkan timestamps.
+    Sampled,
+    /// NVIDIA's range profiler.
+    Native,
+    /// Vulkan timestamps alone: any device, durations only.
+    Timing,
+}
+
+impl Engine {
+    /// Every engine, in the order that a request tries them.
+    pub const ALL: &[Engine] = &[Engine::Sampled, Engine::Native, Engine::Timing];
+
+    /// The name in files and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Engine::Sampled => "sampled",
+            Engine::Native => "native",
+            Engine::Timing => "timing",
+        }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// Whether the GPU's clocks were free to move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ClockState {
+    /// Nothing could be asked, or the driver did not say.
+    #[default]
+    Unknown,
+    /// The driver chooses the clocks.
+    Unlocked,
+    /// Locked to the base clocks of the rated power.
+    LockedToBase,
+    /// Locked to the boost clocks.
+    LockedToBoost,
+}
+
+impl fmt::Display for ClockState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            ClockState::Unknown => "unknown",
+            ClockState::Unlocked => "unlocked",
+            ClockState::LockedToBase => "locked to base",
+            ClockState::LockedToBoost => "locked to boost",
+        })
+    }
+}
+
+/// The GPU and software that a capture was taken with.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Device {
+    /// Vulkan's name for the device.
+    pub name: String,
+    /// NVIDIA's name for the chip, such as `AD102`.
+    pub chip: Option<String>,
+    /// The driver's version.
+    pub driver: String,
+    /// The version of NVIDIA's library, such as `2026.4.1`.
+    pub library: Option<String>,
+    /// The state of the clocks when the capture began.
+    pub clocks: ClockState,
+}
+
+/// An engine that could not run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PassedOver {
+    /// The engine.
+    pub engine: Engine,
+    /// The cause and its remedy.
+    pub reason: String,
+}
+
+/// A metric that was left out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// The name that it was asked for by.
+    pub name: String,
+    /// Why it was left out.
+    pub reason: String,
+}
+
+/// The GPU time of a whole frame, without the profiler's gaps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameTimes {
+    /// Which `begin_frame` call it was, counted from 0.
+    pub number: u64,
+    /// From `begin_frame` to `end_frame` on the queue, waits for the CPU and swapchain included.
+    pub elapsed_ns: u64,
+    /// The part of that time spent inside ranges.
+    pub busy_ns: u64,
+}
+
+/// How the sampled engine ran.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Sampling {
+    /// The time between samples.
+    pub interval_ns: u64,
+    /// How much the idle gaps at range boundaries lengthened a counter frame.
+    pub gaps_ns: u64,
+    /// How active the SMs were in the part of the frame outside all ranges, where measured.
+    pub sm_active_outside_percent: Option<f64>,
+}
+
+/// Data that did not reach the capture. All zero in a healthy one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Losses {
+    /// Ranges past the capacity or the depth limit, or dropped by NVIDIA's range profiler.
+    pub dropped_ranges: u64,
+    /// Bytes that did not fit the range profiler's trace buffer.
+    pub dropped_trace_bytes: u64,
+    /// Samples that the hardware merged because the interval was too short.
+    pub merged_samples: u64,
+    /// Times that the sampler's record buffer filled up.
+    pub overflows: u64,
+    /// Live frames lost since the previous one that was delivered.
+    pub lost_frames: u64,
+}
+
+impl Losses {
+    /// Whether nothing was lost.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}

@@ -1,0 +1,125 @@
+//! The tree of ranges.
+
+use std::fmt;
+
+use super::{Capture, Column, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct RangeData {
+    pub name: String,
+    /// How many earlier siblings have the same name.
+    pub occurrence: u32,
+    pub depth: u32,
+    pub parent: Option<u32>,
+    pub start_ns: Option<u64>,
+    pub duration_ns: Value,
+    /// One for each of the capture's columns.
+    pub values: Vec<Value>,
+}
+
+impl RangeData {
+    /// This range's part of a path.
+    fn segment(&self) -> String {
+        let mut segment = String::with_capacity(self.name.len());
+        for character in self.name.chars() {
+            if matches!(character, '/' | '[' | '\\') {
+                segment.push('\\');
+            }
+            segment.push(character);
+        }
+        if self.occurrence > 0 {
+            segment += &format!("[{}]", self.occurrence);
+        }
+        segment
+    }
+}
+
+/// A range of a [`Capture`]. Its values include those of its children.
+#[derive(Clone, Copy)]
+pub struct Range<'a> {
+    capture: &'a Capture,
+    index: usize,
+}
+
+impl<'a> Range<'a> {
+    pub(crate) fn new(capture: &'a Capture, index: usize) -> Self {
+        Self { capture, index }
+    }
+
+    fn data(&self) -> &'a RangeData {
+        &self.capture.ranges[self.index]
+    }
+
+    /// The name that it was pushed with.
+    pub fn name(&self) -> &'a str {
+        &self.data().name
+    }
+
+    /// How many earlier siblings have the same name.
+    pub fn occurrence(&self) -> usize {
+        self.data().occurrence as usize
+    }
+
+    /// How many ancestors it has.
+    pub fn depth(&self) -> usize {
+        self.data().depth as usize
+    }
+
+    /// Its identity: the names from the root down, joined by `/`. A repeated name is followed by
+    /// its occurrence, as in `frame/blur[1]`. In a name, `/`, `[` and `\` get a `\` before them.
+    pub fn path(&self) -> String {
+        let mut segments: Vec<String> =
+            self.lineage().map(|range| range.data().segment()).collect();
+        segments.reverse();
+        segments.join("/")
+    }
+
+    pub(super) fn has_path(&self, path: &str) -> bool {
+        path.ends_with(&self.data().segment()) && self.path() == path
+    }
+
+    fn lineage(&self) -> impl Iterator<Item = Range<'a>> + use<'a> {
+        std::iter::successors(Some(*self), Range::parent)
+    }
+
+    /// The range that it is nested in.
+    pub fn parent(&self) -> Option<Range<'a>> {
+        self.data().parent.map(|parent| Range::new(self.capture, parent as usize))
+    }
+
+    /// The ranges nested directly in it, in the order that they ran.
+    pub fn children(&self) -> impl Iterator<Item = Range<'a>> + use<'a> {
+        let (capture, depth) = (self.capture, self.depth());
+        (self.index + 1..capture.ranges.len())
+            .map(move |index| Range::new(capture, index))
+            .take_while(move |range| range.depth() > depth)
+            .filter(move |range| range.depth() == depth + 1)
+    }
+
+    /// When it began, in nanoseconds from the start of the frame, if it ran.
+    pub fn start_ns(&self) -> Option<u64> {
+        self.data().start_ns
+    }
+
+    /// Its GPU time in nanoseconds.
+    pub fn duration_ns(&self) -> Value {
+        self.data().duration_ns
+    }
+
+    /// Its value for a metric, by [`Column::name`] or [`Column::source`]. `None` if the capture
+    /// has no such column.
+    pub fn value(&self, metric: &str) -> Option<Value> {
+        self.capture.column_index(metric).map(|column| self.data().values[column])
+    }
+
+    /// Its value for each of the capture's columns.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = (&'a Column, Value)> + use<'a> {
+        self.capture.columns.iter().zip(self.data().values.iter().copied())
+    }
+}
+
+impl fmt::Debug for Range<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.data().fmt(f)
+    }
+}

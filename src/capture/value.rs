@@ -1,0 +1,177 @@
+//! Measured numbers, and how far to trust them.
+
+use std::fmt;
+
+/// Why a value is estimated or missing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The range lies inside a render pass, where draws overlap the timestamps.
+    InRenderPass,
+    /// A sample at the range's edge also covers a neighbour's work.
+    SharedSamples,
+    /// The range is short beside the sampling interval, so a rate was scaled to its duration.
+    ShortRange,
+    /// Other work ran on the GPU at the same time.
+    OverlappingWork,
+    /// The range's duration differed between the frames of the capture.
+    WorkChanged,
+    /// The range did not run in every frame of the capture.
+    AbsentFromPass,
+    /// The range's command buffer was recorded but did not run in the frame.
+    NotSubmitted,
+    /// The range ran more than once in the frame; this is its last run.
+    RanAgain,
+    /// The range was recorded for a queue that is not profiled.
+    OtherQueue,
+    /// The range was pushed and popped a different number of times.
+    Unbalanced,
+    /// A buffer was full, or the hardware dropped data.
+    DataLost,
+    /// The GPU's timestamps ran backwards.
+    BadTimestamps,
+    /// The metric has no value here, such as a hit rate over no accesses.
+    Undefined,
+    /// The range profiler's results could not be told from those of a range of the same name.
+    Ambiguous,
+    /// The engine does not collect this metric for this kind of range.
+    NotCollected,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Reason::InRenderPass => "inside a render pass",
+            Reason::SharedSamples => "samples shared with a neighbour",
+            Reason::ShortRange => "short beside the sampling interval",
+            Reason::OverlappingWork => "other work overlapped it",
+            Reason::WorkChanged => "its work changed between frames",
+            Reason::AbsentFromPass => "absent from a frame of the capture",
+            Reason::NotSubmitted => "recorded but not submitted",
+            Reason::RanAgain => "ran more than once; the last run is shown",
+            Reason::OtherQueue => "on a queue that is not profiled",
+            Reason::Unbalanced => "push and pop do not match",
+            Reason::DataLost => "data was lost",
+            Reason::BadTimestamps => "timestamps ran backwards",
+            Reason::Undefined => "undefined for this work",
+            Reason::Ambiguous => "not told apart from a range of the same name",
+            Reason::NotCollected => "not collected for this kind of range",
+        })
+    }
+}
+
+/// How far a value can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Quality {
+    /// The hardware's count for this range and nothing else.
+    Exact,
+    /// A number that may be off.
+    Estimated(Reason),
+    /// No number.
+    Missing(Reason),
+}
+
+impl Quality {
+    /// The less trustworthy of the two; `self` on a tie.
+    pub(crate) fn worst(self, other: Quality) -> Quality {
+        match (self, other) {
+            (Quality::Missing(_), _) | (_, Quality::Exact) => self,
+            (Quality::Estimated(_), Quality::Estimated(_)) => self,
+            _ => other,
+        }
+    }
+}
+
+impl fmt::Display for Quality {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Quality::Exact => f.write_str("exact"),
+            Quality::Estimated(reason) => write!(f, "estimated ({reason})"),
+            Quality::Missing(reason) => write!(f, "missing ({reason})"),
+        }
+    }
+}
+
+/// A finite number with its quality, or the reason why there is none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Value {
+    number: f64,
+    spread: Option<f64>,
+    quality: Quality,
+}
+
+impl Value {
+    /// A NaN or an infinity becomes a missing value.
+    pub(crate) fn new(number: f64, quality: Quality) -> Self {
+        match quality {
+            Quality::Missing(reason) => Self::missing(reason),
+            _ if !number.is_finite() => Self::missing(Reason::Undefined),
+            _ => Self { number, spread: None, quality },
+        }
+    }
+
+    pub(crate) fn missing(reason: Reason) -> Self {
+        Self { number: 0.0, spread: None, quality: Quality::Missing(reason) }
+    }
+
+    /// The same number, trusted no more than `quality`.
+    pub(crate) fn degraded(self, quality: Quality) -> Self {
+        Self::new(self.number, self.quality.worst(quality)).with_spread(self.spread)
+    }
+
+    pub(crate) fn with_spread(self, spread: Option<f64>) -> Self {
+        Self { spread: self.number().and(spread).filter(|spread| spread.is_finite()), ..self }
+    }
+
+    /// The number, unless it is missing.
+    pub fn number(&self) -> Option<f64> {
+        (!matches!(self.quality, Quality::Missing(_))).then_some(self.number)
+    }
+
+    /// The number, if it is exact.
+    pub fn exact(&self) -> Option<f64> {
+        (self.quality == Quality::Exact).then_some(self.number)
+    }
+
+    /// How far the number can be trusted.
+    pub fn quality(&self) -> Quality {
+        self.quality
+    }
+
+    /// How much the number varied over the repeats of a capture, in its own unit.
+    pub fn spread(&self) -> Option<f64> {
+        self.spread
+    }
+}
+
+/// A metric of a capture.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Column {
+    /// The name that it was asked for by: a preset's stable name, or NVIDIA's own.
+    pub name: String,
+    /// NVIDIA's name for it on this chip.
+    pub source: String,
+    /// The unit, such as `bytes`, `bytes/second` or `percent`. Empty for a plain ratio.
+    pub unit: String,
+    /// What it counts.
+    pub description: String,
+}
+
+/// The sampler's own samples across one frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tracks {
+    /// Start and end of each sample, from the start of the frame.
+    pub(crate) times_ns: Vec<(u64, u64)>,
+    /// For each sample in turn, one number for each column.
+    pub(crate) numbers: Vec<Option<f64>>,
+}
+
+impl Tracks {
+    /// Each sample's span in nanoseconds from the start of the frame, and its number for each of
+    /// the capture's columns.
+    pub fn samples(&self) -> impl Iterator<Item = (std::ops::Range<u64>, &[Option<f64>])> {
+        let width = self.numbers.len().checked_div(self.times_ns.len()).unwrap_or(0).max(1);
+        self.times_ns.iter().map(|&(start, end)| start..end).zip(self.numbers.chunks(width))
+    }
+}

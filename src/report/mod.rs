@@ -1,0 +1,2 @@
+//! Views of a capture.
+#![forbid(unsafe_code)]
