@@ -1,6 +1,12 @@
 //! Push a range in a Vulkan renderer, get NVIDIA hardware counters back.
 
 pub mod capture;
+mod error;
 pub mod report;
+pub mod sdk;
+#[doc(hidden)]
+pub mod sys;
 
 pub use capture::{Capture, Engine, Quality, Range, Reason, Value};
+pub use error::{Error, Result};
+pub use sdk::Sdk;
