@@ -19,6 +19,7 @@
 mod adapter;
 mod buffer;
 mod commands;
+mod demo;
 mod error;
 mod frames;
 mod gpu;
@@ -35,6 +36,7 @@ pub use adapter::{Adapter, DeviceChoice, InstanceOptions};
 pub use ash;
 pub use buffer::Buffer;
 pub use commands::{CommandPool, Fence};
+pub use demo::Demo;
 pub use error::{Error, Result};
 pub use frames::Frames;
 pub use gpu::{DeviceOptions, Gpu, Handles, SecondQueue};

@@ -138,3 +138,23 @@ fn impossible_requests_are_errors() {
     let error = Adapter::new(&lavapipe()).unwrap().open(&absent).err().unwrap();
     assert!(error.to_string().contains("VK_EXT_absent"));
 }
+
+#[test]
+fn the_demo_draws_the_same_galaxy_in_every_frame() {
+    validated(DeviceOptions::default(), |gpu| {
+        let demo = gpu.demo().unwrap();
+        let draw = |frames| {
+            gpu.submit_and_wait(|cb| (0..frames).for_each(|_| unsafe { demo.record(cb) })).unwrap();
+            demo.read().unwrap()
+        };
+        let picture = draw(1);
+        assert!(picture == draw(2));
+        let red = |x: u32, y: u32| picture.rgba[4 * (y * picture.width + x) as usize];
+        assert!(red(picture.width / 2, picture.height / 2) > 240 && red(0, 0) < 60);
+
+        let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("galaxy.png");
+        picture.write_png(&path).unwrap();
+        assert!(std::fs::read(&path).unwrap().starts_with(b"\x89PNG"));
+        assert!(matches!(picture.write_png(path.join("under-a-file")), Err(Error::Write { .. })));
+    });
+}
