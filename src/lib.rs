@@ -2,6 +2,7 @@
 
 pub mod capture;
 mod error;
+mod files;
 pub mod report;
 pub mod sdk;
 #[doc(hidden)]
@@ -10,3 +11,4 @@ pub mod sys;
 pub use capture::{Capture, Engine, Quality, Range, Reason, Value};
 pub use error::{Error, Result};
 pub use sdk::Sdk;
+pub use files::FileError;

@@ -2,10 +2,15 @@
 #![forbid(unsafe_code)]
 
 mod context;
+mod matching;
+pub(crate) mod median;
 mod range;
+#[cfg(test)]
+pub(crate) mod testing;
 mod value;
 
 pub use context::{ClockState, Device, Engine, FrameTimes, Losses, PassedOver, Sampling, Skipped};
+pub use median::MedianError;
 pub use range::Range;
 pub(crate) use range::RangeData;
 pub use value::{Column, Quality, Reason, Tracks, Value};

@@ -1,0 +1,40 @@
+//! How a command ends.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use crate::output;
+
+pub const HELP: &str =
+    "Exit status: 0 done; 1 a check failed; 2 bad input or usage; 3 the machine cannot do it.";
+
+pub type Outcome = Result<(), Stop>;
+
+/// Why a command did not succeed.
+pub enum Stop {
+    /// The command has already said which.
+    CheckFailed,
+    BadInput(String),
+    Unable(String),
+}
+
+impl Stop {
+    pub fn bad_input(cause: impl Display) -> Self {
+        Stop::BadInput(cause.to_string())
+    }
+
+    pub fn unable(cause: impl Display) -> Self {
+        Stop::Unable(cause.to_string())
+    }
+}
+
+pub fn code(outcome: Outcome) -> ExitCode {
+    let (code, cause) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Stop::CheckFailed) => return ExitCode::from(1),
+        Err(Stop::BadInput(cause)) => (2, cause),
+        Err(Stop::Unable(cause)) => (3, cause),
+    };
+    output::tell("error", cause);
+    ExitCode::from(code)
+}

@@ -1,0 +1,42 @@
+//! Results go to standard output; progress and warnings to standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, ErrorKind, Write};
+
+use nvperf::report::Printable;
+use serde::Serialize;
+
+use crate::exit::{Outcome, Stop};
+
+/// A reader that has seen enough, such as `head`, is no failure.
+pub fn write(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Stop::unable(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Passes the terminal's width on as the format's width.
+pub fn text(result: &impl Display) -> Outcome {
+    write(|out| match terminal_size::terminal_size_of(io::stdout()) {
+        Some((width, _)) => write!(out, "{result:0$}", width.0.into()),
+        None => write!(out, "{result}"),
+    })
+}
+
+pub fn json(result: &impl Serialize) -> Outcome {
+    write(|out| {
+        serde_json::to_writer_pretty(&mut *out, result)?;
+        writeln!(out)
+    })
+}
+
+/// Writes `label: message` to standard error.
+pub fn tell(label: &str, message: impl Display) {
+    let message = message.to_string();
+    let lines: Vec<String> = message.lines().map(|line| Printable(line).to_string()).collect();
+    let _ = writeln!(io::stderr(), "{label}: {}", lines.join("\n"));
+}

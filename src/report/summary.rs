@@ -1,0 +1,110 @@
+//! What every view says about a capture as a whole. The text is not yet escaped.
+
+use super::numbers::{counted, time};
+use crate::capture::{Capture, ClockState, Skipped};
+
+/// SM activity outside all ranges, in percent, that is worth a warning.
+const NOTABLE_OUTSIDE_PERCENT: f64 = 5.0;
+
+/// Labelled facts about where and how the capture was taken.
+pub(crate) fn facts(capture: &Capture) -> Vec<(&'static str, String)> {
+    let Capture { device, frame, .. } = capture;
+    let mut about = vec![match &device.chip {
+        Some(chip) => format!("{} ({chip})", device.name),
+        None => device.name.clone(),
+    }];
+    about.push(format!("driver {}", device.driver));
+    about.extend(device.library.iter().map(|version| format!("library {version}")));
+    if device.clocks != ClockState::Unknown {
+        about.push(format!("clocks {}", device.clocks));
+    }
+
+    let mut engine = vec![capture.engine.to_string()];
+    if capture.passes > 0 {
+        engine.push(counted(capture.passes.into(), "pass", "passes"));
+    }
+    if capture.repeats > 1 {
+        engine.push(format!("median of {} repeats", capture.repeats));
+    }
+    if let Some(sampling) = capture.sampling {
+        engine.push(format!("a sample every {}", time(sampling.interval_ns as f64)));
+        if sampling.gaps_ns > 0 {
+            engine.push(format!("gaps added {} to a counter frame", time(sampling.gaps_ns as f64)));
+        }
+    }
+
+    let (elapsed, busy) = (time(frame.elapsed_ns as f64), time(frame.busy_ns as f64));
+    let ranges = counted(capture.ranges().len() as u64, "range", "ranges");
+    vec![
+        ("Device", about.join(", ")),
+        ("Engine", engine.join(", ")),
+        ("Frame", format!("{elapsed} elapsed, {busy} busy, {ranges}")),
+    ]
+}
+
+/// What puts the numbers in doubt.
+pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
+    let lost = capture.losses;
+    let losses = [
+        (
+            lost.dropped_ranges,
+            "range was",
+            "ranges were",
+            "dropped: raise the profiler's max_ranges, or nest less deeply",
+        ),
+        (
+            lost.dropped_trace_bytes,
+            "byte",
+            "bytes",
+            "of trace did not fit: use fewer ranges or shorter names",
+        ),
+        (
+            lost.merged_samples,
+            "sample was",
+            "samples were",
+            "merged by the hardware: ask for fewer metrics",
+        ),
+        (
+            lost.overflows,
+            "overflow",
+            "overflows",
+            "of the record buffer lost samples: capture again, or ask for fewer metrics",
+        ),
+        (
+            lost.lost_frames,
+            "live frame was",
+            "live frames were",
+            "lost before this one: poll more often",
+        ),
+    ];
+    let mut warnings: Vec<String> = losses
+        .into_iter()
+        .filter(|&(count, ..)| count > 0)
+        .map(|(count, one, many, rest)| format!("{} {rest}.", counted(count, one, many)))
+        .collect();
+    let outside = capture.sampling.and_then(|sampling| sampling.sm_active_outside_percent);
+    if let Some(percent) = outside.filter(|&percent| percent >= NOTABLE_OUTSIDE_PERCENT) {
+        warnings.push(format!(
+            "The SMs were {percent:.0}% active outside all ranges. If that is not this frame's own \
+             unmarked work, another queue or process is using the GPU and is counted too."
+        ));
+    }
+    warnings
+}
+
+/// The engines and metrics that were left out, and why.
+pub(crate) fn notes(capture: &Capture) -> Vec<String> {
+    let engines = capture.passed_over.iter();
+    engines
+        .map(|passed| format!("The {} engine did not run: {}", passed.engine, passed.reason))
+        .chain(skipped(&capture.skipped))
+        .collect()
+}
+
+/// One line for each run of metrics that share a reason.
+fn skipped(metrics: &[Skipped]) -> impl Iterator<Item = String> {
+    metrics.chunk_by(|one, next| one.reason == next.reason).map(|alike| {
+        let names: Vec<&str> = alike.iter().map(|metric| metric.name.as_str()).collect();
+        format!("Skipped {}: {}", names.join(", "), alike[0].reason)
+    })
+}
