@@ -1,0 +1,190 @@
+//! The stable names, and NVIDIA's names for each.
+//!
+//! The `Triage*` groups are sets that NVIDIA built to share a pass. Each family of chips has its
+//! own (`TriageA` on Turing, `TriageSCG` on Ampere and Ada, `TriageCompute` on Hopper and GB100,
+//! `TriageTop` on GB10B). Chips with none get a single counter that stands in for the unit.
+
+use super::Entry;
+
+/// Percentages of peak.
+macro_rules! peak {
+    ($($name:literal),+ $(,)?) => {
+        &[$(concat!($name, ".avg.pct_of_peak_sustained_elapsed")),+]
+    };
+}
+
+macro_rules! entries {
+    ($($constant:ident $name:literal, $unit:literal, $about:literal, $candidates:expr;)+) => {
+        $(pub const $constant: Entry =
+            Entry { name: $name, unit: $unit, about: $about, candidates: $candidates };)+
+
+        pub const ALL: &[Entry] = &[$($constant),+];
+    };
+}
+
+entries! {
+    SM_THROUGHPUT "sm_throughput", "SMs",
+        "How close instruction issue, or the busiest arithmetic pipe, came to its peak.",
+        peak!["TriageCompute.sm__throughput", "TriageSCG.sm__throughput", "TriageTop.sm__throughput",
+            "SM.TriageA.sm__throughput", "sm__inst_executed_realtime", "sm__inst_executed"];
+    // On Ampere and Ada the whole SM throughput cannot share a pass with that of L1.
+    SM_THROUGHPUT_ONE_PASS "sm_throughput", "SMs",
+        "How close instruction issue, or the busiest arithmetic pipe, came to its peak.",
+        peak!["TriageCompute.sm__throughput", "SM.TriageA.sm__throughput",
+            "sm__inst_executed_realtime", "sm__inst_executed"];
+    SM_ACTIVE "sm_active", "SMs",
+        "The share of the time that an SM had at least one warp, averaged over the SMs.",
+        peak!["sm__cycles_active"];
+    OCCUPANCY "occupancy", "SMs",
+        "Warps in flight as a share of the most that the GPU can hold, idle SMs included.",
+        peak!["tpc__warps_active_realtime", "sm__warps_active_realtime", "sm__warps_active"];
+    FMA_PIPE "fma_pipe", "SMs",
+        "Use of the pipe for 32-bit floating-point arithmetic and integer multiplication.",
+        peak!["TPC.TriageCompute.sm__inst_executed_pipe_fma_realtime",
+            "SM_C.TriageSCG.smsp__inst_executed_pipe_fma", "SM_C.TriageTop.smsp__inst_executed_pipe_fma",
+            "sm__inst_executed_pipe_fma_realtime", "sm__pipe_fma_cycles_active_realtime",
+            "smsp__inst_executed_pipe_fma"];
+    ALU_PIPE "alu_pipe", "SMs",
+        "Use of the pipe for integer, logic and comparison instructions.",
+        peak!["TPC.TriageCompute.sm__inst_executed_pipe_alu_realtime",
+            "sm__inst_executed_pipe_alu_realtime", "sm__inst_executed_pipe_alu"];
+    SFU_PIPE "sfu_pipe", "SMs",
+        "Use of the pipe for reciprocals, roots, trigonometry and conversions.",
+        peak!["sm__inst_executed_pipe_xu_realtime", "sm__inst_executed_pipe_xu"];
+    TENSOR_PIPE "tensor_pipe", "tensor cores",
+        "Use of the tensor cores.",
+        peak!["sm__pipe_tensor_cycles_active_realtime", "sm__pipe_tensor_cycles_active"];
+    INSTRUCTIONS "instructions", "SMs",
+        "Instructions executed, each counted once for its warp.",
+        &["sm__inst_executed.sum", "smsp__inst_executed.sum", "sm__inst_executed_realtime.sum"];
+    ACTIVE_LANES "active_lanes", "SMs",
+        "How many of a warp's 32 threads an instruction ran on, as a share. Divergence lowers it.",
+        &["sm__average_thread_inst_executed_pred_on_per_inst_executed_realtime.pct",
+            "smsp__thread_inst_executed_pred_on_per_inst_executed.pct"];
+    WORKGROUPS "workgroups", "SMs",
+        "Compute workgroups launched.",
+        &["sm__ctas_launched.sum"];
+    COMPUTE_THREADS "compute_threads", "SMs",
+        "Compute shader invocations.",
+        &["sm__threads_launched_shader_cs.sum"];
+    STALL_MEMORY "stall_memory", "SMs",
+        "Warp slots waiting for a buffer, image or texture access.",
+        peak!["smsp__warps_issue_stalled_long_scoreboard"];
+    STALL_SHARED "stall_shared", "SMs",
+        "Warp slots waiting for shared memory or a special function.",
+        peak!["smsp__warps_issue_stalled_short_scoreboard"];
+    STALL_BARRIER "stall_barrier", "SMs",
+        "Warp slots waiting at a workgroup barrier.",
+        peak!["smsp__warps_issue_stalled_barrier"];
+    STALL_FETCH "stall_fetch", "SMs",
+        "Warp slots waiting for instructions to be fetched.",
+        peak!["smsp__warps_issue_stalled_no_instruction"];
+
+    L1_THROUGHPUT "l1_throughput", "L1 cache",
+        "How close the L1 and texture cache, which also holds shared memory, came to its peak.",
+        peak!["SM_A.TriageCompute.l1tex__throughput", "SM_A.TriageSCG.l1tex__throughput",
+            "SM_A.TriageTop.l1tex__throughput", "SM.TriageA.l1tex__throughput",
+            "l1tex__data_pipe_lsu_wavefronts"];
+    TEXTURE_DATA "texture_data", "texture units",
+        "Use of the path that reads texels out of L1.",
+        peak!["SM_A.TriageCompute.l1tex__data_pipe_tex_wavefronts",
+            "SM_A.TriageSCG.l1tex__data_pipe_tex_wavefronts",
+            "SM_A.TriageTop.l1tex__data_pipe_tex_wavefronts",
+            "l1tex__data_pipe_tex_wavefronts_realtime", "l1tex__data_pipe_tex_wavefronts"];
+    TEXTURE_FILTER "texture_filter", "texture units",
+        "Use of the texture filter stage.",
+        peak!["SM.TriageA.l1tex__f_cycles_active", "l1tex__f_wavefronts_realtime",
+            "l1tex__f_wavefronts"];
+    L1_HIT_RATE "l1_hit_rate", "L1 cache",
+        "The share of L1 lookups that hit.",
+        &["SM.TriageA.l1tex__t_sector_hit_rate_realtime.pct",
+            "SM_B.TriageCompute.l1tex__t_sector_hit_rate.pct", "l1tex__t_sector_hit_rate.pct"];
+    L2_THROUGHPUT "l2_throughput", "L2 cache",
+        "How close the L2 cache came to its peak.",
+        peak!["LTS.TriageCompute.lts__throughput", "LTS.TriageSCG.lts__throughput",
+            "LTS.TriageTop.lts__throughput", "LTS.TriageA.lts__throughput",
+            "lts__t_sector_throughput", "lts__t_sectors"];
+    L2_OUTPUT "l2_output", "L2 cache",
+        "Use of the path that carries data from L2 to the SMs.",
+        peak!["lts__lts2xbar_cycles_active_realtime"];
+    L2_HIT_RATE "l2_hit_rate", "L2 cache",
+        "The share of L2 lookups that hit (on Turing, of reads alone).",
+        &["LTS.TriageCompute.lts__average_t_sector_hit_rate_realtime.pct",
+            "LTS.TriageA.lts__average_t_sector_op_read_realtime_hit_rate.pct",
+            "lts__average_t_sector_hit_rate_realtime.pct", "lts__t_sector_hit_rate.pct"];
+    L2_BYTES "l2_bytes", "L2 cache",
+        "Bytes asked of L2.",
+        &["lts__t_bytes.sum"];
+    // Chips that share the CPU's memory have no DRAM counters; their read traffic stands in.
+    DRAM_THROUGHPUT "dram_throughput", "DRAM",
+        "How close the GPU's memory came to its peak bandwidth.",
+        peak!["FBSP.TriageCompute.dramc__throughput", "FBSP.TriageSCG.dramc__throughput",
+            "FBPA.TriageA.dramc__throughput", "dram__throughput", "lts__d_sectors_fill_device",
+            "mcc__dram_throughput_op_read"];
+    DRAM_READ_BYTES "dram_read_bytes", "DRAM",
+        "Bytes read from the GPU's memory.",
+        &["dram__bytes_read.sum", "dram__bytes_op_read.sum"];
+    DRAM_WRITE_BYTES "dram_write_bytes", "DRAM",
+        "Bytes written to the GPU's memory.",
+        &["dram__bytes_write.sum", "dram__bytes_op_write.sum"];
+    DRAM_BANDWIDTH "dram_bandwidth", "DRAM",
+        "Bytes read from and written to the GPU's memory each second.",
+        &["dram__bytes.sum.per_second"];
+    PCIE_THROUGHPUT "pcie_throughput", "PCIe link",
+        "How close the link to the host came to its peak.",
+        peak!["pcie__throughput"];
+    PCIE_READ_BYTES "pcie_read_bytes", "PCIe link",
+        "Bytes that the GPU received over PCIe.",
+        &["pcie__read_bytes.sum"];
+    PCIE_WRITE_BYTES "pcie_write_bytes", "PCIe link",
+        "Bytes that the GPU sent over PCIe.",
+        &["pcie__write_bytes.sum"];
+
+    INDEX_FETCH "index_fetch", "graphics pipeline",
+        "How close the unit that reads indices and hands out primitives came to its peak.",
+        peak!["HUB_B.TriageSCG.pda__throughput", "HUB_B.TriageTop.pda__throughput",
+            "HUB.TriageA.pda__throughput", "pda__input_prims_realtime", "pda__input_prims"];
+    VERTEX_FETCH "vertex_fetch", "graphics pipeline",
+        "How close the unit that reads vertex attributes came to its peak.",
+        peak!["TPC.TriageSCG.vaf__throughput", "TPC_A.TriageTop.vaf__throughput",
+            "TPC.TriageA.vaf__throughput", "vaf__throughput_realtime"];
+    PRIMITIVE_ENGINE "primitive_engine", "graphics pipeline",
+        "How close the unit that moves primitives between the geometry stages came to its peak.",
+        peak!["GPC_B.TriageSCG.pes__throughput", "GPC_B.TriageTop.pes__throughput",
+            "GPC_B.TriageA.pes__throughput", "pes__throughput_realtime", "pes__throughput"];
+    RASTER_THROUGHPUT "raster_throughput", "graphics pipeline",
+        "How close the rasteriser came to its peak.",
+        peak!["GPC_A.TriageSCG.raster__throughput", "GPC_A.TriageTop.raster__throughput",
+            "GPC_A.TriageA.raster__throughput", "raster__throughput_realtime", "raster__throughput"];
+    COLOR_OUTPUT "color_output", "graphics pipeline",
+        "How close blending and colour writes came to their peak.",
+        peak!["ROP.TriageSCG.crop__throughput", "ROP.TriageTop.crop__throughput",
+            "ROP.TriageA.crop__throughput", "crop__throughput"];
+    DEPTH_OUTPUT "depth_output", "graphics pipeline",
+        "How close depth and stencil tests and writes came to their peak.",
+        peak!["ROP.TriageSCG.zrop__throughput", "ROP.TriageTop.zrop__throughput",
+            "ROP.TriageA.zrop__throughput", "zrop__throughput"];
+    DRAWS "draws", "graphics pipeline",
+        "Draws that the GPU ran.",
+        &["fe__draw_count.sum"];
+    PRIMITIVES "primitives", "graphics pipeline",
+        "Primitives that entered the pipeline.",
+        &["pda__input_prims.sum", "pda__input_prims_realtime.sum"];
+    VERTEX_THREADS "vertex_threads", "graphics pipeline",
+        "Vertex shader invocations.",
+        &["sm__threads_launched_shader_vs.sum"];
+    PIXEL_THREADS "pixel_threads", "graphics pipeline",
+        "Fragment shader invocations, without helper lanes.",
+        &["sm__threads_launched_shader_ps_killmask_off.sum"];
+    EARLY_Z_KILLED "early_z_killed", "graphics pipeline",
+        "Pixels that the depth test discarded before they were shaded.",
+        &["prop__earlyz_killed_pixels_realtime.sum",
+            "prop__prop2zrop_pixels_mode_earlyz_op_killed_realtime.sum"];
+
+    RT_CORE_THROUGHPUT "rt_core_throughput", "RT cores",
+        "How close the ray-tracing cores came to their peak.",
+        peak!["rtcore__throughput_realtime", "rtcore__cycles_executed"];
+    RAYS "rays", "RT cores",
+        "Rays that shaders cast.",
+        &["rtcore__rays_cast_api.sum", "rtcore__rays.sum"];
+}
