@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod context;
+mod diagnosis;
 mod matching;
 pub(crate) mod median;
 mod range;
@@ -10,6 +11,8 @@ pub(crate) mod testing;
 mod value;
 
 pub use context::{ClockState, Device, Engine, FrameTimes, Losses, PassedOver, Sampling, Skipped};
+pub(crate) use diagnosis::Rules;
+pub use diagnosis::{Diagnosis, Evidence, Limiter, Verdict};
 pub use median::MedianError;
 pub use range::Range;
 pub(crate) use range::RangeData;

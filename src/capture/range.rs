@@ -46,7 +46,17 @@ impl<'a> Range<'a> {
         Self { capture, index }
     }
 
-    fn data(&self) -> &'a RangeData {
+    pub(super) fn capture(&self) -> &'a Capture {
+        self.capture
+    }
+
+    /// Its position among the capture's ranges.
+    #[cfg(feature = "report")]
+    pub(crate) fn index(&self) -> usize {
+        self.index
+    }
+
+    pub(crate) fn data(&self) -> &'a RangeData {
         &self.capture.ranges[self.index]
     }
 

@@ -4,11 +4,12 @@ use std::fmt;
 
 use super::numbers::{quantity, shows_unit, time};
 use super::printable::{Printable, shortened};
-use super::summary;
 use super::table::{TextColumn, wrapped, write_paragraph, write_tables};
-use crate::capture::{Capture, Column, Quality, Range, Reason, Value};
+use super::{findings, summary};
+use crate::capture::{Capture, Column, Quality, Range, Reason, Rules, Value, Verdict};
 
 pub(crate) const DEFAULT_WIDTH: usize = 100;
+const FINDINGS: usize = 5;
 const NAME_WIDTH: usize = 40;
 const HEADING_WIDTH: usize = 12;
 /// Deeper ranges show their depth as a number.
@@ -23,19 +24,32 @@ impl fmt::Display for Capture {
             write_paragraph(f, &format!("{label:8}"), &Printable(&fact).to_string(), limit)?;
         }
 
+        let rules = Rules::new(self);
         let mut legend = Legend::default();
         if self.ranges().len() > 0 {
             let names = TextColumn::left(vec!["range".into()], self.ranges().map(label).collect());
             let times = self.ranges().map(|range| range.duration_ns());
             let times = TextColumn::right(vec!["time".into()], legend.cells(times, time));
+            let limiters = rules.apply().then(|| {
+                let cells = self.ranges().map(|range| match rules.verdict(range) {
+                    (Verdict::TooLittleWork, _) => findings::brief(Verdict::TooLittleWork),
+                    (verdict, quality) => {
+                        format!("{} {}", findings::brief(verdict), legend.mark(quality))
+                            .trim_end()
+                            .into()
+                    }
+                });
+                TextColumn::left(vec!["limited by".into()], cells.collect())
+            });
             let metrics = self.columns().iter().enumerate().map(|(index, column)| {
                 let values = self.ranges.iter().map(|range| range.values[index]);
                 let cells = legend.cells(values, |number| quantity(number, &column.unit));
                 TextColumn::right(heading(column), cells)
             });
-            write_tables(f, &names, std::iter::once(times).chain(metrics), limit)?;
+            write_tables(f, &names, std::iter::once(times).chain(limiters).chain(metrics), limit)?;
         }
         legend.write(f)?;
+        write_findings(f, self, &rules, limit)?;
 
         for (label, lines) in
             [("warning: ", summary::warnings(self)), ("note: ", summary::notes(self))]
@@ -50,6 +64,29 @@ impl fmt::Display for Capture {
         }
         Ok(())
     }
+}
+
+fn write_findings(
+    f: &mut fmt::Formatter<'_>,
+    capture: &Capture,
+    rules: &Rules,
+    limit: usize,
+) -> fmt::Result {
+    let mut advised = Vec::new();
+    for range in findings::worth_a_look(capture, rules, FINDINGS) {
+        let diagnosis = rules.diagnosis(range);
+        let duration = range.duration_ns().number().map(time).unwrap_or_default();
+        let headline =
+            format!("{} ({duration}) is {diagnosis}.", shortened(&range.path(), 2 * NAME_WIDTH));
+        writeln!(f)?;
+        write_paragraph(f, "", &headline, limit)?;
+        write_paragraph(f, "  evidence: ", &findings::evidence(&diagnosis), limit)?;
+        if !advised.contains(&diagnosis.advice) {
+            advised.push(diagnosis.advice);
+            write_paragraph(f, "  try:      ", diagnosis.advice, limit)?;
+        }
+    }
+    Ok(())
 }
 
 fn label(range: Range<'_>) -> String {
