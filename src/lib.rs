@@ -10,5 +10,5 @@ pub mod sys;
 
 pub use capture::{Capture, Engine, Quality, Range, Reason, Value};
 pub use error::{Error, Result};
-pub use sdk::Sdk;
 pub use files::FileError;
+pub use sdk::Sdk;
