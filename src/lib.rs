@@ -3,6 +3,7 @@
 pub mod capture;
 mod error;
 mod files;
+pub mod metrics;
 pub mod report;
 pub mod sdk;
 #[doc(hidden)]
@@ -11,4 +12,5 @@ pub mod sys;
 pub use capture::{Capture, Engine, Quality, Range, Reason, Value};
 pub use error::{Error, Result};
 pub use files::FileError;
+pub use metrics::{Preset, Request};
 pub use sdk::Sdk;

@@ -143,7 +143,16 @@ impl Sdk {
             let version = Version { major: found.major, minor: found.minor, patch: found.patch };
             let names = checked(&api, sys::NVPW_GetSupportedChipNames_Params::default())?;
             let chips = c_slice(names.ppChipNames, names.numChipNames);
-            let chips = chips.iter().map(|&name| c_string(name)).collect();
+            // Older libraries also list chips that they have no metrics for.
+            let has_metrics = |&name: &*const c_char| {
+                let block = sys::NVPW_VK_MetricsEvaluator_CalculateScratchBufferSize_Params {
+                    pChipName: name,
+                    ..Default::default()
+                };
+                checked(&api, block).is_ok()
+            };
+            let chips =
+                chips.iter().copied().filter(has_metrics).map(|name| c_string(name)).collect();
             Ok(Library { api, path: path.to_owned(), version, chips })
         }
     }

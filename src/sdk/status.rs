@@ -51,6 +51,16 @@ impl Status {
         KNOWN.iter().find(|(code, ..)| *code == self.0)
     }
 
+    /// Whether the library declined its input, rather than failed.
+    pub(crate) fn is_refusal(self) -> bool {
+        matches!(
+            self.0,
+            sys::NVPA_STATUS_ERROR
+                | sys::NVPA_STATUS_INVALID_ARGUMENT
+                | sys::NVPA_STATUS_NOT_SUPPORTED
+        )
+    }
+
     pub(crate) fn remedy(self) -> &'static str {
         self.known().map_or(REPORT, |(.., remedy)| remedy)
     }
