@@ -4,6 +4,10 @@ pub mod capture;
 mod error;
 mod files;
 pub mod metrics;
+#[cfg(feature = "monitor")]
+pub mod monitor;
+#[cfg(feature = "occupancy")]
+pub mod occupancy;
 pub mod report;
 pub mod sdk;
 #[doc(hidden)]

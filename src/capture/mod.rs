@@ -5,7 +5,9 @@ mod context;
 mod diagnosis;
 mod matching;
 pub(crate) mod median;
+mod occupancy;
 mod range;
+mod readings;
 #[cfg(test)]
 pub(crate) mod testing;
 mod value;
@@ -14,8 +16,10 @@ pub use context::{ClockState, Device, Engine, FrameTimes, Losses, PassedOver, Sa
 pub(crate) use diagnosis::Rules;
 pub use diagnosis::{Diagnosis, Evidence, Limiter, Verdict};
 pub use median::MedianError;
+pub use occupancy::{Occupancy, OccupancyCurve, OccupancyStudy, Resource};
 pub use range::Range;
 pub(crate) use range::RangeData;
+pub use readings::{Readings, Sensor, Summary, Throttle, Throttling};
 pub use value::{Column, Quality, Reason, Tracks, Value};
 
 /// The deepest nesting that a capture holds. Deeper ranges are dropped and counted.

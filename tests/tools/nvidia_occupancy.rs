@@ -1,0 +1,89 @@
+//! NVIDIA's occupancy, against NVIDIA's own calculator.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::process::Command;
+
+use nvperf::occupancy::{ComputeCapability, Resource, Shader};
+use nvperf_scene::{Adapter, DeviceOptions, InstanceOptions};
+
+/// In the order of the header's bits for limiting factors.
+const FACTORS: [Resource; 4] =
+    [Resource::Warps, Resource::Registers, Resource::SharedMemory, Resource::Blocks];
+
+#[test]
+fn agrees_with_cuda_occupancy_h() {
+    let header: PathBuf = std::env::var_os("NVPERF_TEST_CUDA_OCCUPANCY")
+        .expect("NVPERF_TEST_CUDA_OCCUPANCY must name cuda_occupancy.h; scripts/test fetches it")
+        .into();
+    let include = format!("-I{}", header.parent().unwrap().display());
+    let folder = tempfile::tempdir().unwrap();
+    let flags = ["-include", "initializer_list", &include];
+    let oracle = crate::compile("c++", "occupancy_oracle.cpp", &flags, folder.path());
+    let output = Command::new(oracle).output().unwrap();
+    assert!(output.status.success());
+
+    let (mut cases, mut capabilities) = (HashSet::new(), HashSet::new());
+    let answers = String::from_utf8(output.stdout).unwrap();
+    for answers in answers.lines().collect::<Vec<_>>().chunk_by(|a, b| a[..4] == b[..4]) {
+        let capability: ComputeCapability = answers[0][..4].parse().unwrap();
+        capabilities.insert(capability);
+        for line in answers {
+            let numbers: Vec<u32> = line.split(' ').skip(1).map(|n| n.parse().unwrap()).collect();
+            let [threads, registers, shared, blocks, factors] = numbers[..] else {
+                panic!("{line}")
+            };
+            let shader = Shader::new(threads).registers(registers).shared_bytes(shared);
+            let occupancy = shader.occupancy(capability).unwrap();
+            assert_eq!(occupancy.workgroups(), blocks, "{line}");
+            if occupancy.percent() < 100.0 {
+                let limits = occupancy.limited_by();
+                let bits = (0..4).filter(|bit| limits.contains(&FACTORS[*bit])).map(|bit| 1 << bit);
+                assert_eq!(bits.sum::<u32>(), factors & 15, "{line}");
+            }
+            cases.insert(*line);
+        }
+    }
+    println!("{} distinct cases agree", cases.len());
+    assert!(cases.len() >= 100_000);
+    assert_eq!(capabilities.len(), ComputeCapability::ALL.len());
+}
+
+#[test]
+fn impossible_shaders_and_unknown_chips_are_errors() {
+    let ada = ComputeCapability::of_chip("ad104").unwrap();
+    assert_eq!(ada, "sm_89".parse().unwrap());
+    assert_eq!(ComputeCapability::of_chip("GA10B").unwrap().to_string(), "8.7");
+    assert!("6.1".parse::<ComputeCapability>().unwrap_err().to_string().contains("7.0, 7.2"));
+    assert!(ComputeCapability::of_chip("GP104").is_err());
+    for shader in [Shader::new(0), Shader::new(1025), Shader::new(32).registers(256)] {
+        assert!(shader.occupancy(ada).unwrap_err().to_string().contains("outside"));
+    }
+    let greedy = Shader::new(32).shared_bytes(u32::MAX).study(ada).unwrap();
+    assert_eq!(greedy.occupancy.to_string(), "0%, limited by shared memory");
+}
+
+#[test]
+fn a_device_without_the_extension_is_an_error() {
+    let adapter = Adapter::new(&InstanceOptions::default()).unwrap();
+    let gpu = adapter.open(&DeviceOptions::default()).unwrap();
+    let work = gpu.tiny(1).unwrap();
+    // SAFETY: the pipeline is this device's, and the extension is off.
+    let shader =
+        unsafe { Shader::from_pipeline(&gpu.instance, &gpu.device, work.kernel().pipeline(), 256) };
+    assert!(shader.unwrap_err().to_string().contains("VK_KHR_pipeline_executable_properties"));
+}
+
+#[test]
+fn the_page_charts_each_resource() {
+    let shader = Shader::new(256).registers(96).shared_bytes(4096);
+    let mut study = shader.study("8.9".parse().unwrap()).unwrap();
+    assert!(study.curves.iter().all(|curve| curve.points.contains(&(curve.used, 100.0 / 3.0))));
+    study.title = "</title><script>\x1b".into();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    nvperf::report::save_occupancy_html(&[study], &file).unwrap();
+    let page = std::fs::read_to_string(&file).unwrap();
+    assert_eq!(page.matches("<svg").count(), 3);
+    assert!(page.contains("33.33%, limited by registers"));
+    assert!(!page.contains("<script") && !page.contains('\x1b'));
+}
