@@ -3,6 +3,9 @@
 pub mod capture;
 mod error;
 mod files;
+#[cfg(feature = "json")]
+#[doc(hidden)]
+pub mod json;
 pub mod metrics;
 #[cfg(feature = "monitor")]
 pub mod monitor;

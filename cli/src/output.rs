@@ -28,10 +28,7 @@ pub fn text(result: &impl Display) -> Outcome {
 }
 
 pub fn json(result: &impl Serialize) -> Outcome {
-    write(|out| {
-        serde_json::to_writer_pretty(&mut *out, result)?;
-        writeln!(out)
-    })
+    write(|out| nvperf::json::write(out, result))
 }
 
 /// Writes `label: message` to standard error.

@@ -4,6 +4,11 @@ use std::fmt;
 
 /// A way of measuring ranges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "json",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Engine {
     /// NVIDIA's periodic sampler, matched to ranges by Vulkan timestamps.
@@ -36,17 +41,23 @@ impl fmt::Display for Engine {
 
 /// Whether the GPU's clocks were free to move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "json",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum ClockState {
-    /// Nothing could be asked, or the driver did not say.
-    #[default]
-    Unknown,
     /// The driver chooses the clocks.
     Unlocked,
     /// Locked to the base clocks of the rated power.
     LockedToBase,
     /// Locked to the boost clocks.
     LockedToBoost,
+    /// Nothing could be asked, or the driver did not say.
+    #[default]
+    #[cfg_attr(feature = "json", serde(other))]
+    Unknown,
 }
 
 impl fmt::Display for ClockState {
@@ -62,6 +73,7 @@ impl fmt::Display for ClockState {
 
 /// The GPU and software that a capture was taken with.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Device {
     /// Vulkan's name for the device.
@@ -78,6 +90,7 @@ pub struct Device {
 
 /// An engine that could not run.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct PassedOver {
     /// The engine.
@@ -88,6 +101,7 @@ pub struct PassedOver {
 
 /// A metric that was left out.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Skipped {
     /// The name that it was asked for by.
@@ -98,6 +112,7 @@ pub struct Skipped {
 
 /// The GPU time of a whole frame, without the profiler's gaps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct FrameTimes {
     /// Which `begin_frame` call it was, counted from 0.
@@ -110,6 +125,7 @@ pub struct FrameTimes {
 
 /// How the sampled engine ran.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Sampling {
     /// The time between samples.
@@ -122,6 +138,7 @@ pub struct Sampling {
 
 /// Data that did not reach the capture. All zero in a healthy one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]
 pub struct Losses {
     /// Ranges past the capacity or the depth limit, or dropped by NVIDIA's range profiler.

@@ -1,8 +1,11 @@
 //! What a profiler measured, as plain data that needs neither Vulkan nor NVIDIA's library.
 #![forbid(unsafe_code)]
 
+mod comparison;
 mod context;
 mod diagnosis;
+#[cfg(feature = "json")]
+pub(crate) mod file;
 mod matching;
 pub(crate) mod median;
 mod occupancy;
@@ -12,9 +15,12 @@ mod readings;
 pub(crate) mod testing;
 mod value;
 
+pub use comparison::{Change, Comparison, MetricChange, RangeChange};
 pub use context::{ClockState, Device, Engine, FrameTimes, Losses, PassedOver, Sampling, Skipped};
 pub(crate) use diagnosis::Rules;
 pub use diagnosis::{Diagnosis, Evidence, Limiter, Verdict};
+#[cfg(feature = "json")]
+pub use file::{FormatError, LoadError};
 pub use median::MedianError;
 pub use occupancy::{Occupancy, OccupancyCurve, OccupancyStudy, Resource};
 pub use range::Range;

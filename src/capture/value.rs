@@ -4,6 +4,11 @@ use std::fmt;
 
 /// Why a value is estimated or missing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "json",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Reason {
     /// The range lies inside a render pass, where draws overlap the timestamps.
@@ -36,6 +41,9 @@ pub enum Reason {
     Ambiguous,
     /// The engine does not collect this metric for this kind of range.
     NotCollected,
+    /// The capture file gives a reason that this version does not know.
+    #[cfg_attr(feature = "json", serde(other))]
+    Unknown,
 }
 
 impl fmt::Display for Reason {
@@ -56,6 +64,7 @@ impl fmt::Display for Reason {
             Reason::Undefined => "undefined for this work",
             Reason::Ambiguous => "not told apart from a range of the same name",
             Reason::NotCollected => "not collected for this kind of range",
+            Reason::Unknown => "for a reason that this version does not know",
         })
     }
 }
@@ -146,6 +155,7 @@ impl Value {
 
 /// A metric of a capture.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Column {
     /// The name that it was asked for by: a preset's stable name, or NVIDIA's own.

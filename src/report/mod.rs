@@ -3,7 +3,14 @@
 
 #[cfg(feature = "report")]
 mod chart;
+mod comparison;
+#[cfg(feature = "report")]
+mod csv;
 mod findings;
+#[cfg(feature = "report")]
+mod format;
+#[cfg(feature = "report")]
+mod html;
 pub(crate) mod numbers;
 #[cfg(feature = "report")]
 mod occupancy;
@@ -11,7 +18,10 @@ pub(crate) mod printable;
 pub(crate) mod summary;
 pub(crate) mod table;
 pub(crate) mod text;
+#[cfg(feature = "report")]
+mod trace;
 
+pub use format::Format;
 #[cfg(feature = "report")]
 pub use occupancy::save_occupancy_html;
 pub use printable::Printable;

@@ -98,6 +98,7 @@ pub(crate) fn notes(capture: &Capture) -> Vec<String> {
     engines
         .map(|passed| format!("The {} engine did not run: {}", passed.engine, passed.reason))
         .chain(skipped(&capture.skipped))
+        .map(|note| note.lines().map(str::trim).collect::<Vec<_>>().join(" "))
         .collect()
 }
 

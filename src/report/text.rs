@@ -10,7 +10,7 @@ use crate::capture::{Capture, Column, Quality, Range, Reason, Rules, Value, Verd
 
 pub(crate) const DEFAULT_WIDTH: usize = 100;
 const FINDINGS: usize = 5;
-const NAME_WIDTH: usize = 40;
+pub(super) const NAME_WIDTH: usize = 40;
 const HEADING_WIDTH: usize = 12;
 /// Deeper ranges show their depth as a number.
 const MAX_INDENT: usize = 12;
@@ -58,7 +58,6 @@ impl fmt::Display for Capture {
                 writeln!(f)?;
             }
             for line in lines {
-                let line = line.lines().map(str::trim).collect::<Vec<_>>().join(" ");
                 write_paragraph(f, label, &Printable(&line).to_string(), limit)?;
             }
         }

@@ -4,6 +4,7 @@ use std::fmt;
 
 /// What holds a range back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "json", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Limiter {
     /// Instruction issue or an arithmetic pipe of the SMs.

@@ -37,6 +37,16 @@ pub enum Verdict {
     NoValues,
 }
 
+impl Verdict {
+    /// What limits the range, if the verdict names something.
+    pub fn limiter(self) -> Option<Limiter> {
+        match self {
+            Verdict::Limited { limiter, .. } => Some(limiter),
+            _ => None,
+        }
+    }
+}
+
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
@@ -81,16 +91,6 @@ pub struct Diagnosis {
     pub advice: &'static str,
     /// The least quality among the values that the verdict rests on.
     pub quality: Quality,
-}
-
-impl Diagnosis {
-    /// What limits the range, if the verdict names something.
-    pub fn limiter(&self) -> Option<Limiter> {
-        match self.verdict {
-            Verdict::Limited { limiter, .. } => Some(limiter),
-            _ => None,
-        }
-    }
 }
 
 /// The verdict, and its quality unless that is exact.

@@ -1,0 +1,168 @@
+//! The file's fields, and the checks that make a [`Capture`] of them.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::capture::{
+    Capture, Column, Device, Engine, FrameTimes, Losses, MAX_DEPTH, PassedOver, RangeData,
+    Sampling, Skipped, Tracks, Value,
+};
+
+/// A field added after version 1 must be optional.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Document<'a> {
+    pub format: String,
+    pub version: u64,
+    device: Device,
+    engine: Engine,
+    #[serde(default)]
+    passed_over: Vec<PassedOver>,
+    #[serde(default)]
+    skipped: Vec<Skipped>,
+    frame: FrameTimes,
+    passes: u32,
+    repeats: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sampling: Option<Sampling>,
+    losses: Losses,
+    metrics: Cow<'a, [Column]>,
+    ranges: Vec<StoredRange<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    samples: Option<Vec<Sample<'a>>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredRange<'a> {
+    name: Cow<'a, str>,
+    occurrence: u32,
+    depth: u32,
+    start_ns: Option<u64>,
+    duration_ns: Value,
+    values: Cow<'a, [Value]>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Sample<'a> {
+    start_ns: u64,
+    end_ns: u64,
+    values: Cow<'a, [Option<f64>]>,
+}
+
+impl<'a> Document<'a> {
+    pub fn new(capture: &'a Capture) -> Self {
+        let ranges = capture.ranges.iter().map(|range| StoredRange {
+            name: Cow::Borrowed(&range.name),
+            occurrence: range.occurrence,
+            depth: range.depth,
+            start_ns: range.start_ns,
+            duration_ns: range.duration_ns,
+            values: Cow::Borrowed(&range.values),
+        });
+        let samples = capture.tracks().map(|tracks| {
+            let samples = tracks.samples().map(|(span, values)| Sample {
+                start_ns: span.start,
+                end_ns: span.end,
+                values: Cow::Borrowed(values),
+            });
+            samples.collect()
+        });
+        Self {
+            format: super::FORMAT.into(),
+            version: super::VERSION,
+            device: capture.device.clone(),
+            engine: capture.engine,
+            passed_over: capture.passed_over.clone(),
+            skipped: capture.skipped.clone(),
+            frame: capture.frame,
+            passes: capture.passes,
+            repeats: capture.repeats,
+            sampling: capture.sampling,
+            losses: capture.losses,
+            metrics: Cow::Borrowed(&capture.columns),
+            ranges: ranges.collect(),
+            samples,
+        }
+    }
+
+    pub fn into_capture(self) -> Result<Capture, String> {
+        let width = self.metrics.len();
+        Ok(Capture {
+            device: self.device,
+            engine: self.engine,
+            passed_over: self.passed_over,
+            skipped: self.skipped,
+            frame: self.frame,
+            passes: self.passes,
+            repeats: self.repeats,
+            sampling: self.sampling,
+            losses: self.losses,
+            columns: self.metrics.into_owned(),
+            ranges: tree(self.ranges, width)?,
+            tracks: self.samples.map(|samples| tracks(&samples, width)).transpose()?,
+        })
+    }
+}
+
+fn tree(stored: Vec<StoredRange<'_>>, width: usize) -> Result<Vec<RangeData>, String> {
+    let fault = |index: usize, name: &str, what: &str| format!("range {index} (`{name}`) {what}");
+    let mut ranges = Vec::with_capacity(stored.len());
+    let mut ancestors: Vec<u32> = Vec::new();
+    for (index, range) in stored.into_iter().enumerate() {
+        let (depth, count) = (range.depth as usize, range.values.len());
+        let wrong = |what: &str| Err(fault(index, &range.name, what));
+        if depth > MAX_DEPTH {
+            return wrong(&format!("is nested deeper than the limit of {MAX_DEPTH}"));
+        } else if depth > ancestors.len() {
+            return wrong(&format!("has depth {depth}, but no parent before it"));
+        } else if count != width {
+            return wrong(&format!("has {count} values for {width} metrics"));
+        } else if range
+            .duration_ns
+            .number()
+            .is_some_and(|time| !(0.0..=u64::MAX as f64).contains(&time))
+        {
+            return wrong("has a negative or impossibly long duration");
+        }
+        ancestors.truncate(depth);
+        ranges.push(RangeData {
+            name: range.name.into_owned(),
+            occurrence: range.occurrence,
+            depth: range.depth,
+            parent: ancestors.last().copied(),
+            start_ns: range.start_ns,
+            duration_ns: range.duration_ns,
+            values: range.values.into_owned(),
+        });
+        ancestors.push(index as u32);
+    }
+
+    let mut paths = HashSet::with_capacity(ranges.len());
+    match ranges
+        .iter()
+        .position(|range| !paths.insert((range.parent, &range.name, range.occurrence)))
+    {
+        Some(index) => {
+            Err(fault(index, &ranges[index].name, "has the name and occurrence of a sibling"))
+        }
+        None => Ok(ranges),
+    }
+}
+
+fn tracks(samples: &[Sample<'_>], width: usize) -> Result<Tracks, String> {
+    let mut tracks = Tracks::default();
+    for (index, sample) in samples.iter().enumerate() {
+        if sample.values.len() != width {
+            return Err(format!(
+                "sample {index} has {} values for {width} metrics",
+                sample.values.len()
+            ));
+        } else if sample.end_ns < sample.start_ns {
+            return Err(format!("sample {index} ends before it starts"));
+        }
+        tracks.times_ns.push((sample.start_ns, sample.end_ns));
+        tracks.numbers.extend_from_slice(&sample.values);
+    }
+    Ok(tracks)
+}

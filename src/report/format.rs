@@ -1,0 +1,38 @@
+//! The views that can be written to a file.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use crate::capture::Capture;
+use crate::files::{FileError, write_atomically};
+
+/// A view of a capture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// The terminal table.
+    Text,
+    /// A row for each range, with every digit of each value.
+    Csv,
+    /// Chrome's trace JSON, which Perfetto opens.
+    Trace,
+    /// One interactive page that needs no network.
+    Html,
+}
+
+impl Format {
+    /// Writes this view of the capture. Give it a buffered writer.
+    pub fn write(self, capture: &Capture, mut out: impl Write) -> io::Result<()> {
+        match self {
+            Format::Text => write!(out, "{capture}"),
+            Format::Csv => super::csv::write(capture, &mut out),
+            Format::Trace => super::trace::write(capture, &mut out),
+            Format::Html => super::html::write(capture, &mut out),
+        }
+    }
+
+    /// Writes it to a file. An existing file is replaced only once the new one is complete.
+    pub fn save(self, capture: &Capture, path: impl AsRef<Path>) -> Result<(), FileError> {
+        write_atomically(path.as_ref(), |out| self.write(capture, out))
+    }
+}

@@ -1,0 +1,140 @@
+// The capture's data, and what the other parts of the page share.
+
+/** @typedef {{name: string, source: string, unit: string, description: string}} Column */
+/**
+ * In `numbers`, `marks` and `spreads` the duration comes first, and then the metrics.
+ * @typedef {object} Row
+ * @property {string} name
+ * @property {number} depth
+ * @property {?number} start
+ * @property {(?number)[]} numbers
+ * @property {number[]} marks
+ * @property {(?number)[]} spreads
+ * @property {?string} limiter
+ * @property {string} brief
+ * @property {string} verdict
+ * @property {number} mark
+ * @property {number} advice
+ * @property {[string, number][]} loads
+ * @property {number} index
+ * @property {?Row} parent
+ * @property {Row[]} children
+ */
+/** @typedef {[start: number, end: number, numbers: (?number)[]]} Sample */
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/**
+ * @type {{elapsed: number, diagnosed: boolean, columns: Column[], qualities: string[],
+ *   advice: string[], rows: Row[], samples: Sample[]}}
+ */
+const data = JSON.parse(byId("data").textContent ?? "");
+const { rows, samples } = data;
+/** @type {Column[]} */
+const columns = [
+  { name: "time", source: "time", unit: "nanoseconds", description: "GPU time, children included." },
+  ...data.columns,
+];
+
+/** @type {Row[]} */
+const ancestors = [];
+rows.forEach((row, index) => {
+  Object.assign(row, { index, parent: ancestors[row.depth - 1] ?? null, children: [] });
+  row.parent?.children.push(row);
+  ancestors[row.depth] = row;
+});
+const roots = rows.filter((row) => row.depth === 0);
+const rootsTime = roots.reduce((total, row) => total + (row.numbers[0] ?? 0), 0);
+
+/** @type {{row: ?Row, listeners: (() => void)[]}} */
+const selection = { row: null, listeners: [] };
+
+/** @param {?Row | undefined} row */
+function select(row) {
+  if (!row) return;
+  selection.row = row;
+  for (const listener of selection.listeners) listener();
+}
+
+/** @param {Row} row @returns {string} */
+const pathOf = (row) => (row.parent ? `${pathOf(row.parent)}/` : "") + row.name;
+
+/** The row's share of the time in all ranges, in percent. @param {Row} row */
+const shareOf = (row) => (100 * (row.numbers[0] ?? 0)) / (rootsTime || 1);
+
+/** @param {number} value @param {number} low @param {number} high */
+const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+
+/**
+ * Users' text enters the page only through here, as text nodes.
+ * @param {string} tag @param {string} className @param {...(string | Node)} children
+ */
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/** @param {?string} limiter @param {string} text */
+function chip(limiter, text) {
+  const made = element("span", "chip", text);
+  made.dataset.limiter = limiter ?? "";
+  return made;
+}
+
+/** @type {Map<string, string[]>} */
+const SCALES = new Map([
+  ["nanoseconds", ["ns", "µs", "ms", "s"]],
+  ["bytes", ["B", "kB", "MB", "GB", "TB"]],
+  ["bytes/second", ["B/s", "kB/s", "MB/s", "GB/s", "TB/s"]],
+]);
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+
+/** @param {number} number @param {string} unit */
+function quantity(number, unit) {
+  const scale = SCALES.get(unit);
+  if (Math.abs(number) >= 1e15) return number.toExponential(3);
+  if (unit === "percent") return `${number.toFixed(1)}%`;
+  if (!scale) {
+    const whole = Number.isInteger(number) || Math.abs(number) >= 1000;
+    return whole ? WHOLE.format(number) : number.toPrecision(3);
+  }
+  let step = 0;
+  for (; Math.abs(number) >= 999.5 && step + 1 < scale.length; step++) number /= 1000;
+  return `${step ? number.toPrecision(3) : number.toFixed(0)} ${scale[step]}`;
+}
+
+/**
+ * A value with its quality mark.
+ * @param {string} tag @param {Row} row @param {number} column
+ */
+function valueElement(tag, row, column) {
+  const number = row.numbers[column];
+  const mark = row.marks[column] ?? 0;
+  const made =
+    number === null
+      ? element(tag, "missing", "–")
+      : element(tag, mark ? "estimated" : "", (mark ? "~" : "") + quantity(number, columns[column].unit));
+  made.title = `${number === null ? "" : `${number} ${columns[column].unit}, `}${data.qualities[mark]}`;
+  return made;
+}
+
+/** @param {HTMLElement} target @param {number} percent */
+function setShare(target, percent) {
+  target.style.setProperty("--share", `${clamp(percent, 0, 100)}%`);
+}
+
+/** Runs `draw` at most once for each displayed frame. @param {() => void} draw */
+function onceAFrame(draw) {
+  let waiting = false;
+  return () => {
+    if (waiting) return;
+    waiting = true;
+    requestAnimationFrame(() => {
+      waiting = false;
+      draw();
+    });
+  };
+}

@@ -1,0 +1,245 @@
+// The ranges over time, with the sampler's counter tracks below them.
+
+const timeline = (() => {
+  const AXIS = 20;
+  const LANE = 24;
+  const TRACK = 46;
+  const MAX_TRACKS = 24;
+  const SHORTEST_SPAN_NS = 100;
+  const canvas = /** @type {HTMLCanvasElement} */ (byId("timeline"));
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const tooltip = byId("tooltip");
+
+  /** @param {Row} row */
+  const startOf = (row) => row.start ?? 0;
+  /** @param {Row} row */
+  const endOf = (row) => startOf(row) + (row.numbers[0] ?? 0);
+  const ran = rows.filter((row) => row.start !== null && row.numbers[0] !== null);
+  const lanes = ran.reduce((most, row) => Math.max(most, row.depth + 1), 0);
+  const frameEnd = ran.reduce(
+    (latest, row) => Math.max(latest, endOf(row)),
+    Math.max(data.elapsed, samples.at(-1)?.[1] ?? 0, SHORTEST_SPAN_NS),
+  );
+  /** Indices into `data.columns`. */
+  const tracks = samples.length ? [...data.columns.keys()].slice(0, 4) : [];
+  const view = { start: 0, span: frameEnd, width: 1 };
+
+  /** @type {Map<string, string>} */
+  const colours = new Map();
+  /** A canvas cannot read CSS variables. @param {string} variable @param {?string} limiter */
+  function colour(variable, limiter = null) {
+    const key = variable + limiter;
+    if (!colours.has(key)) {
+      const probe = document.body.appendChild(chip(limiter, ""));
+      probe.style.color = `var(${variable})`;
+      colours.set(key, getComputedStyle(probe).color);
+      probe.remove();
+    }
+    return colours.get(key) ?? "";
+  }
+
+  /** @param {number} time */
+  const xOf = (time) => clamp(((time - view.start) / view.span) * view.width, -2, view.width + 2);
+  /** @param {number} x */
+  const timeAt = (x) => view.start + (x / view.width) * view.span;
+  /** @param {number} track */
+  const topOfTrack = (track) => AXIS + lanes * LANE + track * TRACK + 2;
+
+  function draw() {
+    const height = topOfTrack(tracks.length);
+    view.width = canvas.clientWidth || 1;
+    canvas.style.height = `${height}px`;
+    canvas.width = view.width * devicePixelRatio;
+    canvas.height = height * devicePixelRatio;
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.font = "12px system-ui, sans-serif";
+    pen.textBaseline = "middle";
+    drawAxis(height);
+    drawRanges();
+    tracks.forEach(drawTrack);
+  }
+  const redraw = onceAFrame(draw);
+
+  /** @param {number} height */
+  function drawAxis(height) {
+    const least = (view.span * 110) / view.width;
+    const power = 10 ** Math.floor(Math.log10(least));
+    const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+    const [size, unit] = view.span >= 2e6 ? [1e6, "ms"] : [1e3, "µs"];
+    const decimals = clamp(Math.ceil(Math.log10(size / step)), 0, 6);
+    const first = Math.ceil(view.start / step);
+    for (let count = 0; count <= view.span / step; count++) {
+      const time = (first + count) * step;
+      const x = Math.round(xOf(time));
+      pen.fillStyle = colour("--line");
+      pen.fillRect(x, 2, 1, height);
+      pen.fillStyle = colour("--soft");
+      pen.fillText(`${(time / size).toFixed(decimals)} ${unit}`, x + 4, AXIS / 2 - 1);
+    }
+  }
+
+  function drawRanges() {
+    // Ranges that fall on one pixel are drawn once.
+    const lastSliver = new Array(lanes).fill(NaN);
+    for (const row of ran) {
+      const [left, right] = [xOf(startOf(row)), xOf(endOf(row))];
+      if (right < 0 || left > view.width) continue;
+      if (right - left < 1) {
+        if (lastSliver[row.depth] === Math.floor(left)) continue;
+        lastSliver[row.depth] = Math.floor(left);
+      }
+      const top = AXIS + row.depth * LANE;
+      pen.fillStyle = colour("--hue", row.limiter);
+      pen.fillRect(left, top, Math.max(right - left - 1, 1), LANE - 2);
+      if (right - left > 28) drawLabel(row, Math.max(left, 0) + 5, right - 4, top);
+    }
+    const chosen = selection.row;
+    if (chosen && chosen.start !== null) {
+      const left = xOf(chosen.start);
+      pen.strokeStyle = colour("--text");
+      pen.lineWidth = 2;
+      pen.strokeRect(left, AXIS + chosen.depth * LANE, Math.max(xOf(endOf(chosen)) - left - 1, 1), LANE - 2);
+    }
+  }
+
+  /** @param {Row} row @param {number} left @param {number} right @param {number} top */
+  function drawLabel(row, left, right, top) {
+    const name = row.name.slice(0, 200);
+    const full = `${name}  ${quantity(row.numbers[0] ?? 0, "nanoseconds")}`;
+    pen.save();
+    pen.beginPath();
+    pen.rect(left, top, right - left, LANE);
+    pen.clip();
+    pen.fillStyle = "#10141a";
+    pen.fillText(pen.measureText(full).width < right - left ? full : name, left, top + LANE / 2 - 1);
+    pen.restore();
+  }
+
+  /** @param {number} index @param {number} track */
+  function drawTrack(index, track) {
+    const { name, unit } = data.columns[index];
+    const floor = unit === "percent" ? 100 : 0;
+    const peak = samples.reduce((most, sample) => Math.max(most, sample[2][index] ?? 0), floor);
+    const bottom = topOfTrack(track + 1) - 3;
+    pen.beginPath();
+    for (const [start, end, numbers] of samples) {
+      const height = ((numbers[index] ?? 0) / (peak || 1)) * (TRACK - 18);
+      if (height > 0) pen.rect(xOf(start), bottom - height, xOf(end) - xOf(start), height);
+    }
+    pen.fillStyle = colour("--accent");
+    pen.fill();
+    pen.fillStyle = colour("--line");
+    pen.fillRect(0, bottom, view.width, 1);
+    pen.fillStyle = colour("--soft");
+    pen.fillText(`${name} (0 to ${quantity(peak, unit)})`, 4, topOfTrack(track) + 8);
+  }
+
+  /** @param {number} start @param {number} span */
+  function show(start, span) {
+    view.span = clamp(span, SHORTEST_SPAN_NS, frameEnd);
+    view.start = clamp(start, 0, frameEnd - view.span);
+    redraw();
+  }
+
+  /** Keeps the time at `x` in place. @param {number} factor @param {number} x */
+  function zoom(factor, x) {
+    const span = clamp(view.span * factor, SHORTEST_SPAN_NS, frameEnd);
+    show(timeAt(x) - (x / view.width) * span, span);
+  }
+
+  /** @param {MouseEvent} event */
+  function rowAt({ offsetX, offsetY }) {
+    const depth = Math.floor((offsetY - AXIS) / LANE);
+    /** @param {number} slack */
+    const within = (slack) =>
+      ran.find(
+        (row) =>
+          row.depth === depth &&
+          startOf(row) <= timeAt(offsetX + slack) &&
+          endOf(row) >= timeAt(offsetX - slack),
+      );
+    return within(0) ?? within(3);
+  }
+
+  /** @param {MouseEvent} event */
+  function describe(event) {
+    const row = rowAt(event);
+    if (row) {
+      const verdict = data.diagnosed ? `\n${row.verdict}` : "";
+      return `${pathOf(row)}\n${valueElement("span", row, 0).textContent}${verdict}`;
+    }
+    const index = tracks[Math.floor((event.offsetY - topOfTrack(0)) / TRACK)];
+    const time = timeAt(event.offsetX);
+    const number = samples.find(([start, end]) => start <= time && time < end)?.[2][index] ?? null;
+    if (number === null) return "";
+    return `${data.columns[index].name}\n${quantity(number, data.columns[index].unit)}`;
+  }
+
+  /** @type {?{x: number, start: number, moved: boolean}} */
+  let drag = null;
+  canvas.addEventListener("pointerdown", (event) => {
+    drag = { x: event.clientX, start: view.start, moved: false };
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    if (drag && event.buttons && (drag.moved || Math.abs(event.clientX - drag.x) > 3)) {
+      drag.moved = true;
+      canvas.setPointerCapture(event.pointerId);
+      show(drag.start - ((event.clientX - drag.x) / view.width) * view.span, view.span);
+    }
+    tooltip.textContent = event.buttons ? "" : describe(event);
+    tooltip.hidden = !tooltip.textContent;
+    tooltip.style.left = "0";
+    tooltip.style.left = `${Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 24)}px`;
+    tooltip.style.top = `${event.clientY + 16}px`;
+  });
+  canvas.addEventListener("pointerleave", () => (tooltip.hidden = true));
+  canvas.addEventListener("click", (event) => drag?.moved || select(rowAt(event)));
+  canvas.addEventListener("dblclick", (event) => {
+    const row = rowAt(event);
+    const span = row?.numbers[0] ?? frameEnd;
+    show((row?.start ?? 0) - span * 0.05, span * 1.1);
+  });
+  canvas.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), event.offsetX);
+  });
+  byId("zoom-in").addEventListener("click", () => zoom(0.5, view.width / 2));
+  byId("zoom-out").addEventListener("click", () => zoom(2, view.width / 2));
+  byId("zoom-reset").addEventListener("click", () => show(0, frameEnd));
+  addEventListener("resize", redraw);
+
+  const chooser = /** @type {HTMLSelectElement} */ (byId("track"));
+  function listTracks() {
+    const options = data.columns.map(
+      ({ name }, index) => new Option((tracks.includes(index) ? "✓ " : "") + name.slice(0, 70)),
+    );
+    chooser.replaceChildren(new Option("Tracks"), ...options);
+  }
+  chooser.addEventListener("change", () => {
+    const index = chooser.selectedIndex - 1;
+    if (tracks.includes(index)) tracks.splice(tracks.indexOf(index), 1);
+    else if (tracks.length < MAX_TRACKS) tracks.push(index);
+    listTracks();
+    draw();
+  });
+  chooser.hidden = !samples.length;
+  listTracks();
+
+  const limiters = new Set(ran.flatMap((row) => row.limiter ?? []));
+  byId("legend").append(...[...limiters].map((limiter) => chip(limiter, limiter)));
+
+  selection.listeners.push(() => {
+    const row = selection.row;
+    const hidden = row && row.start !== null && (endOf(row) < view.start || row.start > timeAt(view.width));
+    show(hidden ? startOf(row) - view.span * 0.1 : view.start, view.span);
+  });
+
+  return {
+    /** Draws again with the current theme's colours. */
+    recolour() {
+      colours.clear();
+      draw();
+    },
+  };
+})();
