@@ -1,4 +1,5 @@
 use std::ffi::{CStr, c_char};
+use std::path::PathBuf;
 
 use ash::{ext, vk};
 
@@ -28,6 +29,7 @@ pub struct InstanceOptions {
     api_version: u32,
     extensions: Vec<&'static CStr>,
     validation: bool,
+    loader: Option<PathBuf>,
 }
 
 impl Default for InstanceOptions {
@@ -37,6 +39,7 @@ impl Default for InstanceOptions {
             api_version: vk::API_VERSION_1_3,
             extensions: Vec::new(),
             validation: false,
+            loader: None,
         }
     }
 }
@@ -62,6 +65,14 @@ impl InstanceOptions {
     pub fn validation(self, validation: bool) -> Self {
         Self { validation, ..self }
     }
+
+    /// Loads Vulkan from this file, in place of the system's loader.
+    ///
+    /// # Safety
+    /// Loading runs the file's code: it must behave as a Vulkan loader does.
+    pub unsafe fn loader(self, path: impl Into<PathBuf>) -> Self {
+        Self { loader: Some(path.into()), ..self }
+    }
 }
 
 /// An instance and the chosen physical device: the first step towards a [`Gpu`](crate::Gpu).
@@ -86,8 +97,14 @@ pub struct Adapter {
 impl Adapter {
     /// Loads Vulkan, creates an instance and picks a device.
     pub fn new(options: &InstanceOptions) -> Result<Self> {
-        // SAFETY: this is the system's Vulkan loader, and `entry` outlives the instance.
-        let entry = unsafe { ash::Entry::load() }.map_err(|e| Error::NoLoader(e.to_string()))?;
+        // SAFETY: this is the system's loader or one vouched for; `entry` outlives the instance.
+        let entry = unsafe {
+            options
+                .loader
+                .as_ref()
+                .map_or_else(|| ash::Entry::load(), |at| ash::Entry::load_from(at))
+        };
+        let entry = entry.map_err(|e| Error::NoLoader(e.to_string()))?;
         // Drivers leave threads and exit handlers behind, so unloading them can crash.
         std::mem::forget(entry.clone());
         let messages = Messages::default();

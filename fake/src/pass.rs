@@ -1,0 +1,72 @@
+//! One pass of the range profiler: the ranges of one nesting level, in the order they ran.
+
+use std::sync::Arc;
+
+use crate::timeline::{Counts, Work};
+
+/// Bytes of trace that a range takes beside its name.
+pub(crate) const RANGE_TRACE_BYTES: usize = 64;
+
+pub(crate) type Path = Vec<Vec<u8>>;
+
+/// A config image, which stays in the caller's memory while the library uses it.
+pub(crate) struct Config {
+    pub address: usize,
+    pub bytes: Vec<u8>,
+    pub passes: usize,
+    pub levels: std::ops::RangeInclusive<usize>,
+}
+
+pub(crate) struct Pass {
+    pub config: Arc<Config>,
+    pub index: usize,
+    pub level: usize,
+    pub ranges: Vec<(Path, Counts)>,
+    pub trace_bytes: usize,
+    /// The service thread has seen the pass end.
+    pub serviced: bool,
+    stack: Path,
+    start: u64,
+    counts: Counts,
+}
+
+impl Pass {
+    pub fn new(config: Arc<Config>, index: usize, level: usize) -> Self {
+        let (ranges, stack, counts) = Default::default();
+        Self {
+            config,
+            index,
+            level,
+            ranges,
+            trace_bytes: 0,
+            serviced: false,
+            stack,
+            start: 0,
+            counts,
+        }
+    }
+
+    pub fn is_last(&self) -> bool {
+        self.index + 1 == self.config.passes && self.level == *self.config.levels.end()
+    }
+
+    pub fn push(&mut self, name: &[u8], now: u64) {
+        self.trace_bytes += RANGE_TRACE_BYTES + name.len();
+        self.stack.push(name.to_vec());
+        if self.stack.len() == self.level {
+            (self.start, self.counts) = (now, Counts::default());
+        }
+    }
+
+    pub fn observe(&mut self, work: Work) {
+        self.counts = self.counts.plus(work.between(work.start, work.end), 1.0);
+    }
+
+    pub fn pop(&mut self, now: u64) {
+        if self.stack.len() == self.level {
+            let counts = Counts { elapsed: (now - self.start) as f64, ..self.counts };
+            self.ranges.push((self.stack.clone(), counts));
+        }
+        self.stack.pop();
+    }
+}

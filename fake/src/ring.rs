@@ -1,0 +1,82 @@
+//! The sampler's record buffer, in keep-oldest mode.
+
+use std::collections::VecDeque;
+
+use crate::image::Record;
+use crate::timeline::{Counts, Work};
+
+/// What the first and last sample of a span hold, so that using them shows.
+const JUNK: Counts = Counts { groups: 1e9, draws: 1e9, busy: 1e9, elapsed: 1e9 };
+
+pub(crate) struct Sample {
+    pub record: Record,
+    pub merged: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Ring {
+    pub interval: u64,
+    /// In samples, as are the other sizes.
+    pub capacity: usize,
+    pub unread: VecDeque<Sample>,
+    pub unacknowledged: usize,
+    pub overflowed: bool,
+    /// The pass that is programmed, and how many its config has.
+    pub pass: Option<(usize, usize)>,
+    /// The time of the last trigger, while sampling.
+    trigger: Option<u64>,
+    work: VecDeque<Work>,
+}
+
+impl Ring {
+    pub fn new(interval: u64, capacity: usize) -> Self {
+        Self { interval, capacity, ..Self::default() }
+    }
+
+    pub fn is_sampling(&self) -> bool {
+        self.trigger.is_some()
+    }
+
+    pub fn start(&mut self, now: u64) {
+        self.trigger = Some(now);
+        self.write(0, now, JUNK, false);
+    }
+
+    pub fn stop(&mut self) {
+        if let Some(last) = self.trigger.take() {
+            self.write(last, 0, JUNK, false);
+        }
+        self.work.clear();
+    }
+
+    pub fn observe(&mut self, work: Work) {
+        if self.is_sampling() && !self.overflowed {
+            self.work.push_back(work);
+        }
+    }
+
+    pub fn advance(&mut self, now: u64, merged: bool) {
+        let length = self.interval << u32::from(merged);
+        while let Some(start) = self.trigger.filter(|last| last + length <= now && !self.overflowed)
+        {
+            let end = start + length;
+            let mut counts = Counts { elapsed: length as f64, ..Counts::default() };
+            for work in self.work.iter().take_while(|work| work.start < end) {
+                counts = counts.plus(work.between(start, end), 1.0);
+            }
+            while self.work.front().is_some_and(|work| work.end <= end) {
+                self.work.pop_front();
+            }
+            self.write(start, end, counts, merged);
+            self.trigger = Some(end);
+        }
+    }
+
+    fn write(&mut self, start: u64, end: u64, counts: Counts, merged: bool) {
+        self.overflowed |= self.unread.len() + self.unacknowledged >= self.capacity;
+        if let (false, Some((pass, passes))) = (self.overflowed, self.pass) {
+            let record = Record { start, end, ..Record::of_pass(counts, pass, passes) };
+            self.unread.push_back(Sample { record, merged });
+        }
+    }
+}
