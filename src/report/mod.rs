@@ -21,6 +21,7 @@ pub(crate) mod text;
 #[cfg(feature = "report")]
 mod trace;
 
+#[cfg(feature = "report")]
 pub use format::Format;
 #[cfg(feature = "report")]
 pub use occupancy::save_occupancy_html;
