@@ -40,6 +40,7 @@
       const column = columns.findIndex((column) => column.name === name);
       return column < 0 ? [] : [gauge(row, label, column, limiter)];
     });
+    if (row.occupancy) warps.push(element("div", "hint", row.occupancy));
     return [
       element("h2", "", pathOf(row)),
       time,

@@ -15,6 +15,7 @@
  * @property {string} verdict
  * @property {number} mark
  * @property {number} advice
+ * @property {?string} occupancy
  * @property {[string, number][]} loads
  * @property {number} index
  * @property {?Row} parent

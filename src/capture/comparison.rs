@@ -216,6 +216,8 @@ fn warnings(old: &Capture, new: &Capture, ranges: &[RangeChange]) -> Vec<String>
         if !capture.losses.is_empty() {
             warnings.push(format!("the {which} capture lost data; its report says what"));
         }
+        let doubts = capture.readings.iter().flat_map(super::Readings::warnings);
+        warnings.extend(doubts.map(|doubt| format!("in the {which} capture {doubt}")));
     }
     let unknown = ranges.iter().filter(|range| range.change == Change::NotComparable).count();
     if ranges.is_empty() {

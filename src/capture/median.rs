@@ -1,7 +1,9 @@
 //! One capture from several repeats.
 
 use super::matching::match_ranges;
-use super::{Capture, FrameTimes, Losses, Quality, RangeData, Reason, Sampling, Value};
+use super::{
+    Capture, FrameTimes, Losses, Quality, Range, RangeData, Readings, Reason, Sampling, Value,
+};
 
 /// Captures that have no median.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,7 +44,7 @@ impl Capture {
             repeats.iter().map(|repeat| of(&repeat.losses)).fold(0, u64::saturating_add)
         };
         let outside = repeats.iter().filter_map(|it| it.sampling?.sm_active_outside_percent);
-        Ok(Capture {
+        let mut median = Capture {
             frame: FrameTimes {
                 elapsed_ns: nanoseconds(|it| Some(it.frame.elapsed_ns)),
                 busy_ns: nanoseconds(|it| Some(it.frame.busy_ns)),
@@ -63,8 +65,15 @@ impl Capture {
             },
             ranges: median_ranges(repeats),
             tracks: None,
+            readings: repeats.iter().filter_map(|it| it.readings.clone()).reduce(Readings::joined),
+            theoretical: Default::default(),
             ..first.clone()
-        })
+        };
+        for (&index, occupancy) in &first.theoretical {
+            let same = median.range(&Range::new(first, index).path()).map(|it| it.index());
+            median.theoretical.extend(same.map(|index| (index, occupancy.clone())));
+        }
+        Ok(median)
     }
 }
 

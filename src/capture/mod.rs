@@ -11,6 +11,7 @@ pub(crate) mod median;
 mod occupancy;
 mod range;
 mod readings;
+mod sweep;
 #[cfg(test)]
 pub(crate) mod testing;
 mod value;
@@ -26,6 +27,11 @@ pub use occupancy::{Occupancy, OccupancyCurve, OccupancyStudy, Resource};
 pub use range::Range;
 pub(crate) use range::RangeData;
 pub use readings::{Readings, Sensor, Summary, Throttle, Throttling};
+#[cfg(feature = "json")]
+pub use sweep::Saved;
+pub use sweep::{
+    CaseChange, Estimate, Sweep, SweepCase, SweepComparison, SweepCounter, SweepFailure,
+};
 pub use value::{Column, Quality, Reason, Tracks, Value};
 
 /// The deepest nesting that a capture holds. Deeper ranges are dropped and counted.
@@ -53,10 +59,14 @@ pub struct Capture {
     pub sampling: Option<Sampling>,
     /// What was lost on the way.
     pub losses: Losses,
+    /// The card's sensors while it was taken, if the profiler had a monitor.
+    pub readings: Option<Readings>,
     pub(crate) columns: Vec<Column>,
     /// Depth first, so that a parent comes right before its descendants.
     pub(crate) ranges: Vec<RangeData>,
     pub(crate) tracks: Option<Tracks>,
+    /// By the index of the range.
+    pub(crate) theoretical: std::collections::BTreeMap<usize, Occupancy>,
 }
 
 impl Capture {
@@ -74,6 +84,8 @@ impl Capture {
             columns: Vec::new(),
             ranges: Vec::new(),
             tracks: None,
+            readings: None,
+            theoretical: Default::default(),
         }
     }
 

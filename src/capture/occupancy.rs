@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::{Capture, Range, Value};
+
 /// Something that a multiprocessor (an SM, or AMD's compute unit) can run out of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
@@ -109,6 +111,32 @@ impl fmt::Display for Occupancy {
             write!(f, "{}{resource}", if index == 0 { ", limited by " } else { " and " })?;
         }
         Ok(())
+    }
+}
+
+impl Capture {
+    /// Notes the theoretical occupancy of the shader that ran in the ranges with this name or
+    /// path, so that reports show it beside the achieved one. Returns how many ranges matched.
+    pub fn set_theoretical_occupancy(&mut self, range: &str, occupancy: &Occupancy) -> usize {
+        let matching = self.ranges().filter(|it| it.name() == range || it.has_path(range));
+        let indices: Vec<usize> = matching.map(|it| it.index()).collect();
+        self.theoretical.extend(indices.iter().map(|&index| (index, occupancy.clone())));
+        indices.len()
+    }
+}
+
+impl<'a> Range<'a> {
+    /// What [`Capture::set_theoretical_occupancy`] noted for it.
+    pub fn theoretical_occupancy(&self) -> Option<&'a Occupancy> {
+        self.capture().theoretical.get(&self.index())
+    }
+
+    /// The measured share of the GPU's warp slots that were in use, in percent: the metric
+    /// `occupancy`, or else a percentage of `sm__warps_active`.
+    pub fn achieved_occupancy(&self) -> Option<Value> {
+        let counts_warps = |source: &str| source.starts_with("sm__warps_active.avg.pct");
+        let by_source = || self.values().find(|(it, _)| counts_warps(&it.source)).map(|it| it.1);
+        self.value("occupancy").or_else(by_source)
     }
 }
 

@@ -51,7 +51,6 @@ impl<'a> Range<'a> {
     }
 
     /// Its position among the capture's ranges.
-    #[cfg(feature = "report")]
     pub(crate) fn index(&self) -> usize {
         self.index
     }

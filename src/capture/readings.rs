@@ -159,6 +159,30 @@ impl Readings {
         self.missing.iter().map(|(sensor, why)| (*sensor, why.as_str()))
     }
 
+    /// The readings of two windows as one. The median becomes the mean of their medians.
+    pub(crate) fn joined(mut self, other: Readings) -> Readings {
+        self.samples = self.samples.saturating_add(other.samples);
+        self.duration_ns = self.duration_ns.saturating_add(other.duration_ns);
+        if let Some(more) = other.throttling {
+            let throttling = self.throttling.get_or_insert_default();
+            throttling.count = throttling.count.saturating_add(more.count);
+            for (reason, seen) in more.reasons {
+                let total = throttling.reasons.entry(reason).or_default();
+                *total = total.saturating_add(seen);
+            }
+        }
+        for (sensor, more) in other.sensors {
+            self.missing.remove(&sensor);
+            let all = self.sensors.entry(sensor).or_insert(Summary { count: 0, ..more });
+            all.count = all.count.saturating_add(more.count);
+            let share = more.count as f64 / all.count.max(1) as f64;
+            all.mean += share * (more.mean - all.mean);
+            all.median += share * (more.median - all.median);
+            (all.min, all.max) = (all.min.min(more.min), all.max.max(more.max));
+        }
+        self
+    }
+
     /// A sentence for each throttle reason seen, and for each clock that moved by more than 2%.
     pub fn warnings(&self) -> Vec<String> {
         let throttled = self.throttling.iter().flat_map(|Throttling { count, reasons }| {

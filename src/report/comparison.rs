@@ -66,7 +66,7 @@ fn percent(range: &RangeChange) -> String {
     }
 }
 
-fn judgement(change: Change) -> &'static str {
+pub(super) fn judgement(change: Change) -> &'static str {
     match change {
         Change::Slower => "SLOWER",
         Change::Faster => "faster",

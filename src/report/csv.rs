@@ -21,6 +21,8 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
         headings.push(text(&format!("{name} quality")));
         headings.extend(has_spread.then(|| text(&format!("{name} spread"))));
     }
+    let has_theory = !capture.theoretical.is_empty();
+    headings.extend(has_theory.then(|| "theoretical_occupancy [percent]".into()));
     writer.write_record(&headings).map_err(unwrapped)?;
 
     let rules = Rules::new(capture);
@@ -38,24 +40,27 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
             row.extend([number(value.number()), value.quality().to_string()]);
             row.extend(has_spread.then(|| number(value.spread())));
         }
+        row.extend(
+            has_theory.then(|| number(range.theoretical_occupancy().map(|it| it.percent()))),
+        );
         writer.write_record(&row).map_err(unwrapped)?;
     }
     writer.flush()
 }
 
 /// The shortest text that reads back as the same number; empty if there is none.
-fn number(number: Option<f64>) -> String {
+pub(super) fn number(number: Option<f64>) -> String {
     number.map(|number| number.to_string()).unwrap_or_default()
 }
 
 /// An apostrophe stops a spreadsheet from running the text as a formula.
-fn text(text: &str) -> String {
+pub(super) fn text(text: &str) -> String {
     let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     format!("{guard}{}", Printable(text))
 }
 
 /// Keeps the kind of an I/O error, so that a caller can recognise a closed pipe.
-fn unwrapped(error: csv::Error) -> io::Error {
+pub(super) fn unwrapped(error: csv::Error) -> io::Error {
     match error.kind() {
         csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
         _ => error.into(),

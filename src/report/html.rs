@@ -81,6 +81,8 @@ struct Row {
     /// The quality of the verdict.
     mark: usize,
     advice: usize,
+    /// Theoretical and achieved occupancy, in words.
+    occupancy: Option<String>,
     /// Each unit's name, and the index in `numbers` of its busiest metric.
     loads: Vec<(&'static str, usize)>,
 }
@@ -177,6 +179,7 @@ fn row(
         verdict: diagnosis.to_string(),
         mark: if rules.apply() { qualities.number(diagnosis.quality) } else { 0 },
         advice: advice.number(diagnosis.advice),
+        occupancy: super::theoretical::sentence(range),
         loads: rules
             .loads(&data.values)
             .map(|load| (load.limiter.name(), load.column + 1))

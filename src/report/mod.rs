@@ -16,8 +16,10 @@ pub(crate) mod numbers;
 mod occupancy;
 pub(crate) mod printable;
 pub(crate) mod summary;
+mod sweep;
 pub(crate) mod table;
 pub(crate) mod text;
+mod theoretical;
 #[cfg(feature = "report")]
 mod trace;
 

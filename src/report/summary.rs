@@ -1,7 +1,7 @@
 //! What every view says about a capture as a whole. The text is not yet escaped.
 
 use super::numbers::{counted, time};
-use crate::capture::{Capture, ClockState, Skipped};
+use crate::capture::{Capture, ClockState, Readings, Skipped};
 
 /// SM activity outside all ranges, in percent, that is worth a warning.
 const NOTABLE_OUTSIDE_PERCENT: f64 = 5.0;
@@ -35,11 +35,17 @@ pub(crate) fn facts(capture: &Capture) -> Vec<(&'static str, String)> {
 
     let (elapsed, busy) = (time(frame.elapsed_ns as f64), time(frame.busy_ns as f64));
     let ranges = counted(capture.ranges().len() as u64, "range", "ranges");
-    vec![
+    let mut facts = vec![
         ("Device", about.join(", ")),
         ("Engine", engine.join(", ")),
         ("Frame", format!("{elapsed} elapsed, {busy} busy, {ranges}")),
-    ]
+    ];
+    let sensors = capture.readings.iter().flat_map(Readings::sensors);
+    let sensors: Vec<String> = sensors
+        .map(|(sensor, it)| format!("{sensor} {:.0} {}", it.median, sensor.unit()))
+        .collect();
+    facts.extend((!sensors.is_empty()).then(|| ("Sensors", sensors.join(", "))));
+    facts
 }
 
 /// What puts the numbers in doubt.
@@ -82,6 +88,8 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
         .filter(|&(count, ..)| count > 0)
         .map(|(count, one, many, rest)| format!("{} {rest}.", counted(count, one, many)))
         .collect();
+    let doubts = capture.readings.iter().flat_map(Readings::warnings);
+    warnings.extend(doubts.map(|doubt| format!("During the capture {doubt}.")));
     let outside = capture.sampling.and_then(|sampling| sampling.sm_active_outside_percent);
     if let Some(percent) = outside.filter(|&percent| percent >= NOTABLE_OUTSIDE_PERCENT) {
         warnings.push(format!(

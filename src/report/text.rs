@@ -49,6 +49,7 @@ impl fmt::Display for Capture {
             write_tables(f, &names, std::iter::once(times).chain(limiters).chain(metrics), limit)?;
         }
         legend.write(f)?;
+        super::theoretical::write_table(f, self)?;
         write_findings(f, self, &rules, limit)?;
 
         for (label, lines) in

@@ -54,6 +54,9 @@ impl Serialize for Details<'_> {
         if rules.apply() {
             map.serialize_entry("diagnosis", &rules.diagnosis(range).to_string())?;
         }
+        if let Some(occupancy) = range.theoretical_occupancy() {
+            map.serialize_entry("theoretical occupancy", &occupancy.to_string())?;
+        }
         let metrics = range.values().map(|(column, value)| (column.name.as_str(), value));
         for (name, value) in std::iter::once(("duration_ns", range.duration_ns())).chain(metrics) {
             if let Some(number) = value.number() {

@@ -1,8 +1,10 @@
 //! Occupancy, the monitor and sweeps, without an NVIDIA GPU.
 
 mod amd_files;
+mod captures;
 mod monitor;
 mod nvidia_occupancy;
+mod sweep_files;
 mod sysfs;
 
 use std::path::{Path, PathBuf};

@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::capture::{
-    Capture, Column, Device, Engine, FrameTimes, Losses, MAX_DEPTH, PassedOver, RangeData,
-    Sampling, Skipped, Tracks, Value,
+    Capture, Column, Device, Engine, FrameTimes, Losses, MAX_DEPTH, Occupancy, PassedOver,
+    RangeData, Readings, Sampling, Skipped, Tracks, Value,
 };
 
 /// A field added after version 1 must be optional.
@@ -27,6 +27,8 @@ pub(super) struct Document<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     sampling: Option<Sampling>,
     losses: Losses,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    readings: Option<Readings>,
     metrics: Cow<'a, [Column]>,
     ranges: Vec<StoredRange<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,6 +43,8 @@ struct StoredRange<'a> {
     start_ns: Option<u64>,
     duration_ns: Value,
     values: Cow<'a, [Value]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    theoretical_occupancy: Option<Occupancy>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,13 +56,14 @@ struct Sample<'a> {
 
 impl<'a> Document<'a> {
     pub fn new(capture: &'a Capture) -> Self {
-        let ranges = capture.ranges.iter().map(|range| StoredRange {
+        let ranges = capture.ranges.iter().enumerate().map(|(index, range)| StoredRange {
             name: Cow::Borrowed(&range.name),
             occurrence: range.occurrence,
             depth: range.depth,
             start_ns: range.start_ns,
             duration_ns: range.duration_ns,
             values: Cow::Borrowed(&range.values),
+            theoretical_occupancy: capture.theoretical.get(&index).cloned(),
         });
         let samples = capture.tracks().map(|tracks| {
             let samples = tracks.samples().map(|(span, values)| Sample {
@@ -80,6 +85,7 @@ impl<'a> Document<'a> {
             repeats: capture.repeats,
             sampling: capture.sampling,
             losses: capture.losses,
+            readings: capture.readings.clone(),
             metrics: Cow::Borrowed(&capture.columns),
             ranges: ranges.collect(),
             samples,
@@ -98,6 +104,10 @@ impl<'a> Document<'a> {
             repeats: self.repeats,
             sampling: self.sampling,
             losses: self.losses,
+            readings: self.readings,
+            theoretical: (self.ranges.iter().enumerate())
+                .filter_map(|(index, range)| Some((index, range.theoretical_occupancy.clone()?)))
+                .collect(),
             columns: self.metrics.into_owned(),
             ranges: tree(self.ranges, width)?,
             tracks: self.samples.map(|samples| tracks(&samples, width)).transpose()?,

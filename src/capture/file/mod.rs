@@ -48,6 +48,9 @@ pub enum FormatError {
     /// It says that it is a capture, but breaks the format's rules.
     #[error("the capture is damaged: {}", shortened(.0, 300))]
     Damaged(String),
+    /// It breaks the rules of a sweep file.
+    #[error("this is not a valid sweep: {}", shortened(.0, 300))]
+    BadSweep(String),
 }
 
 /// A capture file that could not be loaded.

@@ -1,0 +1,135 @@
+//! Sweep files, their views and their comparison. The fixture is made up, in hipsparse-bench's layout.
+
+use nvperf::capture::Change::{Faster, Slower, Unchanged, WithinNoise};
+use nvperf::capture::{Change, Sweep, SweepComparison};
+use nvperf::report::Format;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const ORIGINAL: &str = include_str!("../data/sweeps/hipsparse.json");
+const FORMATS: [Format; 4] = [Format::Text, Format::Csv, Format::Trace, Format::Html];
+
+fn edited(edits: &[(&str, &str)]) -> Sweep {
+    let text = edits.iter().fold(ORIGINAL.to_owned(), |text, (from, to)| {
+        assert!(text.contains(from), "{from}");
+        text.replace(from, to)
+    });
+    Sweep::from_json(&text).unwrap()
+}
+
+fn view(format: Format, sweep: &Sweep) -> String {
+    let mut out = Vec::new();
+    format.write_sweep(sweep, &mut out).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+fn changes(comparison: &SweepComparison) -> Vec<Change> {
+    comparison.cases.iter().map(|case| case.change).collect()
+}
+
+#[test]
+fn reads_the_original_tools_file_and_writes_it_back() {
+    let sweep = edited(&[]);
+    assert_eq!(sweep.tool, Some(("hipSPARSE".into(), "3.1.0-abc1234".into())));
+    let [_, second, third, fourth] = sweep.cases() else { panic!("{sweep:?}") };
+    assert_eq!((&*second.x, &*second.series, &*third.series), ("2000", "r=s", "r=d"));
+    assert_eq!(second.time_ms.map(|it| [it.median, it.low, it.high]), Some([0.02, 0.016, 0.024]));
+    assert_eq!((second.gigabytes_per_second, fourth.gflops), (None, None));
+
+    let mut written = Vec::new();
+    sweep.write_json(&mut written).unwrap();
+    assert_eq!(Sweep::from_json(std::str::from_utf8(&written).unwrap()).unwrap(), sweep);
+    assert_eq!(edited(&[("\"2e-02\"", "0.02"), ("[\"1000\", ", "[1000, "), ("\n", "\r\n")]), sweep);
+}
+
+#[test]
+fn more_time_is_worse_and_overlapping_intervals_are_noise() {
+    let new = edited(&[
+        (r#"["0.01", "0.0099", "0.0101"]"#, r#"["0.02", "0.0199", "0.0201"]"#),
+        (r#"["2e-02", "0.016", "0.024"]"#, r#"["0.023", "0.02", "0.026"]"#),
+        (r#"["0.03", "0.0298", "0.0302"]"#, r#"["0.015", "0.015", "0.015"]"#),
+    ]);
+    let comparison = SweepComparison::new(&edited(&[]), &new);
+    assert_eq!(changes(&comparison), [Slower, WithinNoise, Faster, Unchanged]);
+    assert!(!comparison.passed() && comparison.warnings.is_empty());
+    assert_eq!(
+        (&*comparison.cases[0].case, comparison.cases[0].percent),
+        ("m=1000,r=s", Some(100.0))
+    );
+    assert!(comparison.to_string().starts_with("Failed: 1 of 4 cases"));
+    assert!(SweepComparison::with_threshold(&edited(&[]), &new, 150.0).passed());
+}
+
+#[test]
+fn a_fallen_rate_and_a_zero_baseline_are_regressions() {
+    let new = edited(&[
+        (r#"["0.2", "0.198", "0.202"]"#, r#"["0.1", "0.1", "0.1"]"#),
+        (r#""time": ["0", "0", "0"]"#, r#""time": ["1", "1", "1"]"#),
+    ]);
+    let comparison = SweepComparison::new(&edited(&[]), &new);
+    assert_eq!(changes(&comparison), [Slower, Unchanged, Unchanged, Slower]);
+    assert_eq!(comparison.cases[3].percent, None);
+}
+
+#[test]
+fn other_cases_options_and_gpus_are_pointed_out() {
+    let new = edited(&[("r=d", "r=c"), ("axpyi", "doti"), ("65520", "32752")]);
+    let comparison = SweepComparison::new(&edited(&[]), &new);
+    assert_eq!(comparison.added, ["m=1000,r=c", "m=2000,r=c"]);
+    assert_eq!(comparison.removed, ["m=1000,r=d", "m=2000,r=d"]);
+    let [gpu, options] = &comparison.warnings[..] else { panic!("{comparison:?}") };
+    assert!(gpu.contains("memory differs") && options.contains("-f doti"));
+}
+
+#[test]
+fn views_show_the_intervals() {
+    let [text, csv, trace, html] = FORMATS.map(|format| view(format, &edited(&[])));
+    assert!(text.contains("20.0 us (16.0 us to 24.0 us)"), "{text}");
+    assert_eq!(csv.lines().nth(2), Some(r#"2000,"r=s",0.02,0.016,0.024,0.21,0.17,0.25,"","","""#));
+    assert_eq!(trace.matches(r#""ph":"X""#).count(), 4);
+    assert_eq!((html.matches("<svg").count(), html.matches("class=\"interval\"").count()), (2, 6));
+}
+
+#[test]
+fn hostile_labels_stay_text() {
+    let hostile = r"=1+1</script><b>\u001b[2J";
+    let sweep =
+        edited(&[("r=s", hostile), ("\"2000\"]", &format!("\"{hostile}\"]")), ("axpyi", hostile)]);
+    let [text, csv, _, html] = FORMATS.map(|format| view(format, &sweep));
+    let comparison = SweepComparison::new(&edited(&[]), &sweep).to_string();
+    assert!([&text, &csv, &html, &comparison].iter().all(|view| !view.contains('\x1b')));
+    assert!(!html.contains("<b>") && !csv.contains("\"=1+1"));
+}
+
+#[test]
+fn bad_files_name_their_cause() {
+    for (text, cause) in [
+        (ORIGINAL[..700].to_owned(), "truncated"),
+        (ORIGINAL.replace("\"0.03\"", "\"fast\""), "\"fast\" is not a number at line 39"),
+        (ORIGINAL.replace(", \"r=d\"", ""), "4 results for 2 xargs and 1 yargs"),
+        (ORIGINAL.replace("\"results\"", "\"other\""), "missing field `results`"),
+    ] {
+        let message = Sweep::from_json(&text).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn no_value_makes_a_view_panic(
+        edits in prop::collection::vec((any::<prop::sample::Index>(), "|-1|0|1e308|1e-320|nan|-1e308"), 1..5),
+    ) {
+        let mut pieces: Vec<String> = ORIGINAL.split('"').map(String::from).collect();
+        let numbers: Vec<usize> = (0..pieces.len()).filter(|at| pieces[*at].parse::<f64>().is_ok()).collect();
+        for (at, number) in edits {
+            pieces[*at.get(&numbers)] = number;
+        }
+        if let Ok(sweep) = Sweep::from_json(&pieces.join("\"")) {
+            let [.., html] = FORMATS.map(|format| view(format, &sweep));
+            prop_assert!(!html.contains("NaN"));
+            prop_assert!(SweepComparison::new(&sweep, &sweep).passed());
+        }
+    }
+}
