@@ -28,6 +28,18 @@ impl Stop {
     }
 }
 
+impl From<nvperf::Error> for Stop {
+    fn from(error: nvperf::Error) -> Self {
+        use nvperf::Error::{NoMetrics, UnknownChip, UnknownMetric, Unschedulable};
+        match error {
+            UnknownChip { .. } | UnknownMetric { .. } | Unschedulable { .. } | NoMetrics => {
+                Stop::bad_input(error)
+            }
+            _ => Stop::unable(error),
+        }
+    }
+}
+
 pub fn code(outcome: Outcome) -> ExitCode {
     let (code, cause) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,

@@ -1,8 +1,10 @@
 //! The `nvperf` program.
 
+mod choice;
 mod commands;
 mod exit;
 mod output;
+mod progress;
 
 use std::process::ExitCode;
 

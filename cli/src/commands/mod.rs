@@ -1,17 +1,32 @@
 //! One module for each command, with its `Arguments` and its `run`.
 
+mod diff;
+mod metrics;
 mod occupancy;
+mod plan;
+mod report;
+mod setup;
 
 use crate::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Setup(setup::Arguments),
+    Metrics(metrics::Arguments),
+    Plan(plan::Arguments),
+    Report(report::Arguments),
+    Diff(diff::Arguments),
     Occupancy(occupancy::Arguments),
 }
 
 impl Command {
     pub fn run(self) -> Outcome {
         match self {
+            Command::Setup(arguments) => setup::run(arguments),
+            Command::Metrics(arguments) => metrics::run(arguments),
+            Command::Plan(arguments) => plan::run(arguments),
+            Command::Report(arguments) => report::run(arguments),
+            Command::Diff(arguments) => diff::run(arguments),
             Command::Occupancy(arguments) => occupancy::run(arguments),
         }
     }

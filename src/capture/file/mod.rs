@@ -7,7 +7,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde_json::error::Category;
 
 use self::document::Document;
 use super::Capture;
@@ -131,8 +130,8 @@ fn explain(text: &str, error: &serde_json::Error) -> FormatError {
             let identity = check_identity(format, version.and_then(|version| version.as_u64()));
             identity.err().unwrap_or_else(|| FormatError::Damaged(error.to_string()))
         }
-        Err(error) if error.classify() == Category::Eof => {
-            FormatError::Truncated { line: error.line() }
+        Err(skimming) if skimming.is_eof() || error.is_eof() => {
+            FormatError::Truncated { line: skimming.line() }
         }
         Err(error) if text.contains(FORMAT) => FormatError::Damaged(error.to_string()),
         Err(error) => FormatError::Foreign(format!("it is not valid JSON ({error})")),

@@ -1,0 +1,98 @@
+//! `nvperf plan`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use nvperf::capture::{Column, Skipped};
+use nvperf::metrics::{Plan, Preset, Request, read_metric_list};
+use nvperf::{Engine, Sdk};
+use serde::Serialize;
+
+use crate::exit::{Outcome, Stop};
+use crate::{choice, output, progress};
+
+/// Show which metrics a request comes to, and how many frames it takes; no GPU needed
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  nvperf plan --chip AD102 --preset memory
+  nvperf plan --chip GH100 --metric dram__bytes_read.sum --metric occupancy")]
+pub struct Arguments {
+    /// NVIDIA's name for the chip, such as AD102; `nvperf doctor` shows yours
+    #[arg(long, value_name = "C")]
+    chip: String,
+    /// How the counters are read
+    #[arg(long, value_name = "E", default_value = "sampled", ignore_case = true)]
+    #[arg(value_parser = choice::of(Engine::ALL, Engine::name))]
+    engine: Engine,
+    /// A ready-made set of metrics [default: triage, unless a metric is given]
+    #[arg(long, value_name = "P", ignore_case = true)]
+    #[arg(value_parser = choice::of(Preset::ALL, Preset::name))]
+    preset: Option<Preset>,
+    /// A metric, by NVIDIA's full name or a preset's name; or @FILE, with one a line
+    #[arg(long, value_name = "M")]
+    metric: Vec<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Planned<'a> {
+    passes: usize,
+    metrics: &'a [Column],
+    skipped: &'a [Skipped],
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let Arguments { chip, engine, preset, metric, json } = arguments;
+    let preset = preset.or(metric.is_empty().then_some(Preset::Triage));
+    let mut request = preset.map_or_else(Request::timing, Request::from);
+    for name in metric {
+        let names = match name.strip_prefix('@').map(PathBuf::from) {
+            Some(list) => read_metric_list(list).map_err(Stop::bad_input)?,
+            None => vec![name],
+        };
+        request = names.into_iter().fold(request, Request::metric);
+    }
+    let sdk = Sdk::load()?;
+    let plan = progress::during("scheduling", || Plan::new(&sdk, &chip, engine, &request))?;
+    if json {
+        output::json(&Planned {
+            passes: plan.passes,
+            metrics: &plan.columns,
+            skipped: &plan.skipped,
+        })
+    } else {
+        output::write(|out| describe(out, &plan, engine))
+    }
+}
+
+fn describe(out: &mut dyn Write, plan: &Plan, engine: Engine) -> io::Result<()> {
+    let passes = format!("{} {}", plan.passes, if plan.passes == 1 { "pass" } else { "passes" });
+    let frames = match engine {
+        Engine::Timing => "one frame, which measures durations".into(),
+        Engine::Native => format!("one timing frame, then {} for each nesting level", plan.passes),
+        _ => format!("one timing frame, then {} with counters", plan.passes),
+    };
+    writeln!(out, "{passes} on the {engine} engine: {frames}")?;
+
+    let stable = plan.columns.iter().filter(|column| column.name != column.source);
+    let names = stable.map(|column| &column.name).chain(plan.skipped.iter().map(|it| &it.name));
+    let width = names.map(String::len).max().unwrap_or(0).min(60);
+    if !plan.columns.is_empty() {
+        writeln!(out, "\nMetrics:")?;
+    }
+    for Column { name, source, .. } in &plan.columns {
+        if name == source {
+            writeln!(out, "  {name}")
+        } else {
+            writeln!(out, "  {name:width$}  {source}")
+        }?;
+    }
+    if !plan.skipped.is_empty() {
+        writeln!(out, "\nSkipped:")?;
+    }
+    plan.skipped.iter().try_for_each(|Skipped { name, reason, .. }| {
+        writeln!(out, "  {:width$}  {reason}", nvperf::report::Printable(name).to_string())
+    })
+}

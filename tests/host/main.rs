@@ -1,0 +1,3 @@
+//! NVIDIA's real library, without a GPU.
+
+mod presets;

@@ -1,0 +1,77 @@
+//! Every preset on every chip from Turing on.
+
+use nvperf::metrics::{Plan, Preset, Request};
+use nvperf::{Engine, Sdk};
+
+const BEFORE_TURING: [&str; 5] = ["GM", "GP", "GV", "T1", "T2"];
+const FOR_A_DIAGNOSIS: [&str; 6] = [
+    "sm_throughput",
+    "l1_throughput",
+    "l2_throughput",
+    "dram_throughput",
+    "sm_active",
+    "occupancy",
+];
+
+fn has(plan: &Plan, name: &str) -> bool {
+    plan.columns.iter().any(|column| column.name == name && column.unit == "percent")
+}
+
+fn check_every_chip(engine: Engine) {
+    let sdk = Sdk::load().unwrap();
+    let chips = sdk.chips().iter().filter(|chip| !BEFORE_TURING.contains(&&chip[..2]));
+    assert!(chips.clone().any(|chip| chip == "GH100"));
+    let mut faults = Vec::new();
+    for (chip, &preset) in chips.flat_map(|chip| Preset::ALL.iter().map(move |it| (chip, it))) {
+        let mut fault = |what: String| faults.push(format!("{preset} on {chip}: {what}"));
+        let plan = match Plan::new(&sdk, chip, engine, &Request::from(preset)) {
+            Ok(plan) => plan,
+            Err(error) => {
+                fault(error.to_string());
+                continue;
+            }
+        };
+        let (needed, most_passes): (&[&str], _) = match preset {
+            Preset::Triage => (&FOR_A_DIAGNOSIS, 3),
+            Preset::Live => (&FOR_A_DIAGNOSIS, 1),
+            Preset::Memory => (&FOR_A_DIAGNOSIS[1..4], 12),
+            _ => (&["sm_throughput", "occupancy"], 12),
+        };
+        needed
+            .iter()
+            .filter(|name| !has(&plan, name))
+            .for_each(|name| fault(format!("lacks {name}")));
+        if engine == Engine::Sampled && !(1..=most_passes).contains(&plan.passes) {
+            fault(format!("takes {} passes", plan.passes));
+        }
+    }
+    assert_eq!(faults, [""; 0], "library {}", sdk.version());
+}
+
+#[test]
+fn every_preset_resolves_on_the_sampled_engine() {
+    check_every_chip(Engine::Sampled);
+}
+
+#[test]
+fn every_preset_resolves_on_the_native_engine() {
+    check_every_chip(Engine::Native);
+}
+
+#[test]
+fn a_missing_unit_is_named() {
+    let sdk = Sdk::load().unwrap();
+    let cases = [
+        (Preset::Raytracing, "rt_core_throughput", "RT cores of GH100"),
+        (Preset::Graphics, "raster_throughput", "graphics pipeline of GH100"),
+    ];
+    for (preset, name, unit) in cases {
+        let plan = |chip| Plan::new(&sdk, chip, Engine::Sampled, &preset.into()).unwrap();
+        assert!(has(&plan("AD102"), name), "{name}");
+        let skipped = plan("GH100").skipped;
+        assert!(
+            skipped.iter().any(|it| it.name == name && it.reason.contains(unit)),
+            "{skipped:?}"
+        );
+    }
+}
