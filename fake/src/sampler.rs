@@ -55,9 +55,7 @@ pub(crate) unsafe fn set_config(p: &mut NVPW_GPU_PeriodicSampler_SetConfig_Param
     let mut state = lock();
     let ring = ring(&mut state, p.deviceIndex)?;
     rule(!ring.is_sampling(), "sampling must be stopped first")?;
-    if ring.overflowed {
-        *ring = Ring::new(ring.interval, ring.capacity);
-    }
+    *ring = Ring::new(ring.interval, ring.capacity);
     ring.pass = Some((p.passIndex, passes));
     Ok(())
 }
@@ -113,10 +111,10 @@ pub(crate) unsafe fn decode(p: &mut NVPW_GPU_PeriodicSampler_DecodeCounters_V3_P
         for time in [&mut record.start, &mut record.end].into_iter().filter(|time| **time != 0) {
             *time += offset;
         }
-        if by_time && record.end >= to {
+        if by_time && record.end > to {
             break NVPW_GPU_PERIODIC_SAMPLER_DECODE_STOP_REASON_END_TIMESTAMP_REACHED;
         }
-        if (!by_time || record.end >= from) && image.push(record, b"").is_none() {
+        if (!by_time || record.end > from) && image.push(record, b"").is_none() {
             break NVPW_GPU_PERIODIC_SAMPLER_DECODE_STOP_REASON_COUNTER_DATA_FULL;
         }
         p.numSamplesMerged += usize::from(sample.merged);

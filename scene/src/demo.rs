@@ -193,6 +193,11 @@ impl Demo {
         }
     }
 
+    /// The image that frames draw to, in the `GENERAL` layout, and its size.
+    pub fn image(&self) -> (vk::Image, vk::Extent2D) {
+        (self.target.image, self.target.extent)
+    }
+
     /// What the last submitted frame drew.
     pub fn read(&self) -> Result<Picture> {
         self.target.read()

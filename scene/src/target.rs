@@ -31,7 +31,7 @@ pub(crate) struct Target {
     pub views: u32,
     /// Null with dynamic rendering.
     pub pass: vk::RenderPass,
-    image: vk::Image,
+    pub image: vk::Image,
     memory: vk::DeviceMemory,
     view: vk::ImageView,
     framebuffer: vk::Framebuffer,

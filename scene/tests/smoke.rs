@@ -1,7 +1,7 @@
 //! Every workload on lavapipe, under the validation layer.
 #![allow(clippy::undocumented_unsafe_blocks, reason = "each test waits before its objects drop")]
 
-use ash::vk;
+use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
 use nvperf_scene::{
     Adapter, DeviceChoice, DeviceOptions, Error, Gpu, InstanceOptions, Rendering, Triangle,
 };
@@ -18,10 +18,10 @@ fn validated(options: DeviceOptions, test: impl FnOnce(&Gpu)) {
     messages.assert_none();
 }
 
-fn compute_invocations(gpu: &Gpu, record: impl FnOnce(vk::CommandBuffer)) -> u64 {
+fn statistic(gpu: &Gpu, which: Statistic, record: impl FnOnce(vk::CommandBuffer)) -> u64 {
     let info = vk::QueryPoolCreateInfo::default()
         .query_type(vk::QueryType::PIPELINE_STATISTICS)
-        .pipeline_statistics(vk::QueryPipelineStatisticFlags::COMPUTE_SHADER_INVOCATIONS)
+        .pipeline_statistics(which)
         .query_count(1);
     let (device, mut count) = (&gpu.device, [0_u64]);
     unsafe {
@@ -54,7 +54,10 @@ fn workloads_launch_the_threads_that_they_state() {
         for (work, groups) in workloads {
             let work = work.unwrap();
             assert_eq!((work.groups(), work.threads()), (groups, groups * 256));
-            assert_eq!(compute_invocations(gpu, |cb| unsafe { work.record(cb) }), groups * 256);
+            let threads = statistic(gpu, Statistic::COMPUTE_SHADER_INVOCATIONS, |cb| unsafe {
+                work.record(cb)
+            });
+            assert_eq!(threads, groups * 256);
         }
         assert_eq!(gpu.fma(4096, 4000).unwrap().fma_count(), 4_194_304_000);
     });
@@ -78,9 +81,14 @@ fn vulkan_1_0_without_validation_runs_frames_in_flight() {
 #[test]
 fn the_triangle_covers_every_pixel_in_every_kind_of_pass() {
     let options = DeviceOptions::default().multiview(true).dynamic_rendering(true);
-    validated(options.timeline_semaphore(true), |gpu| {
+    validated(options.timeline_semaphore(true).pipeline_statistics(true), |gpu| {
         for rendering in [Rendering::RenderPass, Rendering::Multiview, Rendering::Dynamic] {
             let triangle = gpu.triangle(rendering).unwrap();
+            let vertices = statistic(gpu, Statistic::VERTEX_SHADER_INVOCATIONS, |cb| unsafe {
+                triangle.record(cb)
+            });
+            assert_eq!(vertices, Triangle::VERTICES * u64::from(triangle.views()));
+            // The first view only: lavapipe 22.3 leaves the second layer empty.
             let covered = || {
                 let picture = triangle.read().unwrap();
                 picture.rgba.chunks(4).take(512 * 512).filter(|pixel| pixel[2] == 255).count()
