@@ -2,18 +2,19 @@
 
 use std::path::PathBuf;
 
-use nvperf::capture::Comparison;
+use nvperf::capture::{Comparison, Saved, SweepComparison};
 use serde::Serialize;
 
 use super::report::load;
 use crate::exit::{Outcome, Stop};
 use crate::output;
 
-/// Compare two captures, and exit with 1 if a range became slower; no GPU needed
+/// Compare two captures or two sweeps, and exit with 1 if something became slower; no GPU needed
 #[derive(clap::Args)]
 #[command(
     after_help = "Ranges are matched by path. One has regressed when its time grew by more than \
-the threshold, by more than the two recorded spreads added up, and by more than 2 us.
+the threshold, by more than the two recorded spreads added up, and by more than 2 us. A sweep's \
+case has regressed when it got worse by more than the threshold and the intervals do not overlap.
 
 Example:
   nvperf diff yesterday.json today.json --threshold 3"
@@ -40,23 +41,40 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 #[derive(Serialize)]
-struct Judged<'a> {
+struct Judged<'a, C> {
     passed: bool,
     regressions: Vec<&'a str>,
     #[serde(flatten)]
-    comparison: &'a Comparison,
+    comparison: &'a C,
 }
 
-pub fn run(arguments: Arguments) -> Outcome {
-    let (old, new) = (load(&arguments.old)?, load(&arguments.new)?);
-    let comparison = Comparison::with_threshold(&old, &new, arguments.threshold);
-    comparison.warnings.iter().for_each(|warning| output::tell("warning", warning));
-    let passed = comparison.passed();
-    if arguments.json {
-        let regressions = comparison.regressions().map(|range| range.path.as_str()).collect();
-        output::json(&Judged { passed, regressions, comparison: &comparison })?;
-    } else {
-        output::text(&comparison)?;
+impl<C: Serialize + std::fmt::Display> Judged<'_, C> {
+    fn show(&self, warnings: &[String], json: bool) -> Outcome {
+        warnings.iter().for_each(|warning| output::tell("warning", warning));
+        if json { output::json(self) } else { output::text(self.comparison) }?;
+        if self.passed { Ok(()) } else { Err(Stop::CheckFailed) }
     }
-    if passed { Ok(()) } else { Err(Stop::CheckFailed) }
+}
+
+pub fn run(Arguments { old, new, threshold, json }: Arguments) -> Outcome {
+    match (load(&old)?, load(&new)?) {
+        (Saved::Capture(old), Saved::Capture(new)) => {
+            let comparison = &Comparison::with_threshold(&old, &new, threshold);
+            let regressions = comparison.regressions().map(|it| it.path.as_str()).collect();
+            Judged { passed: comparison.passed(), regressions, comparison }
+                .show(&comparison.warnings, json)
+        }
+        (Saved::Sweep(old), Saved::Sweep(new)) => {
+            let comparison = &SweepComparison::with_threshold(&old, &new, threshold);
+            if comparison.cases.is_empty() {
+                return Err(Stop::bad_input(
+                    "the sweeps have no case in common; run both with the same options",
+                ));
+            }
+            let regressions = comparison.regressions().map(|it| it.case.as_str()).collect();
+            Judged { passed: comparison.passed(), regressions, comparison }
+                .show(&comparison.warnings, json)
+        }
+        _ => Err(Stop::bad_input("a capture cannot be compared with a sweep; give two of a kind")),
+    }
 }

@@ -160,7 +160,7 @@ fn amd(path: &Path, arguments: &Arguments) -> Outcome {
                 format!("the first {MAX_CHARTED} kernels are charted; use --index for others");
             output::tell("warning", note);
         }
-        if page.canonicalize().is_ok_and(|page| path.canonicalize().is_ok_and(|it| it == page)) {
+        if super::report::is_same_file(path, page) {
             return Err(Stop::bad_input("--html names the input file; choose another name"));
         }
         chart(&charted, page)?;

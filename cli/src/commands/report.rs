@@ -2,19 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use nvperf::Capture;
+use nvperf::capture::Saved;
 use nvperf::report::Format;
 
 use crate::exit::{Outcome, Stop};
 use crate::{output, progress};
 
-/// Show a capture as a table, CSV, a Perfetto trace or an HTML page; no GPU needed
+/// Show a capture or a sweep as a table, CSV, a Perfetto trace or an HTML page; no GPU needed
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   nvperf report capture.json
   nvperf report capture.json --format html -o report.html")]
 pub struct Arguments {
-    /// The capture file
+    /// The capture or sweep file
     file: PathBuf,
     /// The view [default: as OUT's extension suggests, else text]
     #[arg(long, ignore_case = true)]
@@ -28,7 +28,7 @@ pub struct Arguments {
 enum View {
     /// A table with the diagnosis
     Text,
-    /// A row for each range, with every digit
+    /// A row for each range or case, with every digit
     Csv,
     /// Chrome trace JSON, for Perfetto
     Trace,
@@ -46,18 +46,22 @@ pub fn run(Arguments { file, format, out }: Arguments) -> Outcome {
         Some(View::Trace) => Format::Trace,
         Some(View::Html) => Format::Html,
     };
-    let capture = load(&file)?;
-    match out {
-        Some(out) => {
-            progress::during("writing", || format.save(&capture, out)).map_err(Stop::bad_input)
+    let saved = |result: Result<(), nvperf::FileError>| result.map_err(Stop::bad_input);
+    match (load(&file)?, out) {
+        (Saved::Capture(capture), Some(out)) => {
+            saved(progress::during("writing", || format.save(&capture, out)))
         }
-        None if format == Format::Text => output::text(&capture),
-        None => output::write(|out| format.write(&capture, out)),
+        (Saved::Capture(capture), None) if format == Format::Text => output::text(&capture),
+        (Saved::Capture(capture), None) => output::write(|out| format.write(&capture, out)),
+        (Saved::Sweep(sweep), Some(out)) => saved(format.save_sweep(&sweep, out)),
+        (Saved::Sweep(sweep), None) if format == Format::Text => output::text(&sweep),
+        (Saved::Sweep(sweep), None) => output::write(|out| format.write_sweep(&sweep, out)),
+        _ => Err(Stop::bad_input("this kind of file has no report")),
     }
 }
 
-pub fn load(file: &Path) -> Result<Capture, Stop> {
-    progress::during("reading", || Capture::load(file)).map_err(Stop::bad_input)
+pub fn load(file: &Path) -> Result<Saved, Stop> {
+    progress::during("reading", || Saved::load(file)).map_err(Stop::bad_input)
 }
 
 fn suggested_view(out: &Path) -> Option<View> {
@@ -69,6 +73,6 @@ fn suggested_view(out: &Path) -> Option<View> {
     }
 }
 
-fn is_same_file(one: &Path, other: &Path) -> bool {
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
     one.is_file() && one.canonicalize().ok() == other.canonicalize().ok()
 }
