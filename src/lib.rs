@@ -15,9 +15,13 @@ pub mod report;
 pub mod sdk;
 #[doc(hidden)]
 pub mod sys;
+pub mod vulkan;
 
 pub use capture::{Capture, Engine, Quality, Range, Reason, Value};
 pub use error::{Error, Result};
 pub use files::FileError;
 pub use metrics::{Preset, Request};
 pub use sdk::Sdk;
+pub use vulkan::{Failure, Frame, Ranges, VulkanProfiler};
+
+pub use ash;

@@ -44,6 +44,7 @@ impl Combiner {
             )?;
             let handle = made.pCounterDataCombiner;
             let mut combiner = Self { sums: CounterData::empty(&like.config, image), handle };
+            combiner.sums.id = like.id;
             for _ in 0..max_ranges {
                 call!(
                     sdk,

@@ -1,5 +1,7 @@
 //! What a user asks a profiler to measure.
 
+use std::time::Duration;
+
 use super::Preset;
 use crate::Engine;
 
@@ -18,6 +20,7 @@ pub struct Request {
     pub(crate) engine: Option<Engine>,
     pub(crate) repeats: u32,
     pub(crate) pipeline_statistics: bool,
+    pub(crate) live_interval: Duration,
 }
 
 impl Request {
@@ -29,6 +32,7 @@ impl Request {
             engine: None,
             repeats: 1,
             pipeline_statistics: false,
+            live_interval: Duration::from_micros(100),
         }
     }
 
@@ -62,6 +66,13 @@ impl Request {
     /// [`Recorder::leaf`](crate::vulkan::Recorder::leaf).
     pub fn pipeline_statistics(mut self) -> Self {
         self.pipeline_statistics = true;
+        self
+    }
+
+    /// Sets the time between live mode's samples: 100 us by default, from 20 us to 10 ms. A shorter
+    /// one separates short ranges better, and costs the worker more.
+    pub fn live_interval(mut self, interval: Duration) -> Self {
+        self.live_interval = interval.clamp(Duration::from_micros(20), Duration::from_millis(10));
         self
     }
 

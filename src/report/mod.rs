@@ -28,3 +28,5 @@ pub use format::Format;
 #[cfg(feature = "report")]
 pub use occupancy::save_occupancy_html;
 pub use printable::Printable;
+
+mod overview;

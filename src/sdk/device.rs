@@ -30,6 +30,8 @@ pub enum Refusal {
     NoTimeTrigger,
     /// The queue family has no timestamps, or does neither graphics nor compute.
     Queue,
+    /// The builder was not told that a required feature is enabled.
+    FeatureNotEnabled,
     /// The engine has no live mode.
     NotLive,
     /// The library gave no reason.
@@ -59,6 +61,7 @@ impl fmt::Display for Refusal {
             Refusal::Queue => {
                 "the queue has no timestamps (use a graphics or compute queue that has)"
             }
+            Refusal::FeatureNotEnabled => "a required feature is off (enable what `device_requirements` gives, and tell the builder)",
             Refusal::NotLive => "it has no live mode (use the sampled or the timing engine)",
             Refusal::Unexplained => "NVIDIA's library gives no reason (use another engine)",
         })

@@ -4,6 +4,8 @@ mod buffer;
 mod clocks;
 mod device;
 mod discovery;
+mod range_profiler;
+mod sampler;
 mod status;
 
 use std::ffi::{CStr, c_char};
@@ -15,6 +17,10 @@ pub(crate) use buffer::AlignedBytes;
 pub use clocks::{ClockGuard, ClockLevel};
 pub use device::{NvidiaDevice, Refusal};
 pub use discovery::Attempt;
+pub(crate) use range_profiler::{
+    Dropped, LABEL_LENGTH, QueueHandles, RangeImage, RangeSession, Replay,
+};
+pub(crate) use sampler::{Chunk, SamplerSession, Stop};
 pub use status::Status;
 
 use crate::sys::{self, Api, Block, Part};

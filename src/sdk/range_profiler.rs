@@ -1,0 +1,358 @@
+//! NVIDIA's range profiler: a session on one queue, and its service thread.
+//!
+//! Every `unsafe fn` here uses the queue, so its caller must have the queue to itself.
+
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use super::{AlignedBytes, Sdk, c_string, call};
+use crate::metrics::{CounterData, MetricsConfig};
+use crate::{Error, Result, sys};
+
+/// Ranges are named by a 64-bit label, in hexadecimal.
+pub(crate) const LABEL_LENGTH: usize = 16;
+const END_TIMEOUT_MS: u32 = 5000;
+const SERVICE_TIMEOUT_MS: u32 = 100;
+
+/// Vulkan's handles and loaders, as the library takes them.
+#[derive(Clone, Copy)]
+pub(crate) struct QueueHandles {
+    pub instance: *mut c_void,
+    pub physical: *mut c_void,
+    pub device: *mut c_void,
+    pub queue: *mut c_void,
+    pub get_instance_proc_addr: *mut c_void,
+    pub get_device_proc_addr: *mut c_void,
+}
+
+// SAFETY: handles and function addresses are tied to no thread.
+unsafe impl Send for QueueHandles {}
+
+impl QueueHandles {
+    /// Which counters the range profiler can have. Only works outside a session.
+    pub unsafe fn availability(self, sdk: &Sdk) -> Result<AlignedBytes> {
+        // SAFETY: the caller vouches for the handles, and `fetch` passes true sizes.
+        AlignedBytes::fetch(|into, len| unsafe {
+            call!(
+                sdk,
+                NVPW_VK_Profiler_Queue_GetCounterAvailability_Params {
+                    instance: self.instance,
+                    physicalDevice: self.physical,
+                    device: self.device,
+                    queue: self.queue,
+                    pfnGetInstanceProcAddr: self.get_instance_proc_addr,
+                    pfnGetDeviceProcAddr: self.get_device_proc_addr,
+                    pCounterAvailabilityImage: into,
+                    counterAvailabilityImageSize: len,
+                }
+            )
+            .map(|got| got.counterAvailabilityImageSize)
+        })
+    }
+
+    /// Does the CPU's share of the session until it ends, or until told to stop.
+    fn service(self, sdk: &Sdk, stop: &AtomicBool) -> Result<()> {
+        let mut outcome = Ok(());
+        while !stop.load(Ordering::Acquire) {
+            // SAFETY: this call is made to run beside the others, and submits nothing.
+            let served = unsafe {
+                call!(
+                    sdk,
+                    NVPW_VK_Queue_ServicePendingGpuOperations_Params {
+                        queue: self.queue,
+                        timeout: SERVICE_TIMEOUT_MS
+                    }
+                )
+            };
+            // The queue stalls without this thread, so it outlives a failure.
+            if !served.as_ref().is_ok_and(|served| served.timeoutExpired != 0) {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            outcome = outcome.and(served.map(drop));
+        }
+        outcome
+    }
+}
+
+/// The counter data of one collection, and the decoder's memory.
+pub(crate) struct RangeImage {
+    pub data: CounterData,
+    scratch: AlignedBytes,
+}
+
+impl RangeImage {
+    pub fn new(config: &MetricsConfig, max_ranges: u32) -> Result<Self> {
+        let (sdk, prefix) = (&config.origin().sdk, config.counter_data_prefix());
+        let options = sys::NVPW_VK_Profiler_CounterDataImageOptions {
+            structSize: sys::NVPW_VK_Profiler_CounterDataImageOptions_STRUCT_SIZE,
+            pCounterDataPrefix: prefix.as_ptr(),
+            counterDataPrefixSize: prefix.len(),
+            maxNumRanges: max_ranges,
+            maxNumRangeTreeNodes: 2 * max_ranges,
+            maxRangeNameLength: LABEL_LENGTH as u32 + 1,
+        };
+        // SAFETY: the options outlive the calls, and each buffer has the size calculated for it.
+        unsafe {
+            let size = call!(
+                sdk,
+                NVPW_VK_Profiler_CounterDataImage_CalculateSize_Params {
+                    counterDataImageOptionsSize: options.structSize,
+                    pOptions: &raw const options,
+                }
+            )?;
+            let mut image = AlignedBytes::zeroed(size.counterDataImageSize);
+            call!(
+                sdk,
+                NVPW_VK_Profiler_CounterDataImage_Initialize_Params {
+                    counterDataImageOptionsSize: options.structSize,
+                    pOptions: &raw const options,
+                    counterDataImageSize: image.len(),
+                    pCounterDataImage: image.as_mut_ptr(),
+                }
+            )?;
+            let size = call!(
+                sdk,
+                NVPW_VK_Profiler_CounterDataImage_CalculateScratchBufferSize_Params {
+                    counterDataImageSize: image.len(),
+                    pCounterDataImage: image.as_mut_ptr(),
+                }
+            )?;
+            let mut scratch = AlignedBytes::zeroed(size.counterDataScratchBufferSize);
+            call!(
+                sdk,
+                NVPW_VK_Profiler_CounterDataImage_InitializeScratchBuffer_Params {
+                    counterDataImageSize: image.len(),
+                    pCounterDataImage: image.as_mut_ptr(),
+                    counterDataScratchBufferSize: scratch.len(),
+                    pCounterDataScratchBuffer: scratch.as_mut_ptr(),
+                }
+            )?;
+            Ok(Self { data: CounterData::empty(config, image), scratch })
+        }
+    }
+
+    /// The labels on the path of each collected range, from the root down.
+    pub fn label_paths(&mut self) -> Result<Vec<Vec<u64>>> {
+        let (sdk, image) = (self.data.sdk().clone(), self.data.image.as_ptr());
+        // SAFETY: the image is whole.
+        self.data.len = unsafe {
+            call!(sdk, NVPW_CounterData_GetNumRanges_Params { pCounterDataImage: image })
+        }?
+        .numRanges;
+        // SAFETY: the index is in bounds, and the array has the length given and gets C strings.
+        let path = |index| unsafe {
+            let ask = |into, len| {
+                call!(
+                    sdk,
+                    NVPW_Profiler_CounterData_GetRangeDescriptions_Params {
+                        pCounterDataImage: image,
+                        rangeIndex: index,
+                        ppDescriptions: into,
+                        numDescriptions: len,
+                    }
+                )
+            };
+            let mut names = vec![null(); ask(null_mut(), 0)?.numDescriptions];
+            ask(names.as_mut_ptr(), names.len())?;
+            Ok(names
+                .into_iter()
+                .map(|name| u64::from_str_radix(&c_string(name), 16).unwrap_or(0))
+                .collect())
+        };
+        (0..self.data.len).map(path).collect()
+    }
+}
+
+/// One replay of the frame: which counters, for the ranges of which level (from 1).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Replay {
+    pub pass: usize,
+    pub level: u16,
+}
+
+impl Replay {
+    pub const FIRST: Replay = Replay { pass: 0, level: 1 };
+}
+
+/// What decoding one pass dropped.
+pub(crate) struct Dropped {
+    pub ranges: u64,
+    pub trace_bytes: u64,
+}
+
+/// The hold on a GPU's counters for one queue. It must be ended with [`end`](Self::end), as a
+/// `Drop` could run on a thread that may not use the queue.
+pub(crate) struct RangeSession {
+    sdk: Sdk,
+    handles: QueueHandles,
+    /// The library reads the config until its passes are decoded.
+    config: MetricsConfig,
+    levels: u16,
+    service: Option<JoinHandle<Result<()>>>,
+    stop_service: Arc<AtomicBool>,
+    in_pass: bool,
+    /// What the next pass collects; `None` once all are submitted.
+    pub next: Option<Replay>,
+}
+
+impl RangeSession {
+    pub unsafe fn begin(
+        handles: QueueHandles,
+        config: &MetricsConfig,
+        max_ranges: u32,
+        levels: u16,
+    ) -> Result<Self> {
+        let sdk = config.origin().sdk.clone();
+        // SAFETY: the caller vouches for the handles.
+        unsafe {
+            let trace = call!(
+                sdk,
+                NVPW_VK_Profiler_CalcTraceBufferSize_Params {
+                    maxRangesPerPass: max_ranges as usize,
+                    avgRangeNameLength: LABEL_LENGTH + 1,
+                }
+            )?;
+            call!(
+                sdk,
+                NVPW_VK_Profiler_Queue_BeginSession_Params {
+                    instance: handles.instance,
+                    physicalDevice: handles.physical,
+                    device: handles.device,
+                    queue: handles.queue,
+                    pfnGetInstanceProcAddr: handles.get_instance_proc_addr,
+                    pfnGetDeviceProcAddr: handles.get_device_proc_addr,
+                    // One pass is in flight at a time; the library wants two more than that.
+                    numTraceBuffers: 3,
+                    traceBufferSize: trace.traceBufferSize,
+                    maxRangesPerPass: max_ranges as usize,
+                    maxLaunchesPerPass: max_ranges as usize,
+                }
+            )?;
+        }
+        let stop_service = Arc::new(AtomicBool::new(false));
+        let (thread_sdk, stop) = (sdk.clone(), stop_service.clone());
+        let thread = std::thread::Builder::new().name("nvperf-service".into());
+        let service = thread.spawn(move || handles.service(&thread_sdk, &stop));
+        let config = config.clone();
+        let session = Self {
+            sdk,
+            handles,
+            config,
+            levels,
+            service: None,
+            stop_service,
+            in_pass: false,
+            next: None,
+        };
+        match service {
+            Ok(service) => Ok(Self { service: Some(service), ..session }),
+            Err(error) => {
+                // SAFETY: as above.
+                super::log_failure(unsafe { session.end() });
+                Err(Error::Thread { cause: error.to_string() })
+            }
+        }
+    }
+
+    /// Makes `replay` the next one to be collected.
+    pub unsafe fn seek(&mut self, replay: Replay) -> Result<()> {
+        let image = self.config.config_image();
+        // SAFETY: the session is open, outside a pass, and keeps the config alive.
+        unsafe {
+            call!(
+                self.sdk,
+                NVPW_VK_Profiler_Queue_SetConfig_Params {
+                    queue: self.handles.queue,
+                    pConfig: image.as_ptr(),
+                    configSize: image.len(),
+                    minNestingLevel: 1,
+                    numNestingLevels: self.levels,
+                    passIndex: replay.pass,
+                    targetNestingLevel: replay.level,
+                }
+            )
+        }?;
+        self.next = Some(replay);
+        Ok(())
+    }
+
+    pub unsafe fn begin_pass(&mut self) -> Result<()> {
+        // SAFETY: the session is open, with a config set.
+        unsafe {
+            call!(self.sdk, NVPW_VK_Profiler_Queue_BeginPass_Params { queue: self.handles.queue })
+        }?;
+        self.in_pass = true;
+        Ok(())
+    }
+
+    pub unsafe fn end_pass(&mut self) -> Result<()> {
+        if self.in_pass {
+            // SAFETY: the session is open, inside a pass.
+            let ended = unsafe {
+                call!(self.sdk, NVPW_VK_Profiler_Queue_EndPass_Params { queue: self.handles.queue })
+            }?;
+            self.in_pass = false;
+            let next = Replay { pass: ended.passIndex, level: ended.targetNestingLevel };
+            self.next = (ended.allPassesSubmitted == 0).then_some(next);
+        }
+        Ok(())
+    }
+
+    /// Moves the oldest pass into `image`. `None` if the GPU has not finished one.
+    pub unsafe fn decode(&mut self, image: &mut RangeImage) -> Result<Option<Dropped>> {
+        // SAFETY: the session is open, and both buffers were initialised for its config.
+        let decoded = unsafe {
+            call!(
+                self.sdk,
+                NVPW_VK_Profiler_Queue_DecodeCounters_Params {
+                    queue: self.handles.queue,
+                    counterDataImageSize: image.data.image.len(),
+                    pCounterDataImage: image.data.image.as_mut_ptr(),
+                    counterDataScratchBufferSize: image.scratch.len(),
+                    pCounterDataScratchBuffer: image.scratch.as_mut_ptr(),
+                }
+            )
+        }?;
+        let dropped = Dropped {
+            ranges: decoded.numRangesDropped as u64,
+            trace_bytes: decoded.numTraceBytesDropped as u64,
+        };
+        Ok((decoded.onePassCollected != 0).then_some(dropped))
+    }
+
+    /// Ends the session within a bounded time, and joins the service thread.
+    pub unsafe fn end(mut self) -> Result<()> {
+        // SAFETY: the session is open.
+        let (pass, ended) = unsafe {
+            let pass = self.end_pass();
+            (
+                pass,
+                call!(
+                    self.sdk,
+                    NVPW_VK_Profiler_Queue_EndSession_Params {
+                        queue: self.handles.queue,
+                        timeout: END_TIMEOUT_MS
+                    }
+                ),
+            )
+        };
+        let ended = ended.and_then(|ended| match ended.timeoutExpired {
+            0 => Ok(()),
+            _ => Err(Error::Timeout { what: "the range profiler's session to end" }),
+        });
+        self.stop_service.store(true, Ordering::Release);
+        // The thread may have called again after the session ended, so its failure proves nothing.
+        if let Some(Ok(Err(error))) = self.service.take().map(JoinHandle::join) {
+            log::debug!("{error}");
+        }
+        if ended.is_err() {
+            // The session may live on, and read it.
+            std::mem::forget(self.config);
+        }
+        pass.and(ended)
+    }
+}

@@ -1,0 +1,116 @@
+//! Questions about a Vulkan instance or device.
+
+use ash::vk;
+
+use super::{failed, raw};
+use crate::sdk::{NvidiaDevice, Refusal, call};
+use crate::{Engine, Error, Result, Sdk};
+
+const NVIDIA: u32 = 0x10DE;
+
+/// The newest Vulkan version that the loader supports.
+#[doc(alias = "VulkanGetInstanceApiVersion")]
+pub fn instance_api_version(entry: &ash::Entry) -> Result<u32> {
+    // SAFETY: the call takes no handle.
+    let version = unsafe { entry.try_enumerate_instance_version() };
+    Ok(version.map_err(failed("vkEnumerateInstanceVersion"))?.unwrap_or(vk::API_VERSION_1_0))
+}
+
+/// The newest Vulkan version that a device supports.
+///
+/// # Safety
+/// `physical` must belong to `instance`, which must be alive.
+#[doc(alias = "VulkanGetPhysicalDeviceApiVersion")]
+pub unsafe fn device_api_version(instance: &ash::Instance, physical: vk::PhysicalDevice) -> u32 {
+    // SAFETY: passed on to the caller.
+    unsafe { instance.get_physical_device_properties(physical) }.api_version
+}
+
+/// A device's name.
+///
+/// # Safety
+/// `physical` must belong to `instance`, which must be alive.
+#[doc(alias = "VulkanGetDeviceName")]
+pub unsafe fn device_name(instance: &ash::Instance, physical: vk::PhysicalDevice) -> String {
+    // SAFETY: passed on to the caller.
+    let properties = unsafe { instance.get_physical_device_properties(physical) };
+    properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Whether NVIDIA made a device.
+///
+/// # Safety
+/// `physical` must belong to `instance`, which must be alive.
+#[doc(alias = "VulkanIsNvidiaDevice")]
+pub unsafe fn is_nvidia(instance: &ash::Instance, physical: vk::PhysicalDevice) -> bool {
+    // SAFETY: passed on to the caller.
+    unsafe { instance.get_physical_device_properties(physical) }.vendor_id == NVIDIA
+}
+
+pub(super) fn driver_version(properties: &vk::PhysicalDeviceProperties) -> String {
+    let packed = properties.driver_version;
+    match properties.vendor_id {
+        NVIDIA => {
+            format!("{}.{:02}.{:02}", packed >> 22, (packed >> 14) & 0xFF, (packed >> 6) & 0xFF)
+        }
+        _ => dotted(packed),
+    }
+}
+
+pub(super) fn dotted(version: u32) -> String {
+    format!(
+        "{}.{}.{}",
+        version >> 22,
+        vk::api_version_minor(version),
+        vk::api_version_patch(version)
+    )
+}
+
+/// Connects the library to NVIDIA's Vulkan driver. [`nvidia_device`] and the profiler do this
+/// themselves.
+///
+/// # Safety
+/// `instance` must be alive.
+#[doc(alias = "VulkanLoadDriver")]
+pub unsafe fn load_driver(sdk: &Sdk, instance: &ash::Instance) -> Result<()> {
+    // SAFETY: passed on to the caller.
+    unsafe { call!(sdk, NVPW_VK_LoadDriver_Params { instance: raw(instance.handle()) }) }.map(drop)
+}
+
+/// Finds a Vulkan device among the library's: its index, names, engines and clocks.
+///
+/// # Errors
+/// [`Error::Unsupported`] for another vendor's device, which the library is never shown.
+///
+/// # Safety
+/// `device` must be alive and made from `physical` and `instance`, which came from `entry`.
+#[doc(alias = "VulkanGetNvperfDeviceIndex", alias = "VulkanGetDeviceIdentifiers")]
+pub unsafe fn nvidia_device(
+    sdk: &Sdk,
+    entry: &ash::Entry,
+    instance: &ash::Instance,
+    physical: vk::PhysicalDevice,
+    device: &ash::Device,
+) -> Result<NvidiaDevice> {
+    // SAFETY: the caller vouches for the handles, and the index comes from the library.
+    unsafe {
+        if !is_nvidia(instance, physical) {
+            return Err(Error::Unsupported {
+                engine: Engine::Sampled,
+                reasons: vec![Refusal::NotNvidia],
+            });
+        }
+        load_driver(sdk, instance)?;
+        let found = call!(
+            sdk,
+            NVPW_VK_Device_GetDeviceIndex_Params {
+                instance: raw(instance.handle()),
+                physicalDevice: raw(physical),
+                device: raw(device.handle()),
+                pfnGetInstanceProcAddr: entry.static_fn().get_instance_proc_addr as *mut _,
+                pfnGetDeviceProcAddr: instance.fp_v1_0().get_device_proc_addr as *mut _,
+            }
+        )?;
+        NvidiaDevice::new(sdk, found.deviceIndex)
+    }
+}

@@ -1,0 +1,214 @@
+//! How the worker gets frames: it offers slots, and waits for them to come back.
+
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use super::Halt;
+use crate::vulkan::gpu::Gpu;
+use crate::vulkan::link::{Link, State};
+use crate::vulkan::record::Mode;
+use crate::vulkan::slot::{Purpose, Slot};
+use crate::vulkan::timeline::Timeline;
+use crate::{Error, Result};
+
+/// How often a wait for the GPU looks for a cancellation.
+const FENCE_SLICE: Duration = Duration::from_millis(10);
+const FRAME_LIMIT: Duration = Duration::from_secs(60);
+
+/// What the worker is doing.
+#[derive(Clone, Copy)]
+pub(super) enum Job {
+    Capture(u64),
+    Live(u64),
+    /// Only a shutdown interrupts this.
+    Cleanup,
+}
+
+impl Job {
+    pub fn is_wanted(self, state: &State) -> bool {
+        let first = state.requests.front().map(|(id, _)| *id);
+        match self {
+            _ if state.stop => false,
+            Job::Capture(id) => first == Some(id),
+            Job::Live(id) => {
+                first.is_none() && state.live.as_ref().is_some_and(|(live, _)| *live == id)
+            }
+            Job::Cleanup => true,
+        }
+    }
+}
+
+/// A frame that the GPU has finished.
+pub(super) struct Finished {
+    pub timeline: Timeline,
+    /// From its `begin_frame` until then.
+    pub latency: Duration,
+    pub abandoned: bool,
+}
+
+impl Finished {
+    /// Whether the renderer skipped it, so that it should use up no pass.
+    pub fn is_skipped(&self) -> bool {
+        self.abandoned || self.timeline.is_empty()
+    }
+}
+
+#[allow(clippy::vec_box)]
+pub(super) struct FrameSource {
+    pub gpu: Arc<Gpu>,
+    pub link: Arc<Link>,
+    pub job: Job,
+    /// Slots that the worker holds; the GPU may still be using some.
+    spare: Vec<Box<Slot>>,
+    next_ticket: u64,
+    /// Earlier tickets are of jobs that have ended.
+    first_valid_ticket: u64,
+}
+
+impl FrameSource {
+    pub fn new(gpu: Arc<Gpu>, link: Arc<Link>) -> Self {
+        Self {
+            gpu,
+            link,
+            job: Job::Cleanup,
+            spare: Vec::new(),
+            next_ticket: 0,
+            first_valid_ticket: 0,
+        }
+    }
+
+    /// The mode of a frame with one timestamp at each boundary.
+    pub fn plain_mode(&self) -> Mode {
+        Mode { max_ranges: self.gpu.max_ranges, ..Mode::default() }
+    }
+
+    /// Waits for `ready`, or `None` at the limit.
+    pub fn wait<T>(
+        &self,
+        limit: Option<Duration>,
+        mut ready: impl FnMut(&mut State) -> Option<T>,
+    ) -> Result<Option<T>, Halt> {
+        let job = self.job;
+        self.link
+            .wait(limit, |state| {
+                if job.is_wanted(state) {
+                    ready(state).map(Ok)
+                } else {
+                    Some(Err(Halt::Interrupted))
+                }
+            })
+            .transpose()
+    }
+
+    pub fn offer(&mut self, mode: Mode, purpose: Purpose) -> Result<()> {
+        let is_free = |slot: &Slot| slot.wait(Duration::ZERO) == Ok(true);
+        let mut slot = match self
+            .spare
+            .iter()
+            .position(|slot| slot.sheet.has_room_for(&mode) && is_free(slot))
+        {
+            Some(at) => {
+                let mut slot = self.spare.swap_remove(at);
+                slot.reuse(mode)?;
+                slot
+            }
+            None => {
+                // The free ones are too small, and the new one can do their work.
+                self.free_spares();
+                Slot::new(&self.gpu, mode)?
+            }
+        };
+        (slot.purpose, slot.ticket) = (purpose, self.next_ticket);
+        self.next_ticket += 1;
+        self.link.update(|state| state.offers.push_back(slot));
+        Ok(())
+    }
+
+    pub fn free_spares(&mut self) {
+        self.spare.retain(|slot| slot.wait(Duration::ZERO) != Ok(true));
+    }
+
+    /// Takes back the offers that no frame has taken, and says whether there were any.
+    fn withdraw(&mut self) -> bool {
+        let offers = std::mem::take(&mut self.link.state().offers);
+        let any = !offers.is_empty();
+        self.spare.extend(offers);
+        any
+    }
+
+    /// Gives up on every frame that was offered so far.
+    pub fn forget_frames(&mut self) {
+        self.withdraw();
+        self.spare.extend(self.link.state().returned.drain(..));
+        self.first_valid_ticket = self.next_ticket;
+    }
+
+    /// The next frame to end, once the GPU has finished it; `None` if none ends within the limit.
+    pub fn next_frame(&mut self, limit: Option<Duration>) -> Result<Option<Finished>, Halt> {
+        loop {
+            let Some(mut slot) = self.wait(limit, |state| state.returned.pop_front())? else {
+                return Ok(None);
+            };
+            let finished = (slot.ticket >= self.first_valid_ticket).then(|| self.finish(&mut slot));
+            self.spare.push(slot);
+            if let Some(finished) = finished {
+                return finished.map(Some);
+            }
+        }
+    }
+
+    fn finish(&self, slot: &mut Slot) -> Result<Finished, Halt> {
+        slot.error()?;
+        let deadline = Instant::now() + FRAME_LIMIT;
+        while !slot.wait(FENCE_SLICE)? {
+            if !self.job.is_wanted(&self.link.state()) {
+                return Err(Halt::Interrupted);
+            } else if Instant::now() > deadline {
+                return Err(Error::Timeout { what: "the GPU to finish a frame" }.into());
+            }
+        }
+        Ok(Finished {
+            latency: slot.began.elapsed(),
+            abandoned: slot.abandoned,
+            timeline: slot.read()?,
+        })
+    }
+
+    /// Measures one frame of a capture; `None` if no frame begins within `patience`.
+    pub fn measure(
+        &mut self,
+        mode: Mode,
+        purpose: Purpose,
+        patience: Option<Duration>,
+    ) -> Result<Option<Finished>, Halt> {
+        self.offer(mode, purpose)?;
+        let mut finished = self.next_frame(patience)?;
+        if finished.is_none() && !self.withdraw() {
+            finished = self.next_frame(None)?;
+        }
+        if let Some(frame) = &finished {
+            self.link.update(|state| {
+                state.empty_frames =
+                    if frame.is_skipped() { state.empty_frames.saturating_add(1) } else { 0 }
+            });
+        }
+        Ok(finished)
+    }
+
+    /// Has the render thread run `errand` in its next `begin_frame`.
+    pub fn on_queue<T: Send + 'static>(
+        &self,
+        errand: impl FnOnce(&Link) -> Result<T> + Send + 'static,
+    ) -> Result<T, Halt> {
+        let (link, (reply, answer)) = (self.link.clone(), mpsc::channel());
+        self.link
+            .update(|state| state.errand = Some(Box::new(move || drop(reply.send(errand(&link))))));
+        let answered = self.wait(None, |_| answer.try_recv().ok());
+        // If it was not taken, it may have been interrupted halfway; let it finish.
+        let untaken = self.link.state().errand.take();
+        if answered.is_err() && untaken.is_none() {
+            drop(answer.recv());
+        }
+        Ok(answered?.ok_or(Halt::Interrupted)??)
+    }
+}

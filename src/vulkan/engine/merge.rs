@@ -1,0 +1,158 @@
+//! Following each range through the frames of one capture, by its path and occurrence.
+#![forbid(unsafe_code)]
+
+use std::collections::HashMap;
+
+use crate::capture::{Capture, Column, Quality, RangeData, Reason, Value};
+use crate::vulkan::timeline::Timeline;
+
+/// How two durations of the same work may differ: by a share, and by a time for each piece.
+#[derive(Clone, Copy)]
+pub(super) struct Tolerance {
+    pub share: f64,
+    pub piece_ns: f64,
+}
+
+/// One range in the counter frames that measured it.
+#[derive(Clone, Copy)]
+pub(super) struct Sightings {
+    pub count: u32,
+    pub total_ns: u64,
+    shortest_ns: u64,
+    longest_ns: u64,
+    /// How many pieces its gaps cut it into.
+    pub pieces: u64,
+    pub quality: Quality,
+}
+
+impl Sightings {
+    const NONE: Self = Self {
+        count: 0,
+        total_ns: 0,
+        shortest_ns: u64::MAX,
+        longest_ns: 0,
+        pieces: 0,
+        quality: Quality::Exact,
+    };
+
+    pub fn add(&mut self, duration_ns: u64, pieces: u64) {
+        self.count += 1;
+        self.total_ns += duration_ns;
+        self.shortest_ns = self.shortest_ns.min(duration_ns);
+        self.longest_ns = self.longest_ns.max(duration_ns);
+        self.pieces = self.pieces.max(pieces);
+    }
+
+    pub fn degrade(&mut self, quality: Quality) {
+        self.quality = self.quality.worst(quality);
+    }
+
+    pub fn mean_ns(&self) -> f64 {
+        self.total_ns as f64 / f64::from(self.count.max(1))
+    }
+
+    pub fn agree(&self, one_ns: f64, other_ns: f64, tolerance: Tolerance) -> bool {
+        (one_ns - other_ns).abs()
+            <= tolerance.share * one_ns.max(other_ns)
+                + tolerance.piece_ns * (self.pieces + 1) as f64
+    }
+}
+
+/// The timing frame's ranges, followed by any that only counter frames had.
+#[derive(Clone)]
+pub(super) struct Merged {
+    pub capture: Capture,
+    pub sightings: Vec<Sightings>,
+    indices: HashMap<(Option<u32>, String, u32), usize>,
+    timed_ranges: usize,
+}
+
+impl Merged {
+    pub fn new(timed: Capture) -> Self {
+        let key = |range: &RangeData| (range.parent, range.name.clone(), range.occurrence);
+        let (indices, len) = (timed.ranges.iter().map(key).zip(0..).collect(), timed.ranges.len());
+        Self { capture: timed, sightings: vec![Sightings::NONE; len], indices, timed_ranges: len }
+    }
+
+    /// The index here of each of a frame's nodes.
+    pub fn absorb(&mut self, timeline: &Timeline) -> Vec<usize> {
+        let capture = &mut self.capture;
+        capture.losses.dropped_ranges = capture.losses.dropped_ranges.max(timeline.dropped);
+        let mut indices: Vec<usize> = Vec::with_capacity(timeline.nodes.len());
+        for node in &timeline.nodes {
+            let parent = node.parent.map(|parent| indices[parent] as u32);
+            let index = *self
+                .indices
+                .entry((parent, node.name.clone(), node.occurrence))
+                .or_insert_with(|| {
+                    let absent = Value::missing(Reason::AbsentFromPass);
+                    let values = vec![absent; capture.columns.len()];
+                    capture.ranges.push(RangeData {
+                        parent,
+                        start_ns: None,
+                        duration_ns: absent,
+                        values,
+                        ..timeline.range_data(node)
+                    });
+                    self.sightings.push(Sightings::NONE);
+                    capture.ranges.len() - 1
+                });
+            indices.push(index);
+        }
+        indices
+    }
+
+    /// Flags the ranges that were not the same in all `passes`, and their ancestors.
+    pub fn flag_changes(&mut self, passes: u32, tolerance: Tolerance) {
+        // Children come after their parents.
+        for (index, range) in self.capture.ranges.iter().enumerate().rev() {
+            let seen = &mut self.sightings[index];
+            if seen.count == 0 {
+                seen.degrade(Quality::Missing(Reason::AbsentFromPass));
+                continue;
+            } else if seen.count < passes {
+                seen.quality = Quality::Estimated(Reason::AbsentFromPass);
+            } else if !seen.agree(seen.shortest_ns as f64, seen.longest_ns as f64, tolerance) {
+                seen.degrade(Quality::Estimated(Reason::WorkChanged));
+            }
+            if let (
+                Quality::Estimated(Reason::AbsentFromPass | Reason::WorkChanged),
+                Some(parent),
+            ) = (seen.quality, range.parent)
+            {
+                self.sightings[parent as usize].degrade(Quality::Estimated(Reason::WorkChanged));
+            }
+        }
+    }
+
+    /// The capture, with each range's counter values in front of the others.
+    pub fn finish(mut self, columns: &[Column], values: Vec<Vec<Value>>) -> Capture {
+        prepend(&mut self.capture, columns, values);
+        if self.capture.ranges.len() > self.timed_ranges {
+            self.capture.ranges = depth_first(std::mem::take(&mut self.capture.ranges));
+        }
+        self.capture
+    }
+}
+
+pub(super) fn prepend(capture: &mut Capture, columns: &[Column], values: Vec<Vec<Value>>) {
+    capture.columns.splice(..0, columns.iter().cloned());
+    for (range, mut values) in capture.ranges.iter_mut().zip(values) {
+        values.append(&mut range.values);
+        range.values = values;
+    }
+}
+
+fn depth_first(ranges: Vec<RangeData>) -> Vec<RangeData> {
+    let mut children = vec![Vec::new(); ranges.len() + 1];
+    for (index, range) in ranges.iter().enumerate().rev() {
+        children[range.parent.map_or(ranges.len(), |parent| parent as usize)].push(index);
+    }
+    let mut pending: Vec<_> = children[ranges.len()].iter().map(|&root| (root, None)).collect();
+    let mut ordered = Vec::with_capacity(ranges.len());
+    while let Some((index, parent)) = pending.pop() {
+        pending.extend(children[index].iter().map(|&child| (child, Some(ordered.len() as u32))));
+        ordered.push(RangeData { parent, ..ranges[index].clone() });
+    }
+    ordered
+}

@@ -1,0 +1,125 @@
+//! The three engines, and the worker thread that runs them.
+
+mod attribution;
+mod frame_source;
+mod live;
+mod merge;
+mod native;
+mod pacing;
+mod rolling;
+mod sampled;
+mod timing;
+mod totals;
+mod worker;
+
+use std::sync::{Arc, Mutex};
+
+pub(super) use worker::Worker;
+
+use super::gpu::Gpu;
+use super::{device_requirements, nvidia_device};
+use crate::capture::{Capture, Device};
+use crate::sdk::{NvidiaDevice, Refusal, lock};
+use crate::{Engine, Error, Request, Result, Sdk};
+
+/// Knows which engines can run.
+pub(super) struct Engines {
+    pub gpu: Arc<Gpu>,
+    sdk: Option<Sdk>,
+    device: Device,
+    /// Looked up on first use, since that loads the driver.
+    nvidia: Mutex<Option<NvidiaDevice>>,
+}
+
+/// Why a job ended early.
+enum Halt {
+    /// It was cancelled or replaced, and nobody wants its result.
+    Interrupted,
+    Failed(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Halt::Failed(error)
+    }
+}
+
+impl Engines {
+    pub fn new(gpu: Arc<Gpu>, sdk: Option<Sdk>, device: Device) -> Self {
+        Self { gpu, sdk, device, nvidia: Mutex::default() }
+    }
+
+    fn nvidia(&self) -> Result<NvidiaDevice> {
+        let (gpu, sdk) = (&self.gpu, self.sdk.as_ref().ok_or(Error::NoSdk)?);
+        let mut known = lock(&self.nvidia);
+        if let Some(device) = &*known {
+            return Ok(device.clone());
+        }
+        // SAFETY: the builder's contract.
+        let device =
+            unsafe { nvidia_device(sdk, &gpu.entry, &gpu.instance, gpu.physical, &gpu.device) }?;
+        Ok(known.insert(device).clone())
+    }
+
+    pub fn status(&self, engine: Engine) -> Result<()> {
+        if engine == Engine::Timing {
+            return Ok(());
+        }
+        let device = self.nvidia().map_err(|error| match error {
+            Error::Unsupported { reasons, .. } => Error::Unsupported { engine, reasons },
+            error => error,
+        })?;
+        device.supports(engine)?;
+        let gpu = &self.gpu;
+        if engine == Engine::Native && !gpu.features.timeline_semaphore {
+            // SAFETY: the builder's contract.
+            let needs = unsafe {
+                device_requirements(self.sdk.as_ref(), &gpu.entry, &gpu.instance, gpu.physical)
+            }?;
+            if needs.features.timeline_semaphore {
+                return Err(Error::Unsupported {
+                    engine,
+                    reasons: vec![Refusal::FeatureNotEnabled],
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// An empty capture from the timing engine.
+    fn blank(&self) -> Capture {
+        let mut device = self.device.clone();
+        if let Some(nvidia) = &*lock(&self.nvidia) {
+            device.chip = Some(nvidia.chip().into());
+            device.clocks = nvidia.clock_state().unwrap_or_default();
+        }
+        Capture::new(device, Engine::Timing)
+    }
+
+    /// An empty capture that names the engine for a request, and why not those before it.
+    fn choose(&self, request: &Request, live: bool) -> Result<Capture> {
+        let status = |engine| match engine {
+            Engine::Native if live => {
+                Err(Error::Unsupported { engine, reasons: vec![Refusal::NotLive] })
+            }
+            _ => self.status(engine),
+        };
+        let mut passed_over = Vec::new();
+        let engine = match request.engine {
+            Some(engine) => status(engine).map(|()| engine)?,
+            None if !request.wants_counters() => Engine::Timing,
+            None => {
+                let runs = |&engine: &Engine| {
+                    let refusal = status(engine).err();
+                    passed_over.extend(refusal.as_ref().map(|error| crate::capture::PassedOver {
+                        engine,
+                        reason: error.to_string(),
+                    }));
+                    refusal.is_none()
+                };
+                Engine::ALL.iter().copied().find(runs).unwrap_or(Engine::Timing)
+            }
+        };
+        Ok(Capture { engine, passed_over, ..self.blank() })
+    }
+}

@@ -1,0 +1,283 @@
+//! The sampled engine: exact counters from the periodic sampler, by idle gaps at range boundaries.
+
+use std::time::Duration;
+
+use super::attribution::{IN_GAPS, OUTSIDE, Windows};
+use super::frame_source::{Finished, FrameSource};
+use super::merge::{Merged, Tolerance};
+use super::pacing::{Pacing, SHORTEST_INTERVAL_NS, Workload};
+use super::totals::{Coverage, Measured, Totals};
+use super::worker::Counters;
+use super::{Halt, Worker};
+use crate::capture::{Capture, Quality, Reason, Sampling, Value};
+use crate::sdk::{Chunk, NvidiaDevice, SamplerSession};
+use crate::vulkan::Pass;
+use crate::vulkan::record::Mode;
+use crate::vulkan::slot::Purpose;
+use crate::vulkan::timeline::Timeline;
+use crate::{Error, Result};
+
+/// Lost samples or short gaps start the passes over with new pacing. The last try is kept, flagged.
+const TRIES: u32 = 3;
+const SAME_WORK: Tolerance = Tolerance { share: 0.1, piece_ns: 3000.0 };
+/// How well the length of a piece between two gaps is known.
+const PIECE_ERROR_NS: f64 = 1500.0;
+const EXACT_RATE_ERROR: f64 = 0.05;
+/// SMs that are this active during gaps are running someone else's work.
+const OTHER_WORK_PERCENT: f64 = 1.0;
+
+/// What the sampled engine keeps from one capture to the next.
+#[derive(Default)]
+pub(super) struct Sampler {
+    session: Option<SamplerSession>,
+    /// The time of a timestamp in the fastest gap that came out too short.
+    fastest_timestamp_ns: Option<u64>,
+}
+
+impl Sampler {
+    /// The open session if it is `good_enough`, or else a new one.
+    pub fn session(
+        &mut self,
+        device: &NvidiaDevice,
+        wanted: Pacing,
+        good_enough: fn(Pacing, Pacing) -> bool,
+    ) -> Result<&mut SamplerSession> {
+        let session = match self.session.take().filter(|open| good_enough(pacing_of(open), wanted))
+        {
+            Some(open) => open,
+            None => SamplerSession::begin(device, wanted.interval_ns, wanted.buffer_bytes)?,
+        };
+        Ok(self.session.insert(session))
+    }
+
+    /// Stops sampling, and with `close` gives the counters back.
+    pub fn rest(&mut self, close: bool) {
+        self.session.take_if(|session| close || session.stop().is_err());
+    }
+}
+
+fn pacing_of(session: &SamplerSession) -> Pacing {
+    Pacing { interval_ns: session.interval_ns, buffer_bytes: session.buffer_bytes }
+}
+
+/// Adds counters to the capture of a timing frame.
+pub(super) fn collect(
+    worker: &mut Worker,
+    counters: &Counters,
+    mut timed: Capture,
+    frame: &Finished,
+) -> Result<Capture, Halt> {
+    let config = counters.plan.config.as_ref().ok_or(Error::NoMetrics)?;
+    let mut workload = Workload {
+        frame_ns: timed.frame.elapsed_ns,
+        latency_ns: frame.latency.as_nanos() as u64,
+        period_ns: worker.frames.link.state().frame_period.as_nanos() as u64,
+        ranges: frame.timeline.nodes.len() as u64,
+        timestamp_ns: frame
+            .timeline
+            .timestamp_ns
+            .min(worker.sampler.fastest_timestamp_ns.unwrap_or(u64::MAX)),
+        sample_bytes: counters.device.sample_bytes(config)?,
+        shortest_interval_ns: SHORTEST_INTERVAL_NS,
+    };
+    let mut chunk = Chunk::new(&counters.device, config)?;
+    let mut tries_left = TRIES;
+    loop {
+        tries_left -= 1;
+        let session =
+            worker.sampler.session(&counters.device, workload.pacing(), Pacing::serves)?;
+        let mut passes = Passes {
+            counters,
+            session,
+            chunk: &mut chunk,
+            merged: Merged::new(timed.clone()),
+            totals: None,
+            gaps_ns: 0,
+        };
+        match passes.run(&mut worker.frames, &workload, tries_left == 0)? {
+            None => return Ok(passes.finish()?),
+            Some(Setback::ShortGaps { timestamp_ns }) => {
+                workload.timestamp_ns = timestamp_ns;
+                worker.sampler.fastest_timestamp_ns = Some(timestamp_ns);
+            }
+            Some(Setback::MoreRanges(ranges)) => workload.ranges = ranges,
+            Some(Setback::LostSamples { latency }) => {
+                let interval_ns = passes.session.interval_ns;
+                timed.losses.overflows = passes.merged.capture.losses.overflows;
+                workload.latency_ns = workload.latency_ns.max(latency.as_nanos() as u64);
+                workload.shortest_interval_ns = 4 * interval_ns;
+            }
+        }
+    }
+}
+
+/// Why the passes should start over.
+enum Setback {
+    ShortGaps { timestamp_ns: u64 },
+    MoreRanges(u64),
+    LostSamples { latency: Duration },
+}
+
+/// One try at all the passes of a capture.
+struct Passes<'a> {
+    counters: &'a Counters,
+    session: &'a mut SamplerSession,
+    chunk: &'a mut Chunk,
+    merged: Merged,
+    /// Made in the first pass, when the ranges are known.
+    totals: Option<Totals>,
+    gaps_ns: u64,
+}
+
+impl Passes<'_> {
+    fn run(
+        &mut self,
+        frames: &mut FrameSource,
+        workload: &Workload,
+        last_try: bool,
+    ) -> Result<Option<Setback>, Halt> {
+        let (pacing, passes) = (pacing_of(self.session), self.counters.plan.passes);
+        let max_ranges = workload.max_ranges().min(frames.gpu.max_ranges.into()) as u32;
+        let mode =
+            Mode { gap_timestamps: workload.gap_timestamps(pacing), max_ranges, ..Mode::default() };
+        for pass in 0..passes {
+            let purpose = Purpose::Counters(Pass { number: pass as u32 + 1, of: passes as u32 });
+            let frame = loop {
+                // Each start empties the record buffer, so a slow renderer cannot overflow it.
+                self.session.start(self.chunk, pass)?;
+                match frames.measure(mode.clone(), purpose, Some(workload.patience(pacing)))? {
+                    Some(frame) if !frame.is_skipped() => break frame,
+                    _ => {}
+                }
+            };
+            // The sample that holds the end of the frame must be over too.
+            std::thread::sleep(Duration::from_nanos(2 * pacing.interval_ns));
+            self.session.stop()?;
+            let timeline = &frame.timeline;
+            timeline.error.clone().map_or(Ok(()), Err)?;
+
+            let shortest_gap_ns =
+                timeline.gaps.iter().map(|gap| gap.end - gap.start).min().unwrap_or(0);
+            if !last_try && shortest_gap_ns <= pacing.interval_ns {
+                return Ok(Some(Setback::ShortGaps {
+                    timestamp_ns: shortest_gap_ns / u64::from(mode.gap_timestamps),
+                }));
+            } else if !last_try && timeline.dropped > 0 && max_ranges < frames.gpu.max_ranges {
+                return Ok(Some(Setback::MoreRanges(
+                    timeline.nodes.len() as u64 + timeline.dropped,
+                )));
+            }
+            let coverage = self.add_pass(pass, timeline)?;
+            if !coverage.covers(&timeline.work) {
+                let overflowed = self.session.status()?.overflowed;
+                self.merged.capture.losses.overflows += u64::from(overflowed);
+                if !last_try {
+                    return Ok(Some(Setback::LostSamples { latency: frame.latency }));
+                } else if coverage.span.is_empty() && !overflowed && !coverage.damaged {
+                    return Err(Error::ClockMismatch.into());
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn add_pass(&mut self, pass: usize, timeline: &Timeline) -> Result<Coverage> {
+        let indices = self.merged.absorb(timeline);
+        let nodes = || indices.iter().copied().zip(&timeline.nodes);
+        let totals = match &mut self.totals {
+            Some(totals) => totals,
+            none => {
+                let mut takes_parts = vec![false; self.merged.sightings.len()];
+                nodes().for_each(|(index, node)| takes_parts[index] = !node.gapped);
+                let totals = none.insert(Totals::new(&self.chunk.data, takes_parts.len())?);
+                totals.clear(|range| takes_parts[range]);
+                totals
+            }
+        };
+        totals.begin_pass(pass);
+        let spans = nodes().filter_map(|(index, node)| Some((index, node.span.clone()?)));
+        let windows = Windows::new(timeline.work.clone(), &timeline.gaps, spans);
+        let coverage =
+            totals.read_frame(self.session, self.chunk, &timeline.span, &windows, |_, _| Ok(()))?;
+
+        self.merged.capture.losses.merged_samples += coverage.merged_samples;
+        self.gaps_ns = (timeline.span.end - timeline.span.start)
+            .saturating_sub(timeline.without_gaps(&timeline.work).0);
+        let other_queue = timeline.uses_other_queue();
+        for (index, node) in nodes() {
+            let seen = &mut self.merged.sightings[index];
+            seen.degrade(node.quality);
+            let Some(span) = &node.span else { continue };
+            let (duration_ns, pieces) = timeline.without_gaps(span);
+            seen.add(duration_ns, pieces);
+            if !coverage.covers(span) {
+                seen.degrade(Quality::Missing(Reason::DataLost));
+            } else if index >= totals.capacity() {
+                seen.degrade(Quality::Missing(Reason::AbsentFromPass));
+            } else if other_queue {
+                seen.degrade(Quality::Estimated(Reason::OverlappingWork));
+            } else if !node.gapped {
+                seen.degrade(Quality::Estimated(Reason::SharedSamples));
+            }
+        }
+        Ok(coverage)
+    }
+
+    fn finish(mut self) -> Result<Capture> {
+        let (Counters { evaluator, plan, .. }, interval_ns) =
+            (self.counters, self.session.interval_ns);
+        let totals = self.totals.ok_or(Error::NoMetrics)?;
+        let activity = |slot| {
+            let numbers = totals.evaluate(evaluator, slot)?;
+            Ok::<_, Error>(
+                numbers
+                    .zip(plan.activity)
+                    .map(|(numbers, at)| numbers[at])
+                    .filter(|percent| percent.is_finite()),
+            )
+        };
+        let other_work = activity(IN_GAPS)?.is_some_and(|percent| percent > OTHER_WORK_PERCENT);
+        self.merged.flag_changes(plan.passes as u32, SAME_WORK);
+
+        // A count and the cycles that it is divided by may come from passes a sample apart.
+        let pass_error_ns = if plan.passes > 1 { interval_ns as f64 } else { 0.0 };
+        let mut values = Vec::new();
+        for (index, (range, seen)) in
+            self.merged.capture.ranges.iter_mut().zip(&mut self.merged.sightings).enumerate()
+        {
+            if other_work {
+                seen.degrade(Quality::Estimated(Reason::OverlappingWork));
+            }
+            // The duration should be that of the work that was counted.
+            match range.duration_ns.number() {
+                Some(timed_ns)
+                    if seen.count == 0 || seen.agree(timed_ns, seen.mean_ns(), SAME_WORK) => {}
+                None if seen.count == 0 => {}
+                _ => {
+                    range.duration_ns =
+                        Value::new(seen.mean_ns().round(), Quality::Estimated(Reason::WorkChanged))
+                }
+            }
+            let is_long = seen.pieces as f64 * PIECE_ERROR_NS + pass_error_ns
+                <= EXACT_RATE_ERROR * seen.mean_ns();
+            let rate_quality =
+                if is_long { Quality::Exact } else { Quality::Estimated(Reason::ShortRange) };
+            values.push(totals.values(
+                evaluator,
+                plan,
+                index,
+                Measured { total_ns: seen.total_ns, quality: seen.quality, rate_quality },
+            )?);
+        }
+        let sampling = Sampling {
+            interval_ns,
+            gaps_ns: self.gaps_ns,
+            sm_active_outside_percent: activity(OUTSIDE)?,
+        };
+        Ok(Capture {
+            passes: plan.passes as u32,
+            sampling: Some(sampling),
+            ..self.merged.finish(&plan.columns, values)
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! NVIDIA's own range markers.
+
+use std::ffi::CStr;
+
+use ash::vk;
+
+use super::{is_nvidia, raw};
+use crate::sdk::call;
+use crate::{Result, Sdk};
+
+/// Records the range profiler's markers, and nothing on another vendor's GPU.
+///
+/// This is for programs that run a range-profiler session by other means.
+/// [`VulkanProfiler`](super::VulkanProfiler) takes its ranges from [`Ranges`](super::Ranges).
+#[derive(Clone, Debug, Default)]
+#[doc(alias = "VulkanRangeCommands")]
+pub struct RangeCommands(pub(super) Option<Sdk>);
+
+impl RangeCommands {
+    /// Makes the commands for one device, and loads the driver if it is NVIDIA's.
+    ///
+    /// # Safety
+    /// `physical` must belong to `instance`, which must be alive.
+    pub unsafe fn new(
+        sdk: Option<&Sdk>,
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+    ) -> Result<Self> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            let sdk = sdk.filter(|_| is_nvidia(instance, physical));
+            sdk.map(|sdk| super::load_driver(sdk, instance)).transpose()?;
+            Ok(Self(sdk.cloned()))
+        }
+    }
+
+    /// Whether [`push`](Self::push) and [`pop`](Self::pop) record anything.
+    pub fn is_active(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Records the start of a range.
+    ///
+    /// # Safety
+    /// `commands` must belong to the device, be recording, and not be in use on another thread.
+    #[doc(alias = "VulkanPushRange")]
+    #[inline]
+    pub unsafe fn push(&self, commands: vk::CommandBuffer, name: &CStr) -> Result<()> {
+        let Some(sdk) = &self.0 else { return Ok(()) };
+        // SAFETY: the caller vouches for the command buffer, and the name outlives the call.
+        unsafe {
+            call!(
+                sdk,
+                NVPW_VK_Profiler_CommandBuffer_PushRange_Params {
+                    commandBuffer: raw(commands),
+                    pRangeName: name.as_ptr(),
+                    rangeNameLength: name.count_bytes(),
+                }
+            )
+        }
+        .map(drop)
+    }
+
+    /// Records the end of the innermost range.
+    ///
+    /// # Safety
+    /// As for [`push`](Self::push).
+    #[doc(alias = "VulkanPopRange")]
+    #[inline]
+    pub unsafe fn pop(&self, commands: vk::CommandBuffer) -> Result<()> {
+        let Some(sdk) = &self.0 else { return Ok(()) };
+        // SAFETY: the caller vouches for the command buffer.
+        unsafe {
+            call!(
+                sdk,
+                NVPW_VK_Profiler_CommandBuffer_PopRange_Params { commandBuffer: raw(commands) }
+            )
+        }
+        .map(drop)
+    }
+}

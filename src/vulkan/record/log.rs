@@ -1,0 +1,56 @@
+//! What one recorder did, kept as cheaply as possible. The worker makes a tree of it later.
+
+use super::labels::NativeLabels;
+use crate::Error;
+
+/// Stands for no query and no range.
+pub(in crate::vulkan) const NONE: u32 = u32::MAX;
+
+/// The first and last timestamp query of a boundary. They differ where it is an idle gap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::vulkan) struct Mark {
+    pub first: u32,
+    pub last: u32,
+}
+
+/// A range's id is the first query of its push.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::vulkan) enum Event {
+    /// The name runs from where the previous one ended.
+    Push { mark: Mark, name_end: u32, in_render_pass: bool },
+    /// The mark's queries are [`NONE`] if they ran out.
+    Pop { id: u32, mark: Mark },
+    /// The pipeline-statistics queries of the range pushed last.
+    Statistics { first: u32, count: u32 },
+    /// What NVIDIA's range profiler calls the range pushed last.
+    Label(u64),
+}
+
+// Each thread writes its own log, so two must not share a cache line.
+#[derive(Default)]
+#[repr(align(128))]
+pub(in crate::vulkan) struct Log {
+    pub events: Vec<Event>,
+    pub names: String,
+    /// Queries reserved for this log and not yet used.
+    pub(super) block: std::ops::Range<u32>,
+    pub(super) block_size: u32,
+    /// The id of the range that this log's outermost ranges belong to.
+    pub parent: Option<u32>,
+    pub other_queue: bool,
+    pub dropped: u64,
+    pub error: Option<Error>,
+    pub(super) statistics_open: bool,
+    pub(super) native: NativeLabels,
+}
+
+impl Log {
+    /// Empties the log, and keeps its memory.
+    pub(super) fn clear(&mut self) {
+        self.events.clear();
+        self.names.clear();
+        self.native.clear();
+        (self.block, self.block_size, self.dropped, self.error, self.statistics_open) =
+            (0..0, 0, 0, None, false);
+    }
+}

@@ -1,0 +1,318 @@
+//! One measured frame's Vulkan objects, from the profiler's first submit to reading the results.
+//!
+//! A slot goes from the worker to the render thread and back, so only one of them has it at a time.
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use ash::vk;
+
+use super::gpu::{Gpu, HostBuffer, Owned};
+use super::record::{Mark, Mode, NONE, Recording, STATISTICS, Sheet, transfer_barrier};
+use super::timeline::{Clock, Entries, FrameMarks, Page, Timeline};
+use super::{Pass, failed};
+use crate::sdk::lock;
+use crate::{Error, Result};
+
+/// Back-to-back timestamps that show what one costs.
+const CALIBRATION_TIMESTAMPS: u32 = 16;
+/// The frame's own gaps hold whole samples, which show whether anything else is running.
+const QUIET_GAP_FACTOR: u32 = 3;
+
+/// What a slot is offered for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Timing,
+    Counters(Pass),
+    Live,
+}
+
+#[derive(Default)]
+struct Commands {
+    buffers: Vec<vk::CommandBuffer>,
+    used: usize,
+    /// The first thing that failed on the render thread.
+    error: Option<Error>,
+}
+
+pub(super) struct Slot {
+    pub sheet: Sheet,
+    pub purpose: Purpose,
+    /// Which of the worker's offers this is.
+    pub ticket: u64,
+    pub number: u64,
+    pub began: Instant,
+    /// The frame was dropped instead of ended.
+    pub abandoned: bool,
+    pool: Owned<vk::CommandPool>,
+    commands: Mutex<Commands>,
+    fence: Owned<vk::Fence>,
+    state: State,
+    marks: FrameMarks,
+    reusables: Vec<Arc<Recording>>,
+    /// The frame's copy of each reusable's results, one after another.
+    copies: Option<HostBuffer>,
+    results: Vec<[u64; 2]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Unused,
+    /// Some commands were submitted, and no fence follows them.
+    Open,
+    Fenced,
+}
+
+impl Slot {
+    pub fn new(gpu: &Arc<Gpu>, mode: Mode) -> Result<Box<Self>> {
+        Ok(Box::new(Self {
+            sheet: Sheet::new(gpu, mode)?,
+            purpose: Purpose::Timing,
+            ticket: 0,
+            number: 0,
+            began: Instant::now(),
+            abandoned: false,
+            pool: gpu.command_pool()?,
+            commands: Mutex::default(),
+            fence: gpu.fence()?,
+            state: State::Unused,
+            marks: FrameMarks::default(),
+            reusables: Vec::new(),
+            copies: None,
+            results: Vec::new(),
+        }))
+    }
+
+    /// Waits for the GPU to be done with the slot; false if it is not in time.
+    pub fn wait(&self, limit: Duration) -> Result<bool> {
+        match self.state {
+            State::Unused => Ok(true),
+            State::Open => Ok(false),
+            State::Fenced => self.sheet.gpu.wait(*self.fence, limit),
+        }
+    }
+
+    /// Readies a slot that the GPU is done with for another frame.
+    pub fn reuse(&mut self, mode: Mode) -> Result<()> {
+        let device = &self.sheet.gpu.device;
+        // SAFETY: nothing of the slot is pending.
+        unsafe {
+            device.reset_fences(&[*self.fence]).map_err(failed("vkResetFences"))?;
+            self.state = State::Unused;
+            device
+                .reset_command_pool(*self.pool, vk::CommandPoolResetFlags::empty())
+                .map_err(failed("vkResetCommandPool"))?;
+        }
+        let commands = self.commands.get_mut().unwrap_or_else(PoisonError::into_inner);
+        (commands.used, commands.error, self.abandoned) = (0, None, false);
+        self.reusables.clear();
+        self.sheet.reuse(mode)
+    }
+
+    pub fn fail(&self, error: Error) {
+        lock(&self.commands).error.get_or_insert(error);
+    }
+
+    pub fn error(&self) -> Result<()> {
+        lock(&self.commands).error.clone().map_or(Ok(()), Err)
+    }
+
+    /// Records one of the slot's own command buffers and submits it.
+    ///
+    /// # Safety
+    /// The caller must have the queue to itself.
+    pub unsafe fn submit<T>(
+        &self,
+        fence: vk::Fence,
+        record: impl FnOnce(vk::CommandBuffer) -> T,
+    ) -> Result<T> {
+        let (gpu, mut own) = (&self.sheet.gpu, lock(&self.commands));
+        let begin = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the lock guards the pool, and the command buffer is in its initial state.
+        unsafe {
+            if own.used == own.buffers.len() {
+                let info = vk::CommandBufferAllocateInfo::default()
+                    .command_pool(*self.pool)
+                    .command_buffer_count(2);
+                own.buffers.extend(
+                    gpu.device
+                        .allocate_command_buffers(&info)
+                        .map_err(failed("vkAllocateCommandBuffers"))?,
+                );
+            }
+            let commands = own.buffers[own.used];
+            own.used += 1;
+            gpu.device
+                .begin_command_buffer(commands, &begin)
+                .map_err(failed("vkBeginCommandBuffer"))?;
+            let value = record(commands);
+            gpu.device.end_command_buffer(commands).map_err(failed("vkEndCommandBuffer"))?;
+            gpu.submit(&[commands], fence)?;
+            Ok(value)
+        }
+    }
+
+    fn live_reusables(&self) -> Vec<Arc<Recording>> {
+        lock(&self.sheet.gpu.reusables).iter().filter_map(Weak::upgrade).collect()
+    }
+
+    /// Resets the queries and marks the start of the frame.
+    ///
+    /// # Safety
+    /// The caller must have the queue to itself.
+    pub unsafe fn begin(&mut self, number: u64) -> Result<()> {
+        (self.number, self.began, self.reusables) = (number, Instant::now(), self.live_reusables());
+        let (sheet, gap) = (&self.sheet, self.sheet.mode.gap_timestamps);
+        // A new sheet always has room for these.
+        let take = |extra| {
+            let first = sheet.timestamps.take(extra + 1, sheet.timestamps.len).unwrap_or(NONE);
+            Mark { first, last: first + extra }
+        };
+        let calibration = if self.purpose == Purpose::Timing { CALIBRATION_TIMESTAMPS } else { 0 };
+        let quiet = QUIET_GAP_FACTOR * gap;
+        let marks = FrameMarks {
+            start: take(quiet.max(calibration)),
+            empty: (gap > 0).then(|| take(gap)),
+            end: take(quiet),
+        };
+        // SAFETY: the caller has the queue; the queries are reset first, and were taken for this.
+        unsafe {
+            self.submit(vk::Fence::null(), |commands| {
+                sheet.record_reset(commands);
+                if !self.reusables.is_empty() {
+                    transfer_barrier(&sheet.gpu, commands);
+                    self.reusables
+                        .iter()
+                        .for_each(|reusable| reusable.record_clear_runs(&sheet.gpu, commands));
+                }
+                std::iter::once(marks.start)
+                    .chain(marks.empty)
+                    .for_each(|mark| self.record_mark(commands, mark));
+            })?;
+        }
+        self.sheet.mark_reset();
+        (self.marks, self.state) = (marks, State::Open);
+        Ok(())
+    }
+
+    unsafe fn record_mark(&self, commands: vk::CommandBuffer, mark: Mark) {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            if mark.first == mark.last {
+                self.sheet.record_timestamp(commands, mark.first)
+            } else {
+                self.sheet.record_gap(commands, mark)
+            }
+        }
+    }
+
+    /// Marks the end of the frame, behind everything that was submitted in it.
+    ///
+    /// # Safety
+    /// The caller must have the queue to itself.
+    pub unsafe fn end(&mut self) -> Result<()> {
+        // Those of `begin` are still held, so this list includes them.
+        self.reusables = self.live_reusables();
+        let (gpu, words) =
+            (&self.sheet.gpu, self.reusables.iter().map(|reusable| reusable.results.len).sum());
+        if words > self.copies.as_ref().map_or(0, |copies| copies.len) {
+            self.copies = Some(gpu.host_buffer(words)?);
+        }
+        // SAFETY: the caller has the queue, and `copies` has room for every copy.
+        unsafe {
+            self.submit(*self.fence, |commands| {
+                self.record_mark(commands, self.marks.end);
+                let Some(copies) = self.copies.as_ref().filter(|_| words > 0) else { return };
+                transfer_barrier(gpu, commands);
+                let mut dst_offset = 0;
+                for results in self.reusables.iter().map(|reusable| &reusable.results) {
+                    let copy =
+                        vk::BufferCopy { src_offset: 0, dst_offset, size: 8 * results.len as u64 };
+                    gpu.device.cmd_copy_buffer(commands, *results.buffer, *copies.buffer, &[copy]);
+                    dst_offset += copy.size;
+                }
+                transfer_barrier(gpu, commands);
+            })?;
+        }
+        self.state = State::Fenced;
+        Ok(())
+    }
+
+    /// The frame's ranges, once [`wait`](Self::wait) has succeeded.
+    pub fn read(&mut self) -> Result<Timeline> {
+        let gpu = self.sheet.gpu.clone();
+        self.results.resize(self.sheet.timestamps.used() as usize, [0; 2]);
+        read_queries(&gpu, *self.sheet.timestamps.handle, self.results.as_flattened_mut(), 2)?;
+        let flags = self.sheet.statistic_flags();
+        let stride = flags.as_raw().count_ones() as usize + 1;
+        let mut statistics = Vec::new();
+        if let Some(pool) = &self.sheet.statistics {
+            statistics.resize(pool.used() as usize * stride, 0);
+            read_queries(&gpu, *pool.handle, &mut statistics, stride)?;
+        }
+
+        let mut frame = Page { queries: &self.results, ..Page::default() };
+        for log in self.sheet.logs() {
+            frame.dropped += log.dropped;
+            frame.error = frame.error.or(log.error.take());
+            frame.logs.push(Entries {
+                events: &log.events,
+                names: &log.names,
+                parent: log.parent,
+                other_queue: log.other_queue,
+            });
+        }
+        let mut pages = vec![frame];
+        // SAFETY: the fence has been signalled.
+        let mut copies = self.copies.as_ref().map_or(&[][..], |copies| unsafe { copies.words() });
+        for reusable in &self.reusables {
+            pages.extend(
+                copies.split_off(..reusable.results.len).and_then(|copy| reusable.page(copy)),
+            );
+        }
+        let clock =
+            Clock { tick_ns: gpu.tick_ns, valid_bits: gpu.family_properties.timestamp_valid_bits };
+        let mut timeline = Timeline::new(clock, self.marks, &pages);
+        timeline.number = self.number;
+        // The flags are a run of `STATISTICS`: all of it, its front or its back.
+        let offset = STATISTICS.iter().position(|&(.., flag)| flags.contains(flag)).unwrap_or(0);
+        let spread = |row: &[u64]| {
+            std::array::from_fn(|column| {
+                row[..stride - 1]
+                    .get(column.checked_sub(offset)?)
+                    .copied()
+                    .filter(|_| row[stride - 1] != 0)
+            })
+        };
+        timeline.statistics = statistics.chunks_exact(stride).map(spread).collect();
+        self.reusables.clear();
+        Ok(timeline)
+    }
+}
+
+/// Reads the first queries of a pool. The last word of each says whether it was written.
+fn read_queries(gpu: &Gpu, pool: vk::QueryPool, into: &mut [u64], stride: usize) -> Result<()> {
+    if into.is_empty() {
+        return Ok(());
+    }
+    let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
+    let (device, count) = (&gpu.device, (into.len() / stride) as u32);
+    // SAFETY: the queries were reset, and `into` has the size given.
+    let result = unsafe {
+        (device.fp_v1_0().get_query_pool_results)(
+            device.handle(),
+            pool,
+            0,
+            count,
+            size_of_val(into),
+            into.as_mut_ptr().cast(),
+            8 * stride as u64,
+            flags,
+        )
+    };
+    match result {
+        vk::Result::SUCCESS | vk::Result::NOT_READY => Ok(()),
+        error => Err(failed("vkGetQueryPoolResults")(error)),
+    }
+}
