@@ -43,7 +43,7 @@ impl Mode {
         // Blocks can waste as many queries as they use; gaps take theirs one at a time.
         let boundary = (self.gap_timestamps + 1).max(2);
         let pushes = 2 * self.max_ranges * boundary + 16 * self.gap_timestamps + 32;
-        (pushes, pushes + self.max_ranges.min(MAX_DEPTH as u32) * boundary + LARGEST_BLOCK)
+        (pushes, pushes + self.max_ranges.min(MAX_DEPTH as u32) * boundary)
     }
 }
 
@@ -205,8 +205,8 @@ impl Sheet {
     fn refill(&self, log: &mut Log, count: u32, limit: u32) -> Option<()> {
         log.block_size = (2 * log.block_size).clamp(2, LARGEST_BLOCK);
         let wanted = if self.mode.gap_timestamps > 0 { count } else { log.block_size.max(count) };
-        let take = |size| self.timestamps.take(size, limit).map(|first| first..first + size);
-        log.block = take(wanted).or_else(|| take(count))?;
+        let take = |size, limit| self.timestamps.take(size, limit).map(|first| first..first + size);
+        log.block = take(wanted, self.push_limit).or_else(|| take(count, limit))?;
         Some(())
     }
 
