@@ -1,5 +1,7 @@
 //! Push a range in a Vulkan renderer, get NVIDIA hardware counters back.
 
+#[cfg(feature = "bench")]
+pub mod bench;
 pub mod capture;
 mod error;
 mod files;

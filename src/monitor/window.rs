@@ -22,12 +22,13 @@ impl Window {
 
     /// Closes the window now. Waits only if the sensors have not been read yet.
     pub fn stop(self) -> Result<Readings, Error> {
-        self.stop_within(READ_TIMEOUT)
+        self.shared.lock().spans.get_mut(&self.id).map(Span::close);
+        self.wait(READ_TIMEOUT)
     }
 
-    pub(crate) fn stop_within(self, timeout: Duration) -> Result<Readings, Error> {
-        self.shared.lock().spans.get_mut(&self.id).map(Span::close);
-        self.wait(timeout)
+    /// For a measurement that is worth having without its readings.
+    pub(crate) fn stop_or_log(self) -> Option<Readings> {
+        self.stop().inspect_err(|error| log::warn!("no sensor readings: {error}")).ok()
     }
 
     /// Whether the window has closed, so that [`wait`](Self::wait) returns at once.

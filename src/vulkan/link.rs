@@ -38,6 +38,8 @@ pub(super) struct State {
     pub empty_frames: u32,
     /// The time between the last two `begin_frame` calls of a capture.
     pub frame_period: Duration,
+    #[cfg(feature = "monitor")]
+    pub monitor: Option<crate::monitor::Monitor>,
     pub release: bool,
     pub stop: bool,
     pub stopped: bool,

@@ -11,6 +11,8 @@ mod range_commands;
 mod record;
 mod requirements;
 mod slot;
+#[cfg(feature = "bench")]
+mod submitter;
 mod timeline;
 
 pub use builder::ProfilerBuilder;
@@ -22,6 +24,8 @@ pub use profiler::{Failure, VulkanProfiler};
 pub use range_commands::RangeCommands;
 pub use record::{RangeId, Ranges, Recorder, Reusable, Scope};
 pub use requirements::{Features, Requirements, device_requirements, instance_requirements};
+#[cfg(feature = "bench")]
+pub(crate) use submitter::Submitter;
 
 /// A dispatchable handle, as NVIDIA's library takes it.
 fn raw(handle: impl ash::vk::Handle) -> *mut std::ffi::c_void {

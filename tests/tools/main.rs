@@ -2,9 +2,11 @@
 
 mod amd_files;
 mod captures;
+mod command_line;
 mod monitor;
 mod nvidia_occupancy;
 mod sweep_files;
+mod sweeps;
 mod sysfs;
 
 use std::path::{Path, PathBuf};

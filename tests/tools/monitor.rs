@@ -16,7 +16,7 @@ fn medians(readings: &Readings) -> Vec<Option<f64>> {
     Sensor::ALL.iter().map(|sensor| readings.get(*sensor).map(|read| read.median)).collect()
 }
 
-fn lavapipe() -> Gpu {
+pub fn lavapipe() -> Gpu {
     let options = InstanceOptions::default().device(DeviceChoice::Lavapipe).validation(true);
     let options_of_device = DeviceOptions::default().timeline_semaphore(true);
     Adapter::new(&options).unwrap().open(&options_of_device).unwrap()

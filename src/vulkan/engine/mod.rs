@@ -87,7 +87,7 @@ impl Engines {
     }
 
     /// An empty capture from the timing engine.
-    fn blank(&self) -> Capture {
+    pub fn blank(&self) -> Capture {
         let mut device = self.device.clone();
         if let Some(nvidia) = &*lock(&self.nvidia) {
             device.chip = Some(nvidia.chip().into());

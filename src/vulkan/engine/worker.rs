@@ -135,6 +135,8 @@ impl Worker {
                 return Err(halt);
             }
         };
+        #[cfg(feature = "monitor")]
+        let window = self.frames.link.state().monitor.as_ref().map(|monitor| monitor.start());
         let mut repeats = Vec::new();
         for _ in 0..request.repeats {
             let frame = timing::measure(&mut self.frames, request)?;
@@ -149,8 +151,11 @@ impl Worker {
                 None => timed,
             });
         }
-        Ok(Capture::median(&repeats)
-            .expect("repeats of one request have the same device, engine and columns"))
+        let capture = Capture::median(&repeats)
+            .expect("repeats of one request have the same device, engine and columns");
+        #[cfg(feature = "monitor")]
+        let capture = Capture { readings: window.and_then(|it| it.stop_or_log()), ..capture };
+        Ok(capture)
     }
 
     /// An empty capture for the request, and its counters unless the timing engine runs it.

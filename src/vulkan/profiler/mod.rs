@@ -12,6 +12,8 @@ use super::engine::Engines;
 use super::link::{Link, State};
 use super::{Frame, Ranges};
 use crate::capture::{Capture, Overview};
+#[cfg(feature = "monitor")]
+use crate::monitor::Monitor;
 use crate::{Engine, Error, Request, Result};
 
 /// A blocking capture gives up after this many frames in a row with no range.
@@ -86,6 +88,20 @@ impl VulkanProfiler {
     pub fn engine_status(&self, engine: Engine) -> Result<()> {
         self.worker.as_ref().ok_or(Error::ShutDown)?;
         self.engines.status(engine)
+    }
+
+    /// Gives each later capture the [readings](Capture::readings) of the time that it took; live
+    /// frames get none. Returns the monitor that it had.
+    #[cfg(feature = "monitor")]
+    pub fn set_monitor(&mut self, monitor: impl Into<Option<Monitor>>) -> Option<Monitor> {
+        std::mem::replace(&mut self.link.state().monitor, monitor.into())
+    }
+
+    /// A way to run work on the queue, and what the device is.
+    #[cfg(feature = "bench")]
+    pub(crate) fn submitter(&self) -> Result<(super::Submitter, crate::capture::Device)> {
+        self.worker.as_ref().ok_or(Error::ShutDown)?;
+        Ok((super::Submitter::new(&self.engines.gpu)?, self.engines.blank().device))
     }
 
     fn take_id(&mut self) -> u64 {
