@@ -1,6 +1,6 @@
 //! The sweep file: the JSON of `rocsparse-bench`, with more keys. docs/sweeps.md describes it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -185,6 +185,14 @@ impl Document {
         let labels = self.xargs.iter().chain(&self.yargs);
         if labels.map(text).any(|label| label.len() > 4096) {
             return Err("one of its xargs or yargs is longer than the limit of 4096 bytes".into());
+        }
+        // The views have a cell for each counter in each case.
+        let counters = self.results.iter().flat_map(|entry| &entry.counters);
+        let names: HashSet<&String> = counters.map(|counter| &counter.name).collect();
+        if names.len() > 10_000 || names.len().saturating_mul(count) > 10_000_000 {
+            return Err(
+                "it passes the limit of 10,000 counters, or of 10,000,000 over all cases".into()
+            );
         }
         let entries = self.results.into_iter().enumerate().filter(|(_, entry)| !entry.unfinished);
         let cases = entries.map(|(index, entry)| {

@@ -7,7 +7,8 @@ use crate::occupancy::{Error, Occupancy, OccupancyStudy, Resource, curve, steps}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Generation {
-    BeforeGcn,
+    /// Before GCN.
+    TeraScale,
     /// GFX6 and GFX7.
     EarlyGcn,
     /// GFX8 and GFX9.
@@ -80,7 +81,7 @@ impl Dispatch {
                 fit(Usage { lds, ..used })
             }),
         ];
-        if generation != Generation::BeforeGcn {
+        if generation != Generation::TeraScale {
             // Older files give the whole register file here; a wavefront can address 104.
             let amounts = 0..=self.max_sgprs.min(104);
             let sgprs = curve("SGPRs", used.sgprs, amounts, |sgprs| fit(Usage { sgprs, ..used }));
@@ -107,7 +108,7 @@ impl Dispatch {
             Some(6 | 7) => Ok(Generation::EarlyGcn),
             Some(8 | 9) => Ok(Generation::LateGcn),
             Some(version) => refuse(format!("the formulas cover GFX9 and older, not GFX{version}")),
-            None if self.max_sgprs == 0 => Ok(Generation::BeforeGcn),
+            None if self.max_sgprs == 0 => Ok(Generation::TeraScale),
             // These files give the size of the scalar register file itself.
             None if self.max_sgprs == 512 => Ok(Generation::EarlyGcn),
             None if self.max_sgprs == 800 => Ok(Generation::LateGcn),
@@ -126,7 +127,7 @@ impl Dispatch {
         let wide = u128::from;
         let waves = usage.threads.div_ceil(self.wave_size);
         let groups = match (generation, waves) {
-            (Generation::BeforeGcn, _) => 8,
+            (Generation::TeraScale, _) => 8,
             (_, 1) => 40,
             _ => 16,
         };
@@ -136,7 +137,7 @@ impl Dispatch {
         let limit = |allowed: u128| allowed.min(wide(slots)) as u32 / waves * waves;
 
         let vgprs = wide(usage.vgprs.max(1));
-        let mut limits = if generation == Generation::BeforeGcn {
+        let mut limits = if generation == Generation::TeraScale {
             vec![(Resource::Vgpr, limit(wide(self.max_vgprs) / vgprs))]
         } else {
             let (file, granule) =
