@@ -87,7 +87,7 @@ function chip(limiter, text) {
 
 /** @type {Map<string, string[]>} */
 const SCALES = new Map([
-  ["nanoseconds", ["ns", "µs", "ms", "s"]],
+  ["nanoseconds", ["ns", "us", "ms", "s"]],
   ["bytes", ["B", "kB", "MB", "GB", "TB"]],
   ["bytes/second", ["B/s", "kB/s", "MB/s", "GB/s", "TB/s"]],
 ]);

@@ -22,6 +22,7 @@ const timeline = (() => {
   );
   /** Indices into `data.columns`. */
   const tracks = samples.length ? [...data.columns.keys()].slice(0, 4) : [];
+  const unitOfColumn = new Map(rows.flatMap((row) => row.loads.map(([unit, column]) => [column, unit])));
   const view = { start: 0, span: frameEnd, width: 1 };
 
   /** @type {Map<string, string>} */
@@ -65,7 +66,7 @@ const timeline = (() => {
     const least = (view.span * 110) / view.width;
     const power = 10 ** Math.floor(Math.log10(least));
     const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
-    const [size, unit] = view.span >= 2e6 ? [1e6, "ms"] : [1e3, "µs"];
+    const [size, unit] = view.span >= 2e6 ? [1e6, "ms"] : [1e3, "us"];
     const decimals = clamp(Math.ceil(Math.log10(size / step)), 0, 6);
     const first = Math.ceil(view.start / step);
     for (let count = 0; count <= view.span / step; count++) {
@@ -126,7 +127,7 @@ const timeline = (() => {
       const height = ((numbers[index] ?? 0) / (peak || 1)) * (TRACK - 18);
       if (height > 0) pen.rect(xOf(start), bottom - height, xOf(end) - xOf(start), height);
     }
-    pen.fillStyle = colour("--accent");
+    pen.fillStyle = colour("--hue", unitOfColumn.get(index + 1));
     pen.fill();
     pen.fillStyle = colour("--line");
     pen.fillRect(0, bottom, view.width, 1);

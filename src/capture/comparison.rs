@@ -19,7 +19,7 @@ pub enum Change {
     Faster,
     /// Within the threshold.
     Unchanged,
-    /// Past the threshold, but within the two spreads added up, or within 2 µs.
+    /// Past the threshold, but within the two spreads added up, or within 2 us.
     WithinNoise,
     /// One of the two times is missing.
     NotComparable,

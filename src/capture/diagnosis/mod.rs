@@ -27,7 +27,7 @@ pub enum Verdict {
         /// [`Limiter::Latency`] the busiest unit's percent of peak.
         percent: f64,
     },
-    /// The range is mostly its children, and no one unit limits them all.
+    /// Half of its time or more lies in children that have another limiter than its average.
     Mixed,
     /// The range is too short or too idle to tell.
     TooLittleWork,

@@ -67,6 +67,21 @@ impl Rules {
 
     /// The verdict, and the least quality among the numbers that it rests on.
     pub fn verdict(&self, range: Range<'_>) -> (Verdict, Quality) {
+        let (verdict, quality) = self.own_verdict(range);
+        let is_mixed = verdict.limiter().is_some_and(|limiter| self.is_mixed(range, limiter));
+        (if is_mixed { Verdict::Mixed } else { verdict }, quality)
+    }
+
+    /// An average over unlike parts can point to a limit that few of them have.
+    fn is_mixed(&self, range: Range<'_>, limiter: Limiter) -> bool {
+        let time = |range: Range<'_>| range.duration_ns().number().unwrap_or(0.0);
+        let is_unlike = |child: &Range<'_>| {
+            self.own_verdict(*child).0.limiter().is_some_and(|other| other != limiter)
+        };
+        range.children().filter(is_unlike).map(time).sum::<f64>() >= time(range) / 2.0
+    }
+
+    fn own_verdict(&self, range: Range<'_>) -> (Verdict, Quality) {
         let (duration, values) = (range.duration_ns(), &range.data().values);
         if !self.apply() {
             return (Verdict::NoCounters, Quality::Missing(crate::Reason::NotCollected));
@@ -103,8 +118,6 @@ impl Rules {
             || (nanoseconds < SHORT_NS && activity < NEARLY_IDLE_PERCENT)
         {
             Verdict::TooLittleWork
-        } else if is_mostly_children(range, nanoseconds) {
-            Verdict::Mixed
         } else if top.percent >= BUSY_PERCENT
             && (occupancy >= LOW_OCCUPANCY_PERCENT || !needs_warps(top.limiter))
         {
@@ -140,13 +153,4 @@ fn busiest(loads: impl Iterator<Item = Load>) -> Option<Load> {
 /// Whether more warps would make the unit busier.
 fn needs_warps(limiter: Limiter) -> bool {
     !matches!(limiter, Limiter::Pcie | Limiter::Geometry | Limiter::Raster | Limiter::Rop)
-}
-
-/// An average over several unlike parts hides the limit of each.
-fn is_mostly_children(range: Range<'_>, nanoseconds: f64) -> bool {
-    let times = range.children().filter_map(|child| child.duration_ns().number());
-    let (count, total) = times
-        .filter(|&time| time >= SHORTEST_NS)
-        .fold((0, 0.0), |(count, total), time| (count + 1, total + time));
-    count > 1 && total >= nanoseconds / 2.0
 }

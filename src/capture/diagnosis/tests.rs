@@ -78,6 +78,14 @@ fn a_parent_of_unlike_children_is_mixed() {
 }
 
 #[test]
+fn a_parent_of_like_children_has_their_limiter() {
+    let idle: &[f64] = &[1.0, 1.0, 1.0, 1.0, 3.0, 0.5, 0.0, 0.0];
+    let capture = capture(METRICS, &[("pass", 2e6, idle), (" a", 1e6, idle), (" b", 1e6, idle)]);
+    let verdict = capture.range("pass").unwrap().diagnosis().verdict;
+    assert_eq!(verdict.limiter(), Some(Limiter::Occupancy));
+}
+
+#[test]
 fn nothing_is_claimed_without_the_numbers() {
     let partial = capture(&METRICS[..3], &[("a", 1e6, &[90.0; 3])]);
     assert_eq!(partial.range("a").unwrap().diagnosis().verdict, Verdict::NoCounters);

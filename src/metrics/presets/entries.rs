@@ -103,7 +103,8 @@ entries! {
         "How close the L2 cache came to its peak.",
         peak!["LTS.TriageCompute.lts__throughput", "LTS.TriageSCG.lts__throughput",
             "LTS.TriageTop.lts__throughput", "LTS.TriageA.lts__throughput",
-            "lts__t_sector_throughput", "lts__t_sectors"];
+            "lts__t_sector_throughput", "lts__t_sectors", "lts__throughput",
+            "lts__throughput_internal_activity"];
     L2_OUTPUT "l2_output", "L2 cache",
         "Use of the path that carries data from L2 to the SMs.",
         peak!["lts__lts2xbar_cycles_active_realtime"];
