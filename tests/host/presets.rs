@@ -37,10 +37,15 @@ fn check_every_chip(engine: Engine) {
             Preset::Memory => (&FOR_A_DIAGNOSIS[1..4], 12),
             _ => (&["sm_throughput", "occupancy"], 12),
         };
-        needed
-            .iter()
-            .filter(|name| !has(&plan, name))
-            .for_each(|name| fault(format!("lacks {name}")));
+        // The oldest library has no one-pass L2 counter for these two chips.
+        let may_lack_l2 = sdk.version().major < 2024
+            && (preset, engine) == (Preset::Live, Engine::Sampled)
+            && ["GA100", "GH100"].contains(&chip.as_str());
+        for &name in needed {
+            if !(has(&plan, name) || may_lack_l2 && name == "l2_throughput") {
+                fault(format!("lacks {name}"));
+            }
+        }
         if engine == Engine::Sampled && !(1..=most_passes).contains(&plan.passes) {
             fault(format!("takes {} passes", plan.passes));
         }
