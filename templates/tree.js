@@ -1,8 +1,8 @@
-// The sortable table. Only the rows in view are in the document.
+// The sortable table. Only the cells in view are in the document.
 
 {
   const ROW_HEIGHT = 28;
-  const SPARE_ROWS = 4;
+  const SPARE = 4;
   const MAX_INDENT = 10;
   const table = /** @type {HTMLTableElement} */ (byId("tree"));
   const scroller = byId("scroller");
@@ -119,9 +119,14 @@
     return element("tr", "spacer", cell);
   }
 
-  /** @param {Row} row */
-  function line(row) {
-    const made = element("tr", "", ...fields.map((field) => field.cell(row)));
+  /** @param {Row} row @param {number} left @param {number} right */
+  function line(row, left, right) {
+    // One cell spans at most 1,000 columns.
+    const blanks = Array.from({ length: Math.ceil((left - 1) / 1000) }, (_, index) =>
+      Object.assign(element("td", ""), { colSpan: Math.min(1000, left - 1 - 1000 * index) }),
+    );
+    const cells = fields.slice(left, right).map((field) => field.cell(row));
+    const made = element("tr", "", nameCell(row), ...blanks, ...cells);
     made.dataset.row = `${row.index}`;
     made.ariaLevel = `${row.depth + 1}`;
     made.ariaSelected = `${row === selection.row}`;
@@ -129,17 +134,27 @@
     return made;
   }
 
-  let drawnFrom = 0;
-  const screenful = () => Math.ceil(Math.max(innerHeight * 0.7, 360) / ROW_HEIGHT) + 2 * SPARE_ROWS;
-  const firstInView = () =>
-    clamp(Math.floor(scroller.scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0, listed.length - screenful());
+  let tableWidth = 0;
+  const rightEdges = fields.map((field) => (tableWidth += field.width));
+  /** @param {number} x */
+  const fieldAt = (x) => rightEdges.findLastIndex((edge) => edge <= x) + 1;
 
-  function draw() {
-    drawnFrom = firstInView();
-    const shown = listed.slice(drawnFrom, drawnFrom + screenful());
-    const below = listed.length - drawnFrom - shown.length;
-    table.tBodies[0].replaceChildren(spacer(drawnFrom), ...shown.map(line), spacer(below));
+  /** The rows and the fields to draw, each from and to. */
+  function inView() {
+    const count = Math.ceil(Math.max(innerHeight * 0.7, 360) / ROW_HEIGHT) + 2 * SPARE;
+    const top = clamp(Math.floor(scroller.scrollTop / ROW_HEIGHT) - SPARE, 0, listed.length - count);
+    const left = Math.max(fieldAt(scroller.scrollLeft) - SPARE, 1);
+    return [top, Math.min(top + count, listed.length), left, fieldAt(scroller.scrollLeft + innerWidth) + 1];
   }
+
+  let drawn = "";
+  function draw() {
+    const [top, bottom, left, right] = inView();
+    drawn = `${inView()}`;
+    const lines = listed.slice(top, bottom).map((row) => line(row, left, right));
+    table.tBodies[0].replaceChildren(spacer(top), ...lines, spacer(listed.length - bottom));
+  }
+  const drawIfMoved = () => drawn === `${inView()}` || draw();
 
   /** @param {Row} row */
   function toggle(row) {
@@ -169,7 +184,7 @@
     return heading;
   });
   table.tHead?.append(element("tr", "", ...headings));
-  table.style.width = `${fields.reduce((total, field) => total + field.width, 0)}px`;
+  table.style.width = `${tableWidth}px`;
 
   table.addEventListener("click", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
@@ -187,7 +202,7 @@
     else return;
     event.preventDefault();
   });
-  scroller.addEventListener("scroll", () => firstInView() === drawnFrom || draw());
+  scroller.addEventListener("scroll", drawIfMoved);
   addEventListener("resize", onceAFrame(draw));
   filter.addEventListener("input", () => {
     folded.clear();
@@ -201,7 +216,7 @@
     const top = listed.findIndex((row) => row === selection.row) * ROW_HEIGHT;
     const room = scroller.clientHeight - (table.tHead?.offsetHeight ?? 0) - ROW_HEIGHT;
     if (top >= 0) scroller.scrollTop = clamp(scroller.scrollTop, top - room, top);
-    if (firstInView() !== drawnFrom) draw();
+    drawIfMoved();
   });
 
   const marks = data.qualities.slice(1).map((quality) => (quality.startsWith("missing") ? "– " : "~ ") + quality);

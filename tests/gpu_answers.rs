@@ -19,10 +19,19 @@ impl Rig {
         // SAFETY: the handles belong together, and the rig drops the profiler before the device.
         unsafe {
             let Adapter { entry, instance, physical, .. } = &adapter;
-            let needs = vulkan::device_requirements(Some(&sdk), entry, instance, *physical).unwrap();
-            let options = DeviceOptions::default().timeline_semaphore(needs.features.timeline_semaphore);
+            let needs =
+                vulkan::device_requirements(Some(&sdk), entry, instance, *physical).unwrap();
+            let options =
+                DeviceOptions::default().timeline_semaphore(needs.features.timeline_semaphore);
             let gpu = adapter.open(&options.extensions(needs.extensions)).unwrap();
-            let builder = VulkanProfiler::builder(&gpu.entry, &gpu.instance, gpu.physical, &gpu.device, gpu.queue, gpu.family);
+            let builder = VulkanProfiler::builder(
+                &gpu.entry,
+                &gpu.instance,
+                gpu.physical,
+                &gpu.device,
+                gpu.queue,
+                gpu.family,
+            );
             Self { profiler: builder.sdk(sdk).enabled(needs.features).build().unwrap(), gpu }
         }
     }
@@ -64,7 +73,8 @@ fn each_workload_gets_its_diagnosis_at_two_sizes() {
         ("chase large", gpu.low_occupancy(32_000), Some(Limiter::Occupancy)),
         ("tiny", gpu.tiny(7), None),
     ];
-    let works: Vec<_> = cases.iter().map(|(name, work, _)| (*name, work.as_ref().unwrap())).collect();
+    let works: Vec<_> =
+        cases.iter().map(|(name, work, _)| (*name, work.as_ref().unwrap())).collect();
 
     let mut wrong = Vec::new();
     for preset in [Preset::Triage, Preset::Live] {
@@ -88,15 +98,20 @@ fn diff_passes_reruns_and_catches_a_tenth_more_work() {
     let mut rig = Rig::open();
     let (copy, fma) = (rig.gpu.copy(256 << 20).unwrap(), rig.gpu.fma(8000, 4000).unwrap());
     let slower_fma = rig.gpu.fma(8800, 4000).unwrap();
-    let mut capture = |fma| rig.capture(Request::from(Preset::Triage).repeat(3), &[("copy", &copy), ("fma", fma)]);
+    let mut capture = |fma| {
+        rig.capture(Request::from(Preset::Triage).repeat(3), &[("copy", &copy), ("fma", fma)])
+    };
     // The first capture raises the clocks.
     capture(&fma);
     let baseline = capture(&fma);
 
     let (mut passed, mut caught) = (0, 0);
     for _ in 0..RUNS {
-        let [rerun, slower] = [&fma, &slower_fma].map(|fma| Comparison::new(&baseline, &capture(fma)));
-        let percents = |comparison: &Comparison| -> Vec<_> { comparison.ranges.iter().map(|it| it.percent).collect() };
+        let [rerun, slower] =
+            [&fma, &slower_fma].map(|fma| Comparison::new(&baseline, &capture(fma)));
+        let percents = |comparison: &Comparison| -> Vec<_> {
+            comparison.ranges.iter().map(|it| it.percent).collect()
+        };
         println!("rerun {:+.2?}, slower {:+.2?}", percents(&rerun), percents(&slower));
         passed += usize::from(rerun.passed());
         caught += usize::from(slower.regressions().map(|range| range.path.as_str()).eq(["fma"]));

@@ -25,7 +25,8 @@ impl Rig {
     /// Opens an NVIDIA GPU if there is one, else the best other device.
     pub fn open(sdk: Option<&Sdk>, options: InstanceOptions) -> Result<Self, RigError> {
         let needs = vulkan::instance_requirements(sdk, vk::API_VERSION_1_3)?;
-        let adapter = Adapter::new(&options.api_version(vk::API_VERSION_1_3).extensions(needs.extensions))?;
+        let adapter =
+            Adapter::new(&options.api_version(vk::API_VERSION_1_3).extensions(needs.extensions))?;
         // SAFETY: the adapter's handles belong together.
         let (needs, offered) = unsafe {
             let Adapter { entry, instance, physical, .. } = &adapter;
@@ -43,7 +44,14 @@ impl Rig {
         let gpu = adapter.open(&options)?;
         // SAFETY: the rig owns the device, drops it last, and uses its queue on one thread.
         let builder = unsafe {
-            VulkanProfiler::builder(&gpu.entry, &gpu.instance, gpu.physical, &gpu.device, gpu.queue, gpu.family)
+            VulkanProfiler::builder(
+                &gpu.entry,
+                &gpu.instance,
+                gpu.physical,
+                &gpu.device,
+                gpu.queue,
+                gpu.family,
+            )
         };
         let profiler = builder.sdk(sdk.cloned()).enabled(features).build()?;
         Ok(Self { profiler, gpu, has_statistics: features.pipeline_statistics_query })
@@ -67,7 +75,8 @@ impl Rig {
         let capture = unsafe {
             self.profiler.capture(request, |frame| {
                 if submitted.is_ok() {
-                    submitted = gpu.submit_and_wait(|commands| record(&ranges.on(frame, commands), commands));
+                    submitted = gpu
+                        .submit_and_wait(|commands| record(&ranges.on(frame, commands), commands));
                 }
             })
         };
@@ -80,5 +89,7 @@ impl Rig {
 #[cfg(test)]
 pub fn faked(fake: &nvperf_fake::Fake) -> (Sdk, InstanceOptions) {
     // SAFETY: the file plays both parts.
-    unsafe { (Sdk::load_from(fake.path()).unwrap(), InstanceOptions::default().loader(fake.path())) }
+    unsafe {
+        (Sdk::load_from(fake.path()).unwrap(), InstanceOptions::default().loader(fake.path()))
+    }
 }

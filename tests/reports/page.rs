@@ -96,11 +96,13 @@ fn an_empty_capture_has_a_page() {
 #[test]
 fn a_huge_capture_keeps_a_small_document_and_can_be_scrolled_to_its_end() {
     let steps = r##"
-        one("#scroller").scrollTop = 1e9;
+        one("#scroller").scrollTo(1e9, 1e9);
         one("#scroller").dispatchEvent(new Event("scroll"));
-        return {last: names().at(-1), small: all("*").length < 10000};"##;
+        const left = (selector) => all(selector).at(-1).getBoundingClientRect().left;
+        const aligned = left("#tree th") === left("#tree [data-row] td");
+        return {last: names().at(-1), aligned, small: all("#tree td").length < 1000};"##;
     assert_eq!(
         drive(&read(&document(10_000, 100)), steps),
-        json!({"last": "range 9999", "small": true})
+        json!({"last": "range 9999", "aligned": true, "small": true})
     );
 }

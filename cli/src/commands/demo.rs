@@ -26,8 +26,9 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { out }: Arguments) -> Outcome {
-    std::fs::create_dir_all(&out)
-        .map_err(|error| Stop::bad_input(format!("cannot create the folder {}: {error}", out.display())))?;
+    std::fs::create_dir_all(&out).map_err(|error| {
+        Stop::bad_input(format!("cannot create the folder {}: {error}", out.display()))
+    })?;
     let sdk = Sdk::load();
     let mut rig = Rig::open(sdk.as_ref().ok(), InstanceOptions::default()).map_err(Stop::unable)?;
     if let (Err(error), true) = (&sdk, rig.gpu.is_nvidia()) {
@@ -36,7 +37,10 @@ pub fn run(Arguments { out }: Arguments) -> Outcome {
     let capture = profile(&mut rig).map_err(Stop::unable)?;
 
     let (file, page) = (out.join("capture.json"), out.join("report.html"));
-    capture.save(&file).and_then(|()| Format::Html.save(&capture, &page)).map_err(Stop::bad_input)?;
+    capture
+        .save(&file)
+        .and_then(|()| Format::Html.save(&capture, &page))
+        .map_err(Stop::bad_input)?;
     output::text(&capture)?;
     output::write(|out| writeln!(out, "\nWrote {} and {}", file.display(), page.display()))
 }

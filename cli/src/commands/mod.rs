@@ -3,11 +3,11 @@
 mod demo;
 mod diff;
 mod doctor;
-mod selftest;
 mod metrics;
 mod occupancy;
 mod plan;
 mod report;
+mod selftest;
 mod setup;
 
 use crate::exit::Outcome;

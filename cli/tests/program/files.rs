@@ -36,7 +36,9 @@ fn changed(change: impl FnOnce(&mut Value)) -> String {
 #[test]
 fn a_report_is_the_same_in_a_file_and_on_standard_output() {
     let folder = Folder::with(&[("a.json", &changed(|_| ()))]);
-    for (format, file) in [("text", "r.txt"), ("csv", "r.csv"), ("trace", "r.json"), ("html", "r.html")] {
+    for (format, file) in
+        [("text", "r.txt"), ("csv", "r.csv"), ("trace", "r.json"), ("html", "r.html")]
+    {
         let printed = folder.run(&format!("report a.json --format {format}"));
         assert!(printed.status == 0 && printed.out.contains("range 2"), "{}", printed.err);
         assert_eq!(folder.run(&format!("report a.json -o {file}")).out, "");
@@ -48,7 +50,12 @@ fn a_report_is_the_same_in_a_file_and_on_standard_output() {
 fn a_bad_file_exits_2_with_the_cause_and_harms_nothing() {
     let good = changed(|_| ());
     let newer = changed(|file| file["version"] = 2.into());
-    let cases = [(&good[..good.len() / 2], "truncated"), ("", "empty"), ("{\"a\": 1}", "not an nvperf"), (&newer, "newer")];
+    let cases = [
+        (&good[..good.len() / 2], "truncated"),
+        ("", "empty"),
+        ("{\"a\": 1}", "not an nvperf"),
+        (&newer, "newer"),
+    ];
     for (text, cause) in cases {
         let folder = Folder::with(&[("bad", text), ("good", &good), ("out", "kept")]);
         for command in ["report bad -o out", "diff good bad", "diff bad good"] {
@@ -73,13 +80,18 @@ fn diff_gates_on_time_and_warns_about_the_rest() {
         file["device"]["name"] = "Other\x1b GPU".into();
     });
     let folder = Folder::with(&[("old", &old), ("new", &new)]);
-    for (arguments, status) in [("old old", 0), ("old new", 1), ("new old", 0), ("old new --threshold 11", 0)] {
+    for (arguments, status) in
+        [("old old", 0), ("old new", 1), ("new old", 0), ("old new --threshold 11", 0)]
+    {
         assert_eq!(folder.run(&format!("diff {arguments}")).status, status, "{arguments}");
     }
     let ran = folder.run("diff old new --json");
     let result = ran.json(1);
     assert_eq!([&result["passed"], &result["regressions"]], [&json!(false), &json!(["range 0"])]);
-    assert_eq!([&result["added"][0], &result["removed"][0]], ["range 0/\u{9b}2J", "range 0/range 2"]);
+    assert_eq!(
+        [&result["added"][0], &result["removed"][0]],
+        ["range 0/\u{9b}2J", "range 0/range 2"]
+    );
     assert!(ran.err.contains("warning: the device differs"), "{}", ran.err);
     let table = folder.run("diff old new").out;
     assert!(!(ran.out + &ran.err + &table).contains(['\x1b', '\u{9b}']));
@@ -90,7 +102,8 @@ fn a_closed_pipe_is_no_failure() {
     let folder = Folder::with(&[("a", &document(1000, 20).to_string())]);
     for format in ["text", "csv", "trace", "html"] {
         let mut command = nvperf("report a --format");
-        let mut child = command.arg(format).current_dir(&folder.0).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command.arg(format).current_dir(&folder.0).stdout(Stdio::piped()).spawn().unwrap();
         drop(child.stdout.take());
         assert!(child.wait().unwrap().success(), "{format}");
     }

@@ -9,8 +9,11 @@ use crate::{nvperf, run};
 
 fn on_lavapipe(arguments: &str) -> Command {
     let mut command = nvperf(arguments);
-    let manifests = std::fs::read_dir("/usr/share/vulkan/icd.d").unwrap().map(|entry| entry.unwrap().path());
-    let lavapipe = std::env::join_paths(manifests.filter(|path| path.to_string_lossy().contains("lvp_"))).unwrap();
+    let manifests =
+        std::fs::read_dir("/usr/share/vulkan/icd.d").unwrap().map(|entry| entry.unwrap().path());
+    let lavapipe =
+        std::env::join_paths(manifests.filter(|path| path.to_string_lossy().contains("lvp_")))
+            .unwrap();
     command.env("VK_DRIVER_FILES", &lavapipe).env("VK_ICD_FILENAMES", &lavapipe);
     command
 }
@@ -22,7 +25,9 @@ fn of_each_engine<'a>(result: &'a Value, field: &str) -> Vec<&'a Value> {
 #[test]
 fn on_lavapipe_only_timing_works_with_or_without_the_library() {
     for has_library in [true, false] {
-        let run = |arguments| run(on_lavapipe(arguments).envs((!has_library).then_some(("NVPERF_LIB", "absent"))));
+        let run = |arguments| {
+            run(on_lavapipe(arguments).envs((!has_library).then_some(("NVPERF_LIB", "absent"))))
+        };
         let doctor = run("doctor --json").json(0);
         assert_eq!(doctor["library"]["found"], has_library);
         assert_eq!(doctor["permission"], "unknown");
@@ -39,7 +44,10 @@ fn on_lavapipe_only_timing_works_with_or_without_the_library() {
 fn with_no_driver_each_command_exits_3_and_names_the_remedy() {
     let folder = tempfile::tempdir().unwrap();
     for arguments in ["doctor", "selftest", "demo --out out"] {
-        let ran = run(nvperf(arguments).current_dir(&folder).env("VK_DRIVER_FILES", "absent").env("VK_ICD_FILENAMES", "absent"));
+        let ran = run(nvperf(arguments)
+            .current_dir(&folder)
+            .env("VK_DRIVER_FILES", "absent")
+            .env("VK_ICD_FILENAMES", "absent"));
         assert_eq!(ran.status, 3);
         assert!((ran.out + &ran.err).contains("mesa-vulkan-drivers"), "{arguments}");
     }
@@ -50,14 +58,21 @@ fn demo(mut command: Command) -> Capture {
     let ran = run(command.current_dir(&folder));
     println!("{}{}", ran.out, ran.err);
     assert_eq!(ran.status, 0);
-    assert!(std::fs::read_to_string(folder.path().join("a/b/report.html")).unwrap().contains("blur rows"));
+    assert!(
+        std::fs::read_to_string(folder.path().join("a/b/report.html"))
+            .unwrap()
+            .contains("blur rows")
+    );
     Capture::load(folder.path().join("a/b/capture.json")).unwrap()
 }
 
 #[test]
 fn the_demo_writes_a_capture_and_a_page() {
     let capture = demo(on_lavapipe("demo --out a/b"));
-    assert_eq!((capture.engine, capture.repeats, capture.passed_over.len()), (Engine::Timing, 5, 2));
+    assert_eq!(
+        (capture.engine, capture.repeats, capture.passed_over.len()),
+        (Engine::Timing, 5, 2)
+    );
     let time = capture.range("frame/bloom/blur rows").unwrap().duration_ns();
     assert!(time.number() > Some(0.0) && time.spread().is_some());
 }
@@ -70,7 +85,8 @@ fn on_an_nvidia_gpu_doctor_and_selftest_agree_and_the_demo_has_counters() {
     let capture = demo(nvperf("demo --out a/b"));
     let (doctor, selftest) = (doctor.json(0), selftest.json(0));
     assert_eq!(doctor["permission"], "granted");
-    let passed: Vec<_> = of_each_engine(&selftest, "status").iter().map(|&status| status == "passed").collect();
+    let passed: Vec<_> =
+        of_each_engine(&selftest, "status").iter().map(|&status| status == "passed").collect();
     assert_eq!(of_each_engine(&doctor, "works"), passed);
     assert!(capture.range("frame/simulate").unwrap().diagnosis().verdict.limiter().is_some());
 }

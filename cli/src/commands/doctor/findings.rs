@@ -76,7 +76,9 @@ impl Findings {
         match Rig::open(sdk.as_ref().ok(), options) {
             Ok(mut rig) => {
                 findings.devices = devices(&rig.gpu, sdk.as_ref().ok());
-                Engine::ALL.iter().for_each(|&engine| findings.note(engine, probe(&mut rig, engine)));
+                Engine::ALL
+                    .iter()
+                    .for_each(|&engine| findings.note(engine, probe(&mut rig, engine)));
             }
             Err(error) => {
                 findings.driver.problem = Some(error.to_string());
@@ -101,7 +103,9 @@ impl Findings {
                     Engine::Timing => range.duration_ns().number(),
                     _ => range.value(PROBE_METRIC)?.number(),
                 });
-                measured.is_none().then(|| "its capture came back empty; `nvperf selftest` says more".into())
+                measured
+                    .is_none()
+                    .then(|| "its capture came back empty; `nvperf selftest` says more".into())
             }
             Err(error) => {
                 if matches!(error, RigError::Profiler(Error::PermissionDenied { .. })) {
@@ -133,7 +137,8 @@ fn devices(gpu: &Gpu, sdk: Option<&Sdk>) -> Vec<Device> {
     // SAFETY: every handle comes from `gpu`, which is alive.
     unsafe {
         let chip = || {
-            let found = vulkan::nvidia_device(sdk?, &gpu.entry, &gpu.instance, gpu.physical, &gpu.device);
+            let found =
+                vulkan::nvidia_device(sdk?, &gpu.entry, &gpu.instance, gpu.physical, &gpu.device);
             Some(found.ok()?.chip().to_owned())
         };
         let all = gpu.instance.enumerate_physical_devices().unwrap_or_else(|_| vec![gpu.physical]);
@@ -144,7 +149,11 @@ fn devices(gpu: &Gpu, sdk: Option<&Sdk>) -> Vec<Device> {
                 name: vulkan::device_name(&gpu.instance, physical),
                 nvidia: vulkan::is_nvidia(&gpu.instance, physical),
                 chip: tested.then(chip).flatten(),
-                vulkan: format!("{}.{}", vk::api_version_major(version), vk::api_version_minor(version)),
+                vulkan: format!(
+                    "{}.{}",
+                    vk::api_version_major(version),
+                    vk::api_version_minor(version)
+                ),
                 tested,
             }
         };
@@ -156,7 +165,8 @@ fn devices(gpu: &Gpu, sdk: Option<&Sdk>) -> Vec<Device> {
 fn probe(rig: &mut Rig, engine: Engine) -> Result<Capture, RigError> {
     rig.engine_status(engine)?;
     let work = rig.gpu.tiny(64)?;
-    let request = if engine == Engine::Timing { Request::timing() } else { Request::metrics([PROBE_METRIC]) };
+    let request =
+        if engine == Engine::Timing { Request::timing() } else { Request::metrics([PROBE_METRIC]) };
     rig.capture(request.engine(engine), |ranges, commands| {
         let _range = ranges.scope("probe");
         // SAFETY: the rig's command buffer is recording, and it waits for each frame.

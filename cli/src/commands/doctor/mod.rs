@@ -14,8 +14,10 @@ use crate::{output, progress};
 
 /// Check the library, the driver, the devices, the permission and each engine
 #[derive(clap::Args)]
-#[command(after_help = "Each engine is tried with a small real capture, on an NVIDIA GPU if there is \
-one. What does not work comes with its cause and remedy. The exit status is 3 if no engine works.")]
+#[command(
+    after_help = "Each engine is tried with a small real capture, on an NVIDIA GPU if there is \
+one. What does not work comes with its cause and remedy. The exit status is 3 if no engine works."
+)]
 pub struct Arguments {
     /// Print JSON
     #[arg(long)]
@@ -23,7 +25,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { json }: Arguments) -> Outcome {
-    let findings = progress::during("checking", || Findings::gather(Sdk::load(), InstanceOptions::default()));
+    let findings =
+        progress::during("checking", || Findings::gather(Sdk::load(), InstanceOptions::default()));
     if json { output::json(&findings) } else { output::write(|out| describe(out, &findings)) }?;
     if findings.engines.iter().any(|engine| engine.works) {
         Ok(())
@@ -45,7 +48,11 @@ fn describe(out: &mut dyn Write, findings: &Findings) -> io::Result<()> {
         None => line("library", "missing", problem.as_deref().unwrap_or_default())?,
     }
     for missing in missing_features {
-        line("", "note", &format!("this version lacks {}: no {}", missing.symbol, missing.feature))?;
+        line(
+            "",
+            "note",
+            &format!("this version lacks {}: no {}", missing.symbol, missing.feature),
+        )?;
     }
     match (&findings.driver.version, &findings.driver.problem) {
         (_, Some(problem)) => line("driver", "no", problem)?,
@@ -59,10 +66,16 @@ fn describe(out: &mut dyn Write, findings: &Findings) -> io::Result<()> {
     match findings.permission {
         Permission::Granted => line("permission", "ok", "this user may read the counters")?,
         Permission::Denied => line("permission", "denied", "see the engines below for the remedy")?,
-        Permission::Unknown => line("permission", "unknown", "no engine got as far as the counters")?,
+        Permission::Unknown => {
+            line("permission", "unknown", "no engine got as far as the counters")?
+        }
     }
     findings.engines.iter().try_for_each(|engine| {
         let label = format!("{} engine", engine.engine);
-        line(&label, if engine.works { "works" } else { "no" }, engine.problem.as_deref().unwrap_or_default())
+        line(
+            &label,
+            if engine.works { "works" } else { "no" },
+            engine.problem.as_deref().unwrap_or_default(),
+        )
     })
 }

@@ -22,7 +22,12 @@ pub struct Check {
 }
 
 impl Check {
-    fn new(name: &str, measured: Option<Value>, expected: String, is_right: impl Fn(f64) -> bool) -> Self {
+    fn new(
+        name: &str,
+        measured: Option<Value>,
+        expected: String,
+        is_right: impl Fn(f64) -> bool,
+    ) -> Self {
         let passed = measured.and_then(|value| value.number()).is_some_and(is_right);
         Self { name: name.into(), expected, measured, passed }
     }
@@ -32,7 +37,8 @@ impl Check {
     }
 
     fn above(name: &str, measured: Option<Value>, other: Option<Value>, factor: f64) -> Self {
-        let least = other.and_then(|value| value.number()).map_or(f64::INFINITY, |other| other * factor);
+        let least =
+            other.and_then(|value| value.number()).map_or(f64::INFINITY, |other| other * factor);
         Self::new(name, measured, format!("over {least:.1}"), |number| number > least)
     }
 }
@@ -43,7 +49,12 @@ pub type Trial = fn(&mut Rig, Engine) -> Result<Vec<Check>, RigError>;
 pub fn trials(engine: Engine) -> &'static [(&'static str, Trial)] {
     match engine {
         Engine::Timing => &[("durations", durations), ("pipeline statistics", statistics)],
-        _ => &[("workgroups", workgroups), ("triangle", triangle), ("arithmetic", arithmetic), ("triage", triage)],
+        _ => &[
+            ("workgroups", workgroups),
+            ("triangle", triangle),
+            ("arithmetic", arithmetic),
+            ("triage", triage),
+        ],
     }
 }
 
@@ -52,7 +63,11 @@ fn value(capture: &Capture, path: &str, metric: &str) -> Option<Value> {
 }
 
 /// Captures each workload in a range of its own, one after the other.
-fn capture_each(rig: &mut Rig, request: Request, works: &[(&str, &Workload)]) -> Result<Capture, RigError> {
+fn capture_each(
+    rig: &mut Rig,
+    request: Request,
+    works: &[(&str, &Workload)],
+) -> Result<Capture, RigError> {
     let gpu = rig.gpu.clone();
     rig.capture(request.repeat(REPEATS), |ranges, commands| {
         for (name, work) in works {
@@ -70,7 +85,11 @@ fn capture_each(rig: &mut Rig, request: Request, works: &[(&str, &Workload)]) ->
 fn durations(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
     let groups = if rig.gpu.is_software() { 16 } else { 4096 };
     let (light, heavy) = (rig.gpu.fma(groups, 400)?, rig.gpu.fma(16 * groups, 400)?);
-    let capture = capture_each(rig, Request::timing().engine(engine), &[("light", &light), ("heavy", &heavy)])?;
+    let capture = capture_each(
+        rig,
+        Request::timing().engine(engine),
+        &[("light", &light), ("heavy", &heavy)],
+    )?;
     let time = |path| capture.range(path).map(|range| range.duration_ns());
     Ok(vec![
         Check::new("nanoseconds of a dispatch", time("light"), "over 0".into(), |time| time > 0.0),
@@ -83,14 +102,19 @@ fn statistics(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
         return Err(nvperf_scene::Error::Unsupported("pipeline statistics".into()).into());
     }
     let work = rig.gpu.tiny(300)?;
-    let capture = capture_each(rig, Request::timing().engine(engine).pipeline_statistics(), &[("work", &work)])?;
+    let capture = capture_each(
+        rig,
+        Request::timing().engine(engine).pipeline_statistics(),
+        &[("work", &work)],
+    )?;
     let threads = value(&capture, "work", "compute_invocations");
     Ok(vec![Check::count("threads of 300 workgroups", threads, work.threads())])
 }
 
 fn workgroups(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
     let own = rig.gpu.tiny(PARENT_GROUPS)?;
-    let works = DISPATCHES.into_iter().map(|groups| rig.gpu.tiny(groups)).collect::<Result<Vec<_>, _>>()?;
+    let works =
+        DISPATCHES.into_iter().map(|groups| rig.gpu.tiny(groups)).collect::<Result<Vec<_>, _>>()?;
     let request = Request::metrics(["workgroups"]).engine(engine).repeat(REPEATS);
     // SAFETY: the rig's command buffer is recording, and it waits for each frame.
     let capture = rig.capture(request, |ranges, commands| unsafe {
@@ -101,29 +125,45 @@ fn workgroups(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
             work.record(commands);
         }
     })?;
-    let count = |name, path: &str, groups: u32| Check::count(name, value(&capture, path, "workgroups"), groups.into());
-    let children = DISPATCHES.map(|groups| count("workgroups of a dispatch", &format!("parent/{groups}"), groups));
+    let count = |name, path: &str, groups: u32| {
+        Check::count(name, value(&capture, path, "workgroups"), groups.into())
+    };
+    let children = DISPATCHES
+        .map(|groups| count("workgroups of a dispatch", &format!("parent/{groups}"), groups));
     let total = PARENT_GROUPS + DISPATCHES.iter().sum::<u32>();
     Ok(children.into_iter().chain([count("workgroups of their parent", "parent", total)]).collect())
 }
 
 fn triangle(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
     let triangle = rig.gpu.triangle(Rendering::RenderPass)?;
-    let request = Request::metrics(["vertex_threads", "pixel_threads"]).engine(engine).repeat(REPEATS);
+    let request =
+        Request::metrics(["vertex_threads", "pixel_threads"]).engine(engine).repeat(REPEATS);
     let capture = rig.capture(request, |ranges, commands| {
         let _pass = ranges.scope("pass");
         // SAFETY: the rig's command buffer is recording, and it waits for each frame.
         unsafe { triangle.record(commands) };
     })?;
     Ok(vec![
-        Check::count("vertices of a triangle", value(&capture, "pass", "vertex_threads"), Triangle::VERTICES),
-        Check::count("pixels of a triangle", value(&capture, "pass", "pixel_threads"), Triangle::PIXELS),
+        Check::count(
+            "vertices of a triangle",
+            value(&capture, "pass", "vertex_threads"),
+            Triangle::VERTICES,
+        ),
+        Check::count(
+            "pixels of a triangle",
+            value(&capture, "pass", "pixel_threads"),
+            Triangle::PIXELS,
+        ),
     ])
 }
 
 fn arithmetic(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
     let work = rig.gpu.fma(4096, 4000)?;
-    let capture = capture_each(rig, Request::metrics([FMA, "workgroups"]).engine(engine), &[("work", &work)])?;
+    let capture = capture_each(
+        rig,
+        Request::metrics([FMA, "workgroups"]).engine(engine),
+        &[("work", &work)],
+    )?;
     let count = work.fma_count() as f64;
     // Address arithmetic runs on the same pipe on some chips, a few instructions a thread.
     let most = count * (1.0 + FMA_TOLERANCE) + 8.0 * work.threads() as f64;
@@ -134,7 +174,11 @@ fn arithmetic(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
 
 fn triage(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
     let (copy, fma) = (rig.gpu.copy(128 << 20)?, rig.gpu.fma(4096, 4000)?);
-    let capture = capture_each(rig, Request::from(Preset::Triage).engine(engine), &[("copy", &copy), ("fma", &fma)])?;
+    let capture = capture_each(
+        rig,
+        Request::from(Preset::Triage).engine(engine),
+        &[("copy", &copy), ("fma", &fma)],
+    )?;
     let ranks = |name, metric, higher, lower| {
         Check::above(name, value(&capture, higher, metric), value(&capture, lower, metric), 2.0)
     };

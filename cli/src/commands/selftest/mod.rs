@@ -16,9 +16,11 @@ use crate::{output, progress};
 
 /// Run workloads with known counts through each engine that this GPU has
 #[derive(clap::Args)]
-#[command(after_help = "Close other programs that use the GPU first: the sampled engine counts their \
+#[command(
+    after_help = "Close other programs that use the GPU first: the sampled engine counts their \
 work too. The exit status is 1 if a check fails, and 3 if an NVIDIA GPU's counters could not be \
-read at all.")]
+read at all."
+)]
 pub struct Arguments {
     /// Print JSON
     #[arg(long)]
@@ -58,15 +60,19 @@ pub fn run(Arguments { json }: Arguments) -> Outcome {
     let sdk = Sdk::load().ok();
     let mut rig = Rig::open(sdk.as_ref(), InstanceOptions::default()).map_err(Stop::unable)?;
     let bar = progress::bar("testing", Engine::ALL.iter().map(|&it| trials(it).len() as u64).sum());
-    let engines: Vec<_> =
-        Engine::ALL.iter().map(|&engine| test(&mut rig, engine, trials(engine), || bar.inc(1))).collect();
+    let engines: Vec<_> = Engine::ALL
+        .iter()
+        .map(|&engine| test(&mut rig, engine, trials(engine), || bar.inc(1)))
+        .collect();
     drop(bar);
 
     let any = |status| engines.iter().any(|engine| engine.status == status);
     let outcome = if any(Status::Failed) {
         Err(Stop::CheckFailed)
     } else if any(Status::Blocked) {
-        Err(Stop::unable("the GPU's counters could not be tested; `nvperf doctor` gives the remedy"))
+        Err(Stop::unable(
+            "the GPU's counters could not be tested; `nvperf doctor` gives the remedy",
+        ))
     } else {
         Ok(())
     };
@@ -77,7 +83,8 @@ pub fn run(Arguments { json }: Arguments) -> Outcome {
 }
 
 fn test(rig: &mut Rig, engine: Engine, trials: &[(&str, Trial)], step: impl Fn()) -> EngineResult {
-    let mut result = EngineResult { engine, status: Status::Passed, problems: Vec::new(), checks: Vec::new() };
+    let mut result =
+        EngineResult { engine, status: Status::Passed, problems: Vec::new(), checks: Vec::new() };
     if let Err(error) = rig.engine_status(engine) {
         let lacks_it = matches!(error, Error::Unsupported { .. }) || !rig.gpu.is_nvidia();
         result.status = if lacks_it { Status::Unavailable } else { Status::Blocked };
@@ -88,13 +95,17 @@ fn test(rig: &mut Rig, engine: Engine, trials: &[(&str, Trial)], step: impl Fn()
     for (name, trial) in trials {
         match trial(rig, engine) {
             Ok(checks) => result.checks.extend(checks),
-            Err(RigError::Profiler(error @ (Error::PermissionDenied { .. } | Error::Busy { .. }))) => {
+            Err(RigError::Profiler(
+                error @ (Error::PermissionDenied { .. } | Error::Busy { .. }),
+            )) => {
                 result.status = Status::Blocked;
                 result.problems.push(error.to_string());
                 break;
             }
             Err(
-                error @ (RigError::Profiler(Error::UnknownMetric { .. } | Error::Unschedulable { .. })
+                error @ (RigError::Profiler(
+                    Error::UnknownMetric { .. } | Error::Unschedulable { .. },
+                )
                 | RigError::Scene(nvperf_scene::Error::Unsupported(_))),
             ) => result.problems.push(format!("skipped the {name} trial: {error}")),
             Err(error) => {
@@ -123,8 +134,13 @@ fn describe(out: &mut dyn Write, results: &Results) -> io::Result<()> {
         writeln!(out, "\n{engine} engine: {status}")?;
         for Check { name, expected, measured, passed } in checks {
             let number = measured.and_then(|value| value.number());
-            let number = number.map_or("nothing".into(), |number| ((number * 10.0).round() / 10.0).to_string());
-            write!(out, "  {:5}{name:38}{number:>12}, expected {expected}", if *passed { "ok" } else { "FAIL" })?;
+            let number = number
+                .map_or("nothing".into(), |number| ((number * 10.0).round() / 10.0).to_string());
+            write!(
+                out,
+                "  {:5}{name:38}{number:>12}, expected {expected}",
+                if *passed { "ok" } else { "FAIL" }
+            )?;
             match measured.map(|value| value.quality()) {
                 None | Some(Quality::Exact) => writeln!(out)?,
                 Some(quality) => writeln!(out, "; {quality}")?,
@@ -156,7 +172,12 @@ mod tests {
     fn true_counts_pass_on_both_counter_engines() {
         for engine in [Engine::Sampled, Engine::Native] {
             let result = launch_counts(&Fake::default(), engine);
-            assert_eq!((result.status, result.checks.len()), (Status::Passed, 7), "{:?}", result.problems);
+            assert_eq!(
+                (result.status, result.checks.len()),
+                (Status::Passed, 7),
+                "{:?}",
+                result.problems
+            );
         }
     }
 
