@@ -1,5 +1,6 @@
 //! A headless Vulkan device with a profiler, for the commands that need a GPU.
 
+use nvperf::sdk::Refusal;
 use nvperf::vulkan::{self, Recorder};
 use nvperf::{Capture, Engine, Error, Request, Sdk, VulkanProfiler};
 use nvperf_scene::ash::vk;
@@ -8,6 +9,10 @@ use nvperf_scene::{Adapter, DeviceOptions, Gpu, InstanceOptions};
 /// A failure of the profiler or of the scene.
 #[derive(Debug, thiserror::Error)]
 pub enum RigError {
+    #[error("{}", .0.iter().map(Refusal::to_string).collect::<Vec<_>>().join("; "))]
+    Refused(Vec<Refusal>),
+    #[error("NVIDIA's library was not found; run `nvperf setup`")]
+    NoLibrary,
     #[error(transparent)]
     Profiler(#[from] Error),
     #[error(transparent)]
@@ -58,8 +63,14 @@ impl Rig {
     }
 
     /// Whether the engine exists for this device, or why not.
-    pub fn engine_status(&self, engine: Engine) -> Result<(), Error> {
-        self.profiler.engine_status(engine)
+    pub fn engine_status(&self, engine: Engine) -> Result<(), RigError> {
+        self.profiler.engine_status(engine).map_err(|error| match error {
+            Error::Unsupported { reasons, .. } => RigError::Refused(reasons),
+            Error::NoSdk if self.gpu.is_nvidia() => RigError::NoLibrary,
+            // Installing the library would not help.
+            Error::NoSdk => RigError::Refused(vec![Refusal::NotNvidia]),
+            error => error.into(),
+        })
     }
 
     /// Captures frames of one command buffer each, which `record` fills.

@@ -1,7 +1,7 @@
 //! What every view says about a capture as a whole. The text is not yet escaped.
 
 use super::numbers::{counted, time};
-use crate::capture::{Capture, ClockState, Readings, Skipped};
+use crate::capture::{Capture, ClockState, PassedOver, Readings, Skipped};
 
 /// SM activity outside all ranges, in percent, that is worth a warning.
 const NOTABLE_OUTSIDE_PERCENT: f64 = 5.0;
@@ -104,7 +104,10 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
 pub(crate) fn notes(capture: &Capture) -> Vec<String> {
     let engines = capture.passed_over.iter();
     engines
-        .map(|passed| format!("The {} engine did not run: {}", passed.engine, passed.reason))
+        .map(|PassedOver { engine, reason }| {
+            let cause = reason.strip_prefix(&format!("the {engine} engine cannot run here: "));
+            format!("The {engine} engine did not run: {}", cause.unwrap_or(reason))
+        })
         .chain(skipped(&capture.skipped))
         .map(|note| note.lines().map(str::trim).collect::<Vec<_>>().join(" "))
         .collect()

@@ -86,7 +86,7 @@ fn test(rig: &mut Rig, engine: Engine, trials: &[(&str, Trial)], step: impl Fn()
     let mut result =
         EngineResult { engine, status: Status::Passed, problems: Vec::new(), checks: Vec::new() };
     if let Err(error) = rig.engine_status(engine) {
-        let lacks_it = matches!(error, Error::Unsupported { .. }) || !rig.gpu.is_nvidia();
+        let lacks_it = matches!(error, RigError::Refused(_));
         result.status = if lacks_it { Status::Unavailable } else { Status::Blocked };
         result.problems.push(error.to_string());
         trials.iter().for_each(|_| step());
