@@ -212,6 +212,7 @@ fn warnings(old: &Capture, new: &Capture, ranges: &[RangeChange]) -> Vec<String>
             warnings.push(format!("the {aspect} differs: {before} before, {after} now"));
         }
     }
+    warnings.extend(super::readings::clock_change(old.readings.as_ref(), new.readings.as_ref()));
     for (which, capture) in [("old", old), ("new", new)] {
         if !capture.losses.is_empty() {
             warnings.push(format!("the {which} capture lost data; its report says what"));

@@ -201,6 +201,14 @@ impl Readings {
     }
 }
 
+/// A sentence, if two measurements ran at different graphics clocks.
+pub(crate) fn clock_change(old: Option<&Readings>, new: Option<&Readings>) -> Option<String> {
+    let clock = |readings: &Readings| Some(readings.get(Sensor::GraphicsClock)?.median);
+    let (old, new) = (clock(old?)?, clock(new?)?);
+    clocks_differ(old, new)
+        .then(|| format!("the graphics clock differs: {old:.0} MHz before, {new:.0} MHz now"))
+}
+
 pub(crate) fn clocks_differ(one: f64, other: f64) -> bool {
     (one - other).abs() > CLOCK_TOLERANCE * one.max(other)
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::{Estimate, Sweep, SweepCase, clocks_differ};
+use super::{Estimate, Sweep, SweepCase};
+use crate::capture::readings::clock_change;
 use crate::capture::{Change, Comparison};
 
 /// A case that both sweeps have.
@@ -157,12 +158,11 @@ fn warnings(old: &Sweep, new: &Sweep, pairs: &[(&SweepCase, &SweepCase)]) -> Vec
         let (before, now) = (&before.command_line, &now.command_line);
         warnings.push(format!("the options differ: `{before}` before, `{now}` now"));
     }
-    let mut clocks =
-        pairs.iter().filter_map(|(old, new)| old.graphics_clock().zip(new.graphics_clock()));
-    if let Some((before, now)) = clocks.find(|&(before, now)| clocks_differ(before, now)) {
-        warnings
-            .push(format!("the graphics clock differs: {before:.0} MHz before, {now:.0} MHz now"));
-    }
+    warnings.extend(
+        pairs
+            .iter()
+            .find_map(|(old, new)| clock_change(old.readings.as_ref(), new.readings.as_ref())),
+    );
     if pairs.is_empty() {
         warnings.push("the sweeps have no case in common, so nothing was compared".into());
     } else if pairs.iter().any(|(old, new)| old.samples_ms.len() == 1 || new.samples_ms.len() == 1)
