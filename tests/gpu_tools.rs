@@ -1,55 +1,27 @@
 //! The monitor, sweeps and occupancy, against what an NVIDIA GPU says by other routes.
 
+mod common;
+
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use ash::vk;
+use nvperf::Request;
 use nvperf::bench::Options;
 use nvperf::monitor::{GpuEvent, Monitor, PciAddress, Sensor};
 use nvperf::occupancy::{ComputeCapability, Resource, Shader};
-use nvperf::{Request, Sdk, VulkanProfiler, vulkan};
-use nvperf_scene::{Adapter, DeviceChoice, DeviceOptions, Gpu, InstanceOptions};
+use nvperf_scene::DeviceOptions;
 
-/// The profiler comes first, so that it is dropped first.
-struct Rig {
-    profiler: VulkanProfiler,
-    gpu: Gpu,
-}
+use common::Rig;
 
 fn rig() -> Rig {
-    let sdk = Sdk::load().unwrap();
-    let needs = vulkan::instance_requirements(Some(&sdk), vk::API_VERSION_1_3).unwrap();
-    let options = InstanceOptions::default().device(DeviceChoice::Nvidia);
-    let adapter = Adapter::new(&options.extensions(needs.extensions)).unwrap();
-    // SAFETY: the handles belong together, and the rig drops the device last.
-    unsafe {
-        let Adapter { entry, instance, physical, .. } = &adapter;
-        let needs = vulkan::device_requirements(Some(&sdk), entry, instance, *physical).unwrap();
-        let options = DeviceOptions::default()
-            .timeline_semaphore(needs.features.timeline_semaphore)
-            .pipeline_executable_properties(true);
-        let gpu = adapter.open(&options.extensions(needs.extensions)).unwrap();
-        let builder = VulkanProfiler::builder(
-            &gpu.entry,
-            &gpu.instance,
-            gpu.physical,
-            &gpu.device,
-            gpu.queue,
-            gpu.family,
-        );
-        let mut profiler = builder.sdk(sdk).enabled(needs.features).build().unwrap();
-        match Monitor::builder().open_device(&gpu.instance, gpu.physical) {
-            Ok(monitor) => _ = profiler.set_monitor(monitor),
-            Err(error) => println!("no monitor: {error}"),
-        }
-        Rig { profiler, gpu }
+    let mut rig = Rig::nvidia(DeviceOptions::default().pipeline_executable_properties(true));
+    // SAFETY: the instance is live, and of Vulkan 1.3.
+    match unsafe { Monitor::builder().open_device(&rig.gpu.instance, rig.gpu.physical) } {
+        Ok(monitor) => _ = rig.profiler.set_monitor(monitor),
+        Err(error) => println!("no monitor: {error}"),
     }
-}
-
-/// A process has one counter session, and each test wants the GPU to itself.
-fn alone() -> std::sync::MutexGuard<'static, ()> {
-    static GPU: std::sync::Mutex<()> = std::sync::Mutex::new(());
-    GPU.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    rig
 }
 
 /// Prints both numbers, and says whether they are within a share of each other.
@@ -76,9 +48,8 @@ fn nvidia_smi(address: PciAddress) -> Vec<Option<f64>> {
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn the_monitor_agrees_with_nvidia_smi_under_load() {
-    let _alone = alone();
-    let options = InstanceOptions::default().device(DeviceChoice::Nvidia);
-    let gpu = Adapter::new(&options).unwrap().open(&DeviceOptions::default()).unwrap();
+    let rig = Rig::nvidia(DeviceOptions::default());
+    let gpu = &rig.gpu;
     // SAFETY: the instance is live, and of Vulkan 1.3.
     let address = unsafe { PciAddress::of_device(&gpu.instance, gpu.physical) }.unwrap();
     println!("{} at {address}", gpu.name());
@@ -138,7 +109,6 @@ fn the_monitor_agrees_with_nvidia_smi_under_load() {
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn the_copy_sweeps_bandwidth_agrees_with_the_dram_counters() {
-    let _alone = alone();
     let mut rig = rig();
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("copy.json");
@@ -201,8 +171,8 @@ fn register_hungry(live: u32) -> String {
 
 #[test]
 fn the_register_hungry_shader_is_valid() {
-    let options = InstanceOptions::default().device(DeviceChoice::Lavapipe).validation(true);
-    let gpu = Adapter::new(&options).unwrap().open(&DeviceOptions::default()).unwrap();
+    let rig = Rig::lavapipe(DeviceOptions::default());
+    let gpu = &rig.gpu;
     let buffers = [&gpu.buffer(4, 2).unwrap(), &gpu.buffer(4, 0).unwrap()];
     // SAFETY: the shader is written for these buffers, and the kernel outlives the wait.
     unsafe {
@@ -216,7 +186,6 @@ fn the_register_hungry_shader_is_valid() {
 #[ignore = "needs an NVIDIA GPU"]
 fn a_register_limited_shader_achieves_its_computed_occupancy() {
     const ACHIEVED: &str = "sm__warps_active.avg.pct_of_peak_sustained_active";
-    let _alone = alone();
     let mut rig = rig();
     let (gpu, ranges) = (&rig.gpu, rig.profiler.ranges());
     let buffers = [&gpu.buffer(4, 200).unwrap(), &gpu.buffer(4, 0).unwrap()];

@@ -3,6 +3,8 @@
 mod amd_files;
 mod captures;
 mod command_line;
+#[path = "../common/mod.rs"]
+mod common;
 mod monitor;
 mod nvidia_occupancy;
 mod sweep_files;

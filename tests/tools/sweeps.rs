@@ -16,18 +16,7 @@ use crate::sysfs::Card;
 type Outcome = Result<(), Box<dyn StdError + Send + Sync>>;
 
 fn profiler(gpu: &Gpu) -> VulkanProfiler {
-    // SAFETY: every test drops the profiler before the device.
-    let builder = unsafe {
-        VulkanProfiler::builder(
-            &gpu.entry,
-            &gpu.instance,
-            gpu.physical,
-            &gpu.device,
-            gpu.queue,
-            gpu.family,
-        )
-    };
-    builder.build().unwrap()
+    crate::common::builder(gpu).build().unwrap()
 }
 
 /// The result and the log.

@@ -7,6 +7,7 @@ mod machine;
 mod setup;
 #[path = "../../../tests/reports/synthetic.rs"]
 mod synthetic;
+mod tools;
 
 use std::process::Command;
 

@@ -2,12 +2,11 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
-const TABLE: &str = include_str!("../../tests/data/occupancy/table.occupancy");
-const SWEEP: &str = include_str!("../../tests/data/sweeps/hipsparse.json");
+const TABLE: &str = include_str!("../../../tests/data/occupancy/table.occupancy");
+const SWEEP: &str = include_str!("../../../tests/data/sweeps/hipsparse.json");
 
 /// A folder that holds `table` and `sweep`.
 fn folder() -> tempfile::TempDir {
@@ -20,11 +19,9 @@ fn folder() -> tempfile::TempDir {
 /// Checks the exit status, and gives standard output and standard error.
 #[track_caller]
 fn run(folder: &Path, line: &str, status: i32) -> [String; 2] {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_nvperf"));
-    let output = command.current_dir(folder).args(line.split(' ')).output().unwrap();
-    let texts = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert_eq!(output.status.code(), Some(status), "{line}: {texts:?}");
-    texts
+    let ran = crate::run(crate::nvperf(line).current_dir(folder));
+    assert_eq!(ran.status, status, "{line}: {}{}", ran.out, ran.err);
+    [ran.out, ran.err]
 }
 
 #[track_caller]
