@@ -1,66 +1,32 @@
 //! The diagnosis and the comparison, on an NVIDIA GPU.
 
+mod common;
+
+use common::Rig;
 use nvperf::capture::{Comparison, Limiter};
-use nvperf::{Capture, Engine, Preset, Request, Sdk, VulkanProfiler, vulkan};
-use nvperf_scene::ash::vk;
-use nvperf_scene::{Adapter, DeviceChoice, DeviceOptions, Gpu, InstanceOptions, Workload};
+use nvperf::{Capture, Engine, Preset, Request};
+use nvperf_scene::{DeviceOptions, Workload};
 
-struct Rig {
-    profiler: VulkanProfiler,
-    gpu: Gpu,
-}
-
-impl Rig {
-    fn open() -> Self {
-        let sdk = Sdk::load().unwrap();
-        let needs = vulkan::instance_requirements(Some(&sdk), vk::API_VERSION_1_3).unwrap();
-        let options = InstanceOptions::default().device(DeviceChoice::Nvidia);
-        let adapter = Adapter::new(&options.extensions(needs.extensions)).unwrap();
-        // SAFETY: the handles belong together, and the rig drops the profiler before the device.
-        unsafe {
-            let Adapter { entry, instance, physical, .. } = &adapter;
-            let needs =
-                vulkan::device_requirements(Some(&sdk), entry, instance, *physical).unwrap();
-            let options =
-                DeviceOptions::default().timeline_semaphore(needs.features.timeline_semaphore);
-            let gpu = adapter.open(&options.extensions(needs.extensions)).unwrap();
-            let builder = VulkanProfiler::builder(
-                &gpu.entry,
-                &gpu.instance,
-                gpu.physical,
-                &gpu.device,
-                gpu.queue,
-                gpu.family,
-            );
-            Self { profiler: builder.sdk(sdk).enabled(needs.features).build().unwrap(), gpu }
+/// One frame with a range for each workload, and a barrier after each.
+fn capture(rig: &mut Rig, request: Request, works: &[(&str, &Workload)]) -> Capture {
+    let gpu = rig.gpu.clone();
+    rig.request = request;
+    rig.capture(|recorder, commands| {
+        for (name, work) in works {
+            let _range = recorder.scope(name);
+            // SAFETY: the rig's command buffer is recording, and it waits for each frame.
+            unsafe {
+                work.record(commands);
+                gpu.barrier(commands);
+            }
         }
-    }
-
-    /// One frame with a range for each workload, and a barrier after each.
-    fn capture(&mut self, request: Request, works: &[(&str, &Workload)]) -> Capture {
-        let (gpu, ranges) = (&self.gpu, self.profiler.ranges());
-        // SAFETY: one thread uses the queue, and each frame is waited for.
-        let capture = unsafe {
-            self.profiler.capture(request, |frame| {
-                let submitted = gpu.submit_and_wait(|commands| {
-                    let recorder = ranges.on(frame, commands);
-                    for (name, work) in works {
-                        let _range = recorder.scope(name);
-                        work.record(commands);
-                        gpu.barrier(commands);
-                    }
-                });
-                submitted.unwrap();
-            })
-        };
-        capture.unwrap()
-    }
+    })
 }
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn each_workload_gets_its_diagnosis_at_two_sizes() {
-    let mut rig = Rig::open();
+    let mut rig = Rig::nvidia(DeviceOptions::default());
     let gpu = rig.gpu.clone();
     let cases = [
         ("copy small", gpu.copy(256 << 20), Some(Limiter::Dram)),
@@ -78,7 +44,7 @@ fn each_workload_gets_its_diagnosis_at_two_sizes() {
 
     let mut wrong = Vec::new();
     for preset in [Preset::Triage, Preset::Live] {
-        let capture = rig.capture(preset.into(), &works);
+        let capture = capture(&mut rig, preset.into(), &works);
         println!("preset {preset}\n{capture:220}");
         assert_ne!(capture.engine, Engine::Timing);
         for (name, _, expected) in &cases {
@@ -95,11 +61,11 @@ fn each_workload_gets_its_diagnosis_at_two_sizes() {
 #[ignore = "needs an NVIDIA GPU"]
 fn diff_passes_reruns_and_catches_a_tenth_more_work() {
     const RUNS: usize = 10;
-    let mut rig = Rig::open();
+    let mut rig = Rig::nvidia(DeviceOptions::default());
     let (copy, fma) = (rig.gpu.copy(256 << 20).unwrap(), rig.gpu.fma(8000, 4000).unwrap());
     let slower_fma = rig.gpu.fma(8800, 4000).unwrap();
     let mut capture = |fma| {
-        rig.capture(Request::from(Preset::Triage).repeat(3), &[("copy", &copy), ("fma", fma)])
+        capture(&mut rig, Request::from(Preset::Triage).repeat(3), &[("copy", &copy), ("fma", fma)])
     };
     // The first capture raises the clocks.
     capture(&fma);
