@@ -79,6 +79,9 @@ const timeline = (() => {
     }
   }
 
+  /** With no diagnosis to show, colour only tells the levels apart. @param {Row} row */
+  const plainColour = (row) => `hsl(${215 - 22 * (row.depth % 4)} 65% 72%)`;
+
   function drawRanges() {
     // Ranges that fall on one pixel are drawn once.
     const lastSliver = new Array(lanes).fill(NaN);
@@ -90,7 +93,9 @@ const timeline = (() => {
         lastSliver[row.depth] = Math.floor(left);
       }
       const top = AXIS + row.depth * LANE;
-      pen.fillStyle = colour("--hue", row.limiter);
+      // Medians can overlap, and would then run together.
+      if (right - left > 4) pen.clearRect(left - 1, top, 1, LANE - 2);
+      pen.fillStyle = data.diagnosed ? colour("--hue", row.limiter) : plainColour(row);
       pen.fillRect(left, top, Math.max(right - left - 1, 1), LANE - 2);
       if (right - left > 28) drawLabel(row, Math.max(left, 0) + 5, right - 4, top);
     }

@@ -168,6 +168,8 @@ fn tracks(samples: &[Sample<'_>], width: usize) -> Result<Tracks, String> {
                 "sample {index} has {} values for {width} metrics",
                 sample.values.len()
             ));
+        } else if width == 0 {
+            return Err("there are samples, but no metrics".into());
         } else if sample.end_ns < sample.start_ns {
             return Err(format!("sample {index} ends before it starts"));
         }

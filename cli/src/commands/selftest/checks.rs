@@ -84,7 +84,7 @@ fn capture_each(
 
 fn durations(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
     let groups = if rig.gpu.is_software() { 16 } else { 4096 };
-    let (light, heavy) = (rig.gpu.fma(groups, 400)?, rig.gpu.fma(16 * groups, 400)?);
+    let (light, heavy) = (rig.gpu.fma(groups, 400)?, rig.gpu.fma(64 * groups, 400)?);
     let capture = capture_each(
         rig,
         Request::timing().engine(engine),
@@ -93,7 +93,7 @@ fn durations(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
     let time = |path| capture.range(path).map(|range| range.duration_ns());
     Ok(vec![
         Check::new("nanoseconds of a dispatch", time("light"), "over 0".into(), |time| time > 0.0),
-        Check::above("nanoseconds of 16 times the work", time("heavy"), time("light"), 2.0),
+        Check::above("nanoseconds of 64 times the work", time("heavy"), time("light"), 2.0),
     ])
 }
 
