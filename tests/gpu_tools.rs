@@ -53,12 +53,6 @@ fn the_monitor_agrees_with_nvidia_smi_under_load() {
     // SAFETY: the instance is live, and of Vulkan 1.3.
     let address = unsafe { PciAddress::of_device(&gpu.instance, gpu.physical) }.unwrap();
     println!("{} at {address}", gpu.name());
-    println!(
-        "{:?}",
-        Command::new("nvidia-smi")
-            .args(["--query-gpu=pci.bus_id,driver_version", "--format=csv"])
-            .output()
-    );
     let monitor = Monitor::builder().open(address).unwrap();
     let idle = monitor.start().stop().unwrap();
 
