@@ -232,6 +232,11 @@ const timeline = (() => {
   chooser.hidden = !samples.length;
   listTracks();
 
+  // Waits before and after the ranges can be most of a frame, so the view starts on the ranges.
+  const firstStart = ran.reduce((earliest, row) => Math.min(earliest, startOf(row)), frameEnd);
+  const busySpan = ran.reduce((longest, row) => Math.max(longest, endOf(row) - firstStart), 0);
+  if (busySpan) show(firstStart - busySpan * 0.01, busySpan * 1.02);
+
   const limiters = new Set(ran.flatMap((row) => row.limiter ?? []));
   byId("legend").append(...[...limiters].map((limiter) => chip(limiter, limiter)));
 

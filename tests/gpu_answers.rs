@@ -2,25 +2,37 @@
 
 mod common;
 
+use std::time::{Duration, Instant};
+
 use common::Rig;
 use nvperf::capture::{Comparison, Limiter};
 use nvperf::{Capture, Engine, Preset, Request};
 use nvperf_scene::{DeviceOptions, Workload};
 
-/// One frame with a range for each workload, and a barrier after each.
+/// Renders frames with a range for each workload until the capture is there. It renders without a
+/// pause, as a game does, because an idle GPU lowers its clocks.
 fn capture(rig: &mut Rig, request: Request, works: &[(&str, &Workload)]) -> Capture {
     let gpu = rig.gpu.clone();
-    rig.request = request;
-    rig.capture(|recorder, commands| {
-        for (name, work) in works {
-            let _range = recorder.scope(name);
-            // SAFETY: the rig's command buffer is recording, and it waits for each frame.
-            unsafe {
-                work.record(commands);
-                gpu.barrier(commands);
-            }
+    rig.profiler.request_capture(request);
+    let deadline = Instant::now() + Duration::from_secs(20);
+    while Instant::now() < deadline {
+        rig.frame(|ranges, frame| {
+            // SAFETY: the command buffer is recording, runs once, and is waited for.
+            let submitted = gpu.submit_and_wait(|commands| unsafe {
+                let recorder = ranges.on(frame, commands);
+                for (name, work) in works {
+                    let _range = recorder.scope(name);
+                    work.record(commands);
+                    gpu.barrier(commands);
+                }
+            });
+            submitted.unwrap();
+        });
+        if let Some(result) = rig.profiler.poll() {
+            return result.unwrap();
         }
-    })
+    }
+    panic!("the capture did not finish");
 }
 
 #[test]
@@ -62,8 +74,8 @@ fn each_workload_gets_its_diagnosis_at_two_sizes() {
 fn diff_passes_reruns_and_catches_a_tenth_more_work() {
     const RUNS: usize = 10;
     let mut rig = Rig::nvidia(DeviceOptions::default());
-    let (copy, fma) = (rig.gpu.copy(256 << 20).unwrap(), rig.gpu.fma(8000, 4000).unwrap());
-    let slower_fma = rig.gpu.fma(8800, 4000).unwrap();
+    let (copy, fma) = (rig.gpu.copy(1 << 30).unwrap(), rig.gpu.fma(80_000, 4000).unwrap());
+    let slower_fma = rig.gpu.fma(88_000, 4000).unwrap();
     let mut capture = |fma| {
         capture(&mut rig, Request::from(Preset::Triage).repeat(3), &[("copy", &copy), ("fma", fma)])
     };
@@ -84,4 +96,32 @@ fn diff_passes_reruns_and_catches_a_tenth_more_work() {
     }
     println!("{passed} of {RUNS} reruns passed; {caught} of {RUNS} slowdowns caught");
     assert_eq!((passed, caught), (RUNS, RUNS));
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn the_closer_presets_read_what_the_workloads_do() {
+    let mut rig = Rig::nvidia(DeviceOptions::default());
+    let works = [rig.gpu.copy(1 << 30), rig.gpu.l2(16_384, 128), rig.gpu.fma(16_384, 4000)];
+    let [copy, l2, fma] = works.map(Result::unwrap);
+    let works = [("copy", &copy), ("l2", &l2), ("fma", &fma)];
+    let [memory, shader] =
+        [Preset::Memory, Preset::Shader].map(|it| capture(&mut rig, it.into(), &works));
+    println!("{memory:220}\n{shader:260}");
+
+    let about = |count: u64| count as f64 * 0.9..=count as f64 * 1.1;
+    let cases = [
+        (&memory, "copy", "dram_read_bytes", about(copy.bytes_read())),
+        (&memory, "copy", "dram_write_bytes", about(copy.bytes_written())),
+        (&memory, "copy", "l1_hit_rate", 0.0..=10.0),
+        (&memory, "l2", "l2_hit_rate", 80.0..=101.0),
+        (&shader, "fma", "instructions", about(fma.fma_count() / 32)),
+        (&shader, "fma", "active_lanes", 95.0..=101.0),
+        (&shader, "l2", "stall_memory", 30.0..=101.0),
+    ];
+    let wrong = cases.iter().filter(|(capture, range, metric, right)| {
+        let value = capture.range(range).unwrap().value(metric);
+        !value.and_then(|value| value.number()).is_some_and(|number| right.contains(&number))
+    });
+    assert_eq!(wrong.map(|(_, range, metric, _)| (range, metric)).collect::<Vec<_>>(), []);
 }

@@ -87,7 +87,7 @@ impl Preset {
             _ if engine == Engine::Timing => &[],
             Preset::Triage => &[
                 &[SM_THROUGHPUT], CORE, PIPES, TEXTURE,
-                &[L2_OUTPUT, L2_HIT_RATE, PCIE_THROUGHPUT, RT_CORE_THROUGHPUT], FIXED_FUNCTION,
+                &[L2_OUTPUT, PCIE_THROUGHPUT, RT_CORE_THROUGHPUT], FIXED_FUNCTION,
             ],
             Preset::Live => &[
                 &[SM_THROUGHPUT_ONE_PASS], CORE, TEXTURE,

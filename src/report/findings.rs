@@ -6,6 +6,9 @@ use crate::capture::{Capture, Diagnosis, Range, Rules, Verdict};
 /// A verdict in a few characters.
 pub(crate) fn brief(verdict: Verdict) -> String {
     match verdict {
+        Verdict::Limited { limiter, percent: percent @ 0.0..1.0 } => {
+            format!("{limiter} {percent:.1}%")
+        }
         Verdict::Limited { limiter, percent } => {
             format!("{limiter} {:.0}%", percent.clamp(0.0, 999.0))
         }

@@ -41,6 +41,8 @@ struct Finding {
     time: String,
     limiter: &'static str,
     verdict: String,
+    /// Empty if it is exact.
+    quality: String,
     advice: &'static str,
 }
 
@@ -144,7 +146,11 @@ fn finding(range: Range<'_>, rules: &Rules) -> Finding {
         path: printable(&range.path()),
         time: range.duration_ns().number().map(time).unwrap_or_default(),
         limiter: diagnosis.verdict.limiter().map_or("", Limiter::name),
-        verdict: diagnosis.to_string(),
+        verdict: diagnosis.verdict.to_string(),
+        quality: match diagnosis.quality {
+            Quality::Exact => String::new(),
+            quality => quality.to_string(),
+        },
         advice: diagnosis.advice,
     }
 }

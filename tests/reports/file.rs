@@ -56,6 +56,18 @@ fn a_saved_capture_loads_the_same_in_any_encoding() {
     }
 }
 
+/// `nvperf demo` on an H200. It must stay readable for good.
+#[test]
+fn a_version_1_file_reads_and_loses_nothing() {
+    let file = include_str!("../data/capture-v1.json");
+    let capture = Capture::from_json(file).unwrap();
+    assert_eq!(capture.device.chip.as_deref(), Some("GH100"));
+    let diagnosis = capture.range("frame/tonemap").unwrap().diagnosis();
+    assert_eq!(diagnosis.to_string(), "limited by DRAM, at 88% of peak");
+    let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+    assert_eq!(parsed(&text(&capture)), parsed(file));
+}
+
 #[test]
 fn later_additions_to_version_1_are_tolerated() {
     let mut file = rich();

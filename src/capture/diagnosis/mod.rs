@@ -51,7 +51,7 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Verdict::Limited { limiter: Limiter::Occupancy, percent } => {
-                write!(f, "limited by low occupancy, at {percent:.0}% of the GPU's warp slots")
+                write!(f, "limited by low occupancy, at {percent:.1}% of warp slots")
             }
             Verdict::Limited { limiter: Limiter::Latency, percent } => {
                 write!(f, "limited by latency, with no unit above {percent:.0}% of peak")
@@ -117,7 +117,7 @@ impl Rules {
         let (columns, values) = (range.capture().columns(), &range.data().values);
         let mut evidence = Vec::new();
         if !matches!(verdict, Verdict::NoCounters | Verdict::NoValues) {
-            let mut loads: Vec<_> = self.loads(values).collect();
+            let mut loads: Vec<_> = self.suspects(values).collect();
             loads.sort_by(|one, other| other.percent.total_cmp(&one.percent));
             let busiest = loads.iter().take(4).map(|load| load.column);
             evidence.extend(busiest.chain(self.sm_active).chain(self.occupancy).map(|column| {

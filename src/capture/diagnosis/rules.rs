@@ -15,6 +15,10 @@ const BUSY_PERCENT: f64 = 40.0;
 const LOW_OCCUPANCY_PERCENT: f64 = 35.0;
 /// A cache is busy whenever the level behind it is, so that level wins within this many points.
 const FARTHER_LEVEL_POINTS: f64 = 10.0;
+/// The sampler's records cross PCIe too. A sample every nanosecond would load a slow link (8 GB/s)
+/// by this many percent: eight times what an H200's link showed.
+const SAMPLE_PCIE_PERCENT_NS: f64 = 180_000.0;
+const PCIE_MARGIN_POINTS: f64 = 20.0;
 
 /// Where a capture keeps the metrics that the rules read. Nothing here allocates.
 #[derive(Clone, Copy)]
@@ -22,6 +26,8 @@ pub(crate) struct Rules {
     units: [[Option<usize>; MAX_METRICS_OF_A_UNIT]; UNITS.len()],
     pub(super) sm_active: Option<usize>,
     pub(super) occupancy: Option<usize>,
+    /// PCIe load below this may be the profiler's own.
+    least_pcie_percent: f64,
 }
 
 /// A unit's busiest metric.
@@ -40,6 +46,9 @@ impl Rules {
             units: UNITS.map(|(_, names)| std::array::from_fn(|nth| find(names.get(nth)?))),
             sm_active: find("sm_active"),
             occupancy: find("occupancy"),
+            least_pcie_percent: capture.sampling.map_or(0.0, |sampling| {
+                SAMPLE_PCIE_PERCENT_NS / sampling.interval_ns as f64 + PCIE_MARGIN_POINTS
+            }),
         }
     }
 
@@ -63,6 +72,13 @@ impl Rules {
                 Some(Load { limiter, column, percent: value.number()?, quality: value.quality() })
             }))
         })
+    }
+
+    /// The loads that are surely the range's own.
+    pub(super) fn suspects(&self, values: &[Value]) -> impl Iterator<Item = Load> + Clone {
+        let least = self.least_pcie_percent;
+        self.loads(values)
+            .filter(move |load| load.limiter != Limiter::Pcie || load.percent >= least)
     }
 
     /// The verdict, and the least quality among the numbers that it rests on.
@@ -131,7 +147,7 @@ impl Rules {
     }
 
     fn limiting(&self, values: &[Value]) -> Option<Load> {
-        let loads = self.loads(values);
+        let loads = self.suspects(values);
         let top = busiest(loads.clone())?;
         let farther: &[Limiter] = match top.limiter {
             Limiter::L1Texture => &[Limiter::Dram, Limiter::L2],

@@ -100,3 +100,15 @@ fn nothing_is_claimed_without_the_numbers() {
     estimated.ranges[0].values[2] = Value::new(5.0, quality);
     assert_eq!(estimated.range("a").unwrap().diagnosis().quality, quality);
 }
+
+#[test]
+fn the_samplers_own_pcie_traffic_is_no_limit() {
+    let metrics = [&METRICS[..6], &["pcie_throughput"]].concat();
+    let limiter = |interval_ns| {
+        let mut capture =
+            capture(&metrics, &[("a", 1e6, &[50.0, 5.0, 5.0, 5.0, 99.0, 90.0, 85.0])]);
+        capture.sampling = Some(crate::capture::Sampling { interval_ns, ..Default::default() });
+        capture.range("a").unwrap().diagnosis().verdict.limiter()
+    };
+    assert_eq!([1024, 8192].map(limiter), [Some(Limiter::Arithmetic), Some(Limiter::Pcie)]);
+}

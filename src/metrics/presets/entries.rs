@@ -108,11 +108,10 @@ entries! {
     L2_OUTPUT "l2_output", "L2 cache",
         "Use of the path that carries data from L2 to the SMs.",
         peak!["lts__lts2xbar_cycles_active_realtime"];
+    // The one-pass TriageCompute version reads at most 50% on an H200.
     L2_HIT_RATE "l2_hit_rate", "L2 cache",
-        "The share of L2 lookups that hit (on Turing, of reads alone).",
-        &["LTS.TriageCompute.lts__average_t_sector_hit_rate_realtime.pct",
-            "LTS.TriageA.lts__average_t_sector_op_read_realtime_hit_rate.pct",
-            "lts__average_t_sector_hit_rate_realtime.pct", "lts__t_sector_hit_rate.pct"];
+        "The share of L2 lookups that hit.",
+        &["lts__t_sector_hit_rate.pct", "lts__average_t_sector_hit_rate_realtime.pct"];
     L2_BYTES "l2_bytes", "L2 cache",
         "Bytes asked of L2.",
         &["lts__t_bytes.sum"];
@@ -132,7 +131,7 @@ entries! {
         "Bytes read from and written to the GPU's memory each second.",
         &["dram__bytes.sum.per_second"];
     PCIE_THROUGHPUT "pcie_throughput", "PCIe link",
-        "How close the link to the host came to its peak.",
+        "How close the link to the host came to its peak. The sampler's own records count too.",
         peak!["pcie__throughput"];
     PCIE_READ_BYTES "pcie_read_bytes", "PCIe link",
         "Bytes that the GPU received over PCIe.",

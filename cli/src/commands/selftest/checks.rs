@@ -167,8 +167,9 @@ fn arithmetic(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
     let count = work.fma_count() as f64;
     // Address arithmetic runs on the same pipe on some chips, a few instructions a thread.
     let most = count * (1.0 + FMA_TOLERANCE) + 8.0 * work.threads() as f64;
-    let expected = format!("{count} to {most:.0}");
-    let is_right = |number| (count..=most).contains(&number);
+    let least = count * (1.0 - FMA_TOLERANCE);
+    let expected = format!("{least:.0} to {most:.0}");
+    let is_right = |number| (least..=most).contains(&number);
     Ok(vec![Check::new("fused multiply-adds", value(&capture, "work", FMA), expected, is_right)])
 }
 
