@@ -1,9 +1,11 @@
 //! Questions about a Vulkan instance or device.
 
+use std::sync::Mutex;
+
 use ash::vk;
 
 use super::{failed, raw};
-use crate::sdk::{NvidiaDevice, Refusal, call};
+use crate::sdk::{NvidiaDevice, Refusal, call, lock};
 use crate::{Engine, Error, Result, Sdk};
 
 const NVIDIA: u32 = 0x10DE;
@@ -69,12 +71,24 @@ pub(super) fn dotted(version: u32) -> String {
 /// Connects the library to NVIDIA's Vulkan driver. [`nvidia_device`] and the profiler do this
 /// themselves.
 ///
+/// The library keeps pointers into the driver, which the loader unloads with its last instance.
+/// So the first call also makes an instance that is never destroyed.
+///
 /// # Safety
-/// `instance` must be alive.
+/// `instance` must be alive, and have come from `entry`.
 #[doc(alias = "VulkanLoadDriver")]
-pub unsafe fn load_driver(sdk: &Sdk, instance: &ash::Instance) -> Result<()> {
-    // SAFETY: passed on to the caller.
-    unsafe { call!(sdk, NVPW_VK_LoadDriver_Params { instance: raw(instance.handle()) }) }.map(drop)
+pub unsafe fn load_driver(sdk: &Sdk, entry: &ash::Entry, instance: &ash::Instance) -> Result<()> {
+    static PINNED_LOADERS: Mutex<Vec<ash::Entry>> = Mutex::new(Vec::new());
+    let address = |entry: &ash::Entry| entry.static_fn().get_instance_proc_addr as usize;
+    let mut pinned = lock(&PINNED_LOADERS);
+    // SAFETY: the caller vouches for the loader and the instance.
+    unsafe {
+        if !pinned.iter().any(|other| address(other) == address(entry)) {
+            entry.create_instance(&Default::default(), None).map_err(failed("vkCreateInstance"))?;
+            pinned.push(entry.clone());
+        }
+        call!(sdk, NVPW_VK_LoadDriver_Params { instance: raw(instance.handle()) }).map(drop)
+    }
 }
 
 /// Finds a Vulkan device among the library's: its index, names, engines and clocks.
@@ -100,7 +114,7 @@ pub unsafe fn nvidia_device(
                 reasons: vec![Refusal::NotNvidia],
             });
         }
-        load_driver(sdk, instance)?;
+        load_driver(sdk, entry, instance)?;
         let found = call!(
             sdk,
             NVPW_VK_Device_GetDeviceIndex_Params {

@@ -20,16 +20,17 @@ impl RangeCommands {
     /// Makes the commands for one device, and loads the driver if it is NVIDIA's.
     ///
     /// # Safety
-    /// `physical` must belong to `instance`, which must be alive.
+    /// `physical` must belong to `instance`, which must be alive and have come from `entry`.
     pub unsafe fn new(
         sdk: Option<&Sdk>,
+        entry: &ash::Entry,
         instance: &ash::Instance,
         physical: vk::PhysicalDevice,
     ) -> Result<Self> {
         // SAFETY: passed on to the caller.
         unsafe {
             let sdk = sdk.filter(|_| is_nvidia(instance, physical));
-            sdk.map(|sdk| super::load_driver(sdk, instance)).transpose()?;
+            sdk.map(|sdk| super::load_driver(sdk, entry, instance)).transpose()?;
             Ok(Self(sdk.cloned()))
         }
     }
