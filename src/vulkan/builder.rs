@@ -56,6 +56,7 @@ impl VulkanProfiler {
             family,
             family_properties: families.get(family as usize).copied().unwrap_or_default(),
             tick_ns: properties.limits.timestamp_period.into(),
+            lazy_timestamps: properties.vendor_id == vk::VendorId::MESA.as_raw() as u32,
             features: Features::default(),
             max_ranges: DEFAULT_MAX_RANGES,
             labels: None,

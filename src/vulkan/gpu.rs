@@ -23,6 +23,8 @@ pub(super) struct Gpu {
     pub family: u32,
     pub family_properties: vk::QueueFamilyProperties,
     pub tick_ns: f64,
+    /// Lavapipe takes a timestamp only when the next one flushes it, so each gets a follower.
+    pub lazy_timestamps: bool,
     pub features: Features,
     pub max_ranges: u32,
     pub labels: Option<ash::ext::debug_utils::DeviceFn>,

@@ -213,13 +213,17 @@ impl<'a> Recorder<'a> {
     #[inline(always)]
     fn mark(&self, sheet: &Sheet, log: &mut Log, limit: u32) -> Option<Mark> {
         let gap = if self.views == 0 { sheet.mode.gap_timestamps } else { 0 };
-        let first = sheet.take_queries(log, self.views.max(1) + gap, limit)?;
+        let (width, lazy) = (self.views.max(1), sheet.gpu.lazy_timestamps);
+        let first = sheet.take_queries(log, (width << u32::from(lazy)) + gap, limit)?;
         let mark = Mark { first, last: first + gap };
         // SAFETY: the contract of `on`; the queries are reset, and were taken for this alone.
         unsafe {
             match gap {
                 // Another queue could run before the reset does.
                 _ if log.other_queue => {}
+                0 if lazy => [first, first + width]
+                    .into_iter()
+                    .for_each(|query| sheet.record_timestamp(self.commands, query)),
                 0 => sheet.record_timestamp(self.commands, first),
                 _ => sheet.record_gap(self.commands, mark),
             }

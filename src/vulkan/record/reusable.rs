@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::{Event, Mode, Ranges, Recorder, Sheet};
+use super::{Event, Mode, NONE, Ranges, Recorder, Sheet};
 use crate::sdk::lock;
 use crate::vulkan::gpu::{Gpu, HostBuffer, Owned};
 use crate::vulkan::timeline::Page;
@@ -71,16 +71,20 @@ impl Ranges {
             sheet.record_reset(commands);
             record(Recorder::new(Some(gpu), Some(&sheet), commands, false));
             transfer_barrier(gpu, commands);
-            let used = sheet.timestamps.used();
-            if used > 0 {
-                let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
+            // NVIDIA's driver copies nothing without the wait, and waiting for a query that is
+            // never written would hang, so only written ones are copied.
+            let flags = vk::QueryResultFlags::TYPE_64
+                | vk::QueryResultFlags::WITH_AVAILABILITY
+                | vk::QueryResultFlags::WAIT;
+            for run in written_queries(&mut sheet).chunk_by(|query, next| query + 1 == *next) {
+                let offset = 8 * RUN_WORDS as u64 + 16 * u64::from(run[0]);
                 device.cmd_copy_query_pool_results(
                     commands,
                     *sheet.timestamps.handle,
-                    0,
-                    used,
+                    run[0],
+                    run.len() as u32,
                     buffer,
-                    8 * RUN_WORDS as u64,
+                    offset,
                     16,
                     flags,
                 );
@@ -93,7 +97,7 @@ impl Ranges {
             );
             transfer_barrier(gpu, commands);
             device.cmd_fill_buffer(commands, buffer, 0, 8, 1);
-            results.len = RUN_WORDS + 2 * used as usize;
+            results.len = RUN_WORDS + 2 * sheet.timestamps.used() as usize;
         }
         let dropped = sheet.logs().map(|log| log.dropped).sum();
         let error = sheet.logs().find_map(|log| log.error.take());
@@ -115,6 +119,16 @@ impl Ranges {
         all.push(Arc::downgrade(&recording));
         Ok(Reusable { _recording: Some(recording) })
     }
+}
+
+fn written_queries(sheet: &mut Sheet) -> Vec<u32> {
+    let query = |event: &Event| match *event {
+        Event::Push { mark, .. } | Event::Pop { mark, .. } => {
+            Some(mark.first).filter(|&query| query != NONE)
+        }
+        _ => None,
+    };
+    sheet.logs().flat_map(|log| log.events.iter().filter_map(query)).collect()
 }
 
 impl Recording {

@@ -39,9 +39,9 @@ pub(in crate::vulkan) struct Mode {
 
 impl Mode {
     /// Where pushes stop, and how many queries there are. Pops may go on, so that open ranges end.
-    fn query_limits(&self) -> (u32, u32) {
+    fn query_limits(&self, gpu: &Gpu) -> (u32, u32) {
         // Blocks can waste as many queries as they use; gaps take theirs one at a time.
-        let boundary = (self.gap_timestamps + 1).max(2);
+        let boundary = (self.gap_timestamps + 1).max(2) << u32::from(gpu.lazy_timestamps);
         let pushes = 2 * self.max_ranges * boundary + 16 * self.gap_timestamps + 32;
         (pushes, pushes + self.max_ranges.min(MAX_DEPTH as u32) * boundary)
     }
@@ -97,7 +97,7 @@ pub(in crate::vulkan) struct Sheet {
 impl Sheet {
     pub fn new(gpu: &Arc<Gpu>, mode: Mode) -> Result<Self> {
         let timestamps =
-            Pool::new(gpu, vk::QueryType::TIMESTAMP, mode.query_limits().1, Statistic::empty())?;
+            Pool::new(gpu, vk::QueryType::TIMESTAMP, mode.query_limits(gpu).1, Statistic::empty())?;
         let (gpu, logs) = (gpu.clone(), Mutex::default());
         let mut sheet = Self {
             gpu,
@@ -113,7 +113,7 @@ impl Sheet {
     }
 
     pub fn has_room_for(&self, mode: &Mode) -> bool {
-        mode.query_limits().1 <= self.timestamps.len
+        mode.query_limits(&self.gpu).1 <= self.timestamps.len
     }
 
     /// Empties the sheet. The GPU must be done with it.
@@ -133,7 +133,7 @@ impl Sheet {
         }
         self.logs.get_mut().unwrap_or_else(PoisonError::into_inner).in_use = 0;
         self.serial = SERIAL.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1;
-        (self.push_limit, self.mode) = (mode.query_limits().0, mode);
+        (self.push_limit, self.mode) = (mode.query_limits(&self.gpu).0, mode);
         Ok(())
     }
 
