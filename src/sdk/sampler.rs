@@ -1,4 +1,4 @@
-//! The periodic sampler: a session, and the stream of samples that it decodes.
+//! The periodic sampler: a session, and the images that it decodes samples into.
 
 use std::ops::Range;
 
@@ -6,8 +6,10 @@ use super::{AlignedBytes, NvidiaDevice, call, log_failure};
 use crate::metrics::{CounterData, MetricsConfig};
 use crate::{Result, sys};
 
-/// Samples decoded at a time. One takes up to 85 KB, so a whole frame of them cannot be held.
+/// Samples are decoded in chunks of at most this many, and this size. One takes from 10 KB to
+/// most of a megabyte, depending on the config.
 const CHUNK_SAMPLES: u32 = 128;
+const CHUNK_BYTES: usize = 4 << 20;
 
 impl NvidiaDevice {
     /// Which counters the sampler can have. Only works outside a session.
@@ -47,7 +49,7 @@ impl NvidiaDevice {
 
 /// The hold on a GPU's counters. Opening one takes about 100 ms, so it serves many captures.
 pub(crate) struct SamplerSession {
-    device: NvidiaDevice,
+    pub device: NvidiaDevice,
     pub interval_ns: u64,
     pub buffer_bytes: u64,
     /// The library may read the config for as long as it is set.
@@ -109,12 +111,11 @@ impl SamplerSession {
     }
 
     /// Starts sampling one pass afresh: unread records and an overflow are cleared.
-    pub fn start(&mut self, chunk: &mut Chunk, pass: usize) -> Result<()> {
+    pub fn start(&mut self, config: &MetricsConfig, pass: usize) -> Result<()> {
         self.stop()?;
-        chunk.clear()?;
         let (sdk, index) = (&self.device.sdk, self.device.index());
-        let _previous = self.config.replace(chunk.data.config.clone());
-        let image = chunk.data.config.config_image();
+        let _previous = self.config.replace(config.clone());
+        let image = config.config_image();
         self.unacknowledged_bytes = 0;
         // SAFETY: the session is open and stopped, and it keeps the config alive.
         unsafe {
@@ -233,36 +234,44 @@ impl Drop for SamplerSession {
     }
 }
 
-/// The image that samples are decoded into, and how far it has been read.
+/// An image that samples are decoded into, and how far it has been read.
 pub(crate) struct Chunk {
     pub data: CounterData,
     pub next: usize,
     pub full: bool,
+    pub capacity: u32,
     device_index: usize,
 }
 
 impl Chunk {
     pub fn new(device: &NvidiaDevice, config: &MetricsConfig) -> Result<Self> {
-        let options = image_options(config);
-        // SAFETY: the options outlive the call, and `clear` initialises the image before any use.
-        let data = unsafe {
-            let size = call!(
-                device.sdk,
-                NVPW_GPU_PeriodicSampler_CounterDataImage_CalculateSize_Params {
-                    deviceIndex: device.index(),
-                    pOptions: &raw const options,
-                }
-            )?;
-            CounterData::empty(config, AlignedBytes::zeroed(size.counterDataImageSize))
+        let size = |samples| {
+            let options = image_options(config, samples);
+            // SAFETY: the index is valid, and the options outlive the call.
+            unsafe {
+                call!(
+                    device.sdk,
+                    NVPW_GPU_PeriodicSampler_CounterDataImage_CalculateSize_Params {
+                        deviceIndex: device.index(),
+                        pOptions: &raw const options,
+                    }
+                )
+            }
+            .map(|size| size.counterDataImageSize)
         };
-        let mut chunk = Self { data, next: 0, full: false, device_index: device.index() };
+        let capacity =
+            (CHUNK_SAMPLES / size(CHUNK_SAMPLES)?.div_ceil(CHUNK_BYTES).max(1) as u32).max(8);
+        // SAFETY: `clear` initialises the image before any use.
+        let data = unsafe { CounterData::empty(config, AlignedBytes::zeroed(size(capacity)?)) };
+        let mut chunk = Self { data, next: 0, full: false, capacity, device_index: device.index() };
         chunk.clear()?;
         Ok(chunk)
     }
 
     pub fn clear(&mut self) -> Result<()> {
         (self.data.len, self.next, self.full) = (0, 0, false);
-        let (options, image) = (image_options(&self.data.config), self.data.image.as_mut_ptr());
+        let (options, image) =
+            (image_options(&self.data.config, self.capacity), self.data.image.as_mut_ptr());
         // SAFETY: the image has the size that was calculated for these options.
         unsafe {
             call!(
@@ -279,12 +288,15 @@ impl Chunk {
     }
 }
 
-fn image_options(config: &MetricsConfig) -> sys::NVPW_GPU_PeriodicSampler_CounterDataImageOptions {
+fn image_options(
+    config: &MetricsConfig,
+    samples: u32,
+) -> sys::NVPW_GPU_PeriodicSampler_CounterDataImageOptions {
     sys::NVPW_GPU_PeriodicSampler_CounterDataImageOptions {
         structSize: sys::NVPW_GPU_PeriodicSampler_CounterDataImageOptions_STRUCT_SIZE,
         pCounterDataPrefix: config.counter_data_prefix().as_ptr(),
         counterDataPrefixSize: config.counter_data_prefix().len(),
-        maxSamples: CHUNK_SAMPLES,
+        maxSamples: samples,
         appendMode: sys::NVPW_PERIODIC_SAMPLER_COUNTER_DATA_APPEND_MODE_LINEAR,
     }
 }

@@ -4,6 +4,7 @@ use super::*;
 
 macro_rules! calls {
     ($($part:ident { $($block:ident: $size:ident,)* })*) => {
+        #[allow(clippy::enum_variant_names)]
         enum Index { $($($block,)*)* }
 
         /// The name and part of each function, in the order of [`Block::INDEX`].

@@ -11,7 +11,7 @@ use nvperf_scene::{Adapter, DeviceChoice, DeviceOptions, Gpu, InstanceOptions, M
 
 pub const GROUPS: &str = "sm__ctas_launched.sum";
 pub const VERTICES: &str = "sm__threads_launched_shader_vs.sum";
-pub const PIXELS: &str = "sm__threads_launched_shader_ps.sum";
+pub const PIXELS: &str = "pixel_threads";
 
 /// Fails the test if validation said anything, up to and including the device's destruction.
 struct Silence(Messages);

@@ -62,7 +62,9 @@ fn a_two_pass_count_matches_the_shaders_arithmetic() {
     const FMA: &str = "sm__thread_inst_executed_pipe_fma_pred_on.sum";
     let mut rig = Rig::nvidia(Default::default());
     rig.request = rig.request.clone().metric(FMA);
-    let work = rig.gpu.fma(4096, 4000).unwrap();
+    // The passes count one FMA pipe each, and the split between those varies a little from frame to
+    // frame: by up to 0.008% of the count at 4,096 workgroups.
+    let work = rig.gpu.fma(65_536, 4000).unwrap();
     let capture = rig.capture(|recorder, commands| unsafe {
         let _scope = recorder.scope("fma");
         work.record(commands);

@@ -52,12 +52,18 @@ fn the_mean_of_100_live_frames_is_near_the_exact_capture() {
         };
         let rate =
             |name| count(&exact, name) / exact.range(name).unwrap().duration_ns().number().unwrap();
-        for (at, (name, _)) in scene.iter().enumerate() {
+        for (name, _) in &scene {
             let mean = frames.iter().map(|frame| count(frame, name)).sum::<f64>() / 100.0;
-            let neighbours =
-                [at.wrapping_sub(1), at + 1].into_iter().filter_map(|at| scene.get(at));
-            let one_interval =
-                neighbours.map(|(name, _)| rate(name) * 100_000.0).fold(0.0, f64::max);
+            // Its neighbours are the ranges near enough to share a sample with it.
+            let start = |name: &str| exact.range(name).unwrap().start_ns().unwrap() as f64;
+            let end = |name: &str| {
+                start(name) + exact.range(name).unwrap().duration_ns().number().unwrap()
+            };
+            let near = |other: &&str| {
+                other != name && start(other) < end(name) + 1e5 && start(name) < end(other) + 1e5
+            };
+            let neighbours = scene.iter().map(|(other, _)| *other).filter(near);
+            let one_interval = neighbours.map(|other| rate(other) * 1e5).fold(0.0, f64::max);
             let (truth, error) = (count(&exact, name), (mean - count(&exact, name)).abs());
             let allowed = (0.05 * truth).max(one_interval);
             println!(

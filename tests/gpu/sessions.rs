@@ -40,7 +40,8 @@ fn the_native_engine_is_refused_with_its_reason_and_the_default_still_runs() {
     assert!(failure.timings.unwrap().range("work").is_some());
 
     rig.request = Request::metrics([GROUPS]);
-    let markers = unsafe { RangeCommands::new(Some(&sdk), &gpu.instance, gpu.physical) }.unwrap();
+    let markers =
+        unsafe { RangeCommands::new(Some(&sdk), &gpu.entry, &gpu.instance, gpu.physical) }.unwrap();
     let capture = rig.capture(|recorder, commands| unsafe {
         markers.push(commands, c"marker").unwrap();
         work.in_range(recorder, commands, "work");
@@ -149,4 +150,23 @@ fn a_thousand_captures_leave_threads_and_memory_flat() {
     }
     println!("threads and resident kB after 100 and 1,000 captures: {usage:?}");
     assert!(usage[1].0 <= usage[0].0 && usage[1].1 < usage[0].1 + 4096);
+}
+
+/// Busy counters write records faster than a long interval would suggest.
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn a_frame_that_outlasts_the_record_buffer_is_exact() {
+    let mut rig = Rig::nvidia(Default::default());
+    rig.request = Request::from(nvperf::Preset::Triage).metric(GROUPS);
+    let (gpu, work) = (rig.gpu.clone(), rig.gpu.fma(65_536, 40_000).unwrap());
+    let capture = rig.capture(|recorder, commands| unsafe {
+        for _ in 0..30 {
+            let _scope = recorder.scope("long");
+            work.record(commands);
+            gpu.barrier(commands);
+        }
+    });
+    println!("{:?} {:?}", capture.frame, capture.sampling);
+    capture.ranges().for_each(|range| rig.expect(&capture, &range.path(), 65_536));
+    assert!(capture.losses.is_empty(), "{:?}", capture.losses);
 }

@@ -51,12 +51,13 @@ fn another_vendors_device_is_never_shown_to_the_library() {
             Default::default()
         );
         assert!(
-            vulkan::load_driver(&sdk, &gpu.instance)
+            vulkan::load_driver(&sdk, &gpu.entry, &gpu.instance)
                 .unwrap_err()
                 .to_string()
                 .contains("NVPW_VK_LoadDriver")
         );
-        let commands = RangeCommands::new(Some(&sdk), &gpu.instance, gpu.physical).unwrap();
+        let commands =
+            RangeCommands::new(Some(&sdk), &gpu.entry, &gpu.instance, gpu.physical).unwrap();
         assert!(!commands.is_active());
         gpu.submit_and_wait(|buffer| commands.push(buffer, c"range").and(commands.pop(buffer)))
             .unwrap()

@@ -78,25 +78,31 @@ impl Windows {
         windows
     }
 
+    /// The time that a sample spends in each piece that is no gap, and that piece's targets,
+    /// innermost last. Outside the frame there are none.
+    pub fn overlaps(&self, sample: &Range<u64>) -> impl Iterator<Item = (u64, &[usize])> {
+        let first = self.pieces.partition_point(|piece| piece.end <= sample.start);
+        let (mut reached, end) = (sample.start, sample.end);
+        let overlapping = self.pieces[first..].iter().map_while(move |piece| {
+            let start = std::mem::replace(&mut reached, piece.end);
+            (start < end).then(|| (piece.end.min(end) - start, piece))
+        });
+        overlapping
+            .filter(|(_, piece)| !piece.is_gap)
+            .map(|(overlap, piece)| (overlap, &self.targets[piece.targets.clone()]))
+    }
+
     /// Replaces `shares` with those of a sample.
     pub fn share(&self, sample: &Range<u64>, shares: &mut Vec<Share>) {
         shares.clear();
-        let (mut start, mut busy_ns) = (sample.start, 0);
-        for piece in &self.pieces[self.pieces.partition_point(|piece| piece.end <= sample.start)..]
-        {
-            let overlap = piece.end.min(sample.end) - start;
-            if !piece.is_gap {
-                busy_ns += overlap;
-                for &target in &self.targets[piece.targets.clone()] {
-                    match shares.iter_mut().find(|share| share.target == target) {
-                        Some(share) => share.weight += overlap as f64,
-                        None => shares.push(Share { target, weight: overlap as f64 }),
-                    }
+        let mut busy_ns = 0;
+        for (overlap, targets) in self.overlaps(sample) {
+            busy_ns += overlap;
+            for &target in targets {
+                match shares.iter_mut().find(|share| share.target == target) {
+                    Some(share) => share.weight += overlap as f64,
+                    None => shares.push(Share { target, weight: overlap as f64 }),
                 }
-            }
-            start = piece.end;
-            if start >= sample.end {
-                break;
             }
         }
         if busy_ns == 0 {

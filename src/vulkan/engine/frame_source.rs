@@ -11,8 +11,8 @@ use crate::vulkan::slot::{Purpose, Slot};
 use crate::vulkan::timeline::Timeline;
 use crate::{Error, Result};
 
-/// How often a wait for the GPU looks for a cancellation.
-const FENCE_SLICE: Duration = Duration::from_millis(10);
+/// How often a wait looks for a cancellation, and does its other work.
+const SLICE: Duration = Duration::from_millis(4);
 const FRAME_LIMIT: Duration = Duration::from_secs(60);
 
 /// What the worker is doing.
@@ -36,6 +36,15 @@ impl Job {
             Job::Cleanup => true,
         }
     }
+}
+
+type Meanwhile<'a> = Option<&'a mut dyn FnMut() -> Result<()>>;
+
+/// How to wait for a frame.
+pub(super) enum Waiting<'a> {
+    Idly,
+    AtMost(Duration),
+    Busy(&'a mut dyn FnMut() -> Result<()>),
 }
 
 /// A frame that the GPU has finished.
@@ -144,12 +153,25 @@ impl FrameSource {
     }
 
     /// The next frame to end, once the GPU has finished it; `None` if none ends within the limit.
-    pub fn next_frame(&mut self, limit: Option<Duration>) -> Result<Option<Finished>, Halt> {
+    /// `meanwhile` is called again and again until then.
+    pub fn next_frame(
+        &mut self,
+        limit: Option<Duration>,
+        mut meanwhile: Meanwhile,
+    ) -> Result<Option<Finished>, Halt> {
+        let deadline = limit.map(|limit| Instant::now() + limit);
         loop {
-            let Some(mut slot) = self.wait(limit, |state| state.returned.pop_front())? else {
-                return Ok(None);
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            let slice = if meanwhile.is_some() { Some(SLICE) } else { left };
+            let Some(mut slot) = self.wait(slice, |state| state.returned.pop_front())? else {
+                match &mut meanwhile {
+                    Some(meanwhile) if left != Some(Duration::ZERO) => meanwhile()?,
+                    _ => return Ok(None),
+                }
+                continue;
             };
-            let finished = (slot.ticket >= self.first_valid_ticket).then(|| self.finish(&mut slot));
+            let finished = (slot.ticket >= self.first_valid_ticket)
+                .then(|| self.finish(&mut slot, &mut meanwhile));
             self.spare.push(slot);
             if let Some(finished) = finished {
                 return finished.map(Some);
@@ -157,15 +179,16 @@ impl FrameSource {
         }
     }
 
-    fn finish(&self, slot: &mut Slot) -> Result<Finished, Halt> {
+    fn finish(&self, slot: &mut Slot, meanwhile: &mut Meanwhile) -> Result<Finished, Halt> {
         slot.error()?;
         let deadline = Instant::now() + FRAME_LIMIT;
-        while !slot.wait(FENCE_SLICE)? {
+        while !slot.wait(SLICE)? {
             if !self.job.is_wanted(&self.link.state()) {
                 return Err(Halt::Interrupted);
             } else if Instant::now() > deadline {
                 return Err(Error::Timeout { what: "the GPU to finish a frame" }.into());
             }
+            meanwhile.as_mut().map_or(Ok(()), |meanwhile| meanwhile())?;
         }
         Ok(Finished {
             latency: slot.began.elapsed(),
@@ -174,18 +197,22 @@ impl FrameSource {
         })
     }
 
-    /// Measures one frame of a capture; `None` if no frame begins within `patience`.
+    /// Measures one frame of a capture; `None` if it runs out of patience before one begins.
     pub fn measure(
         &mut self,
         mode: Mode,
         purpose: Purpose,
-        patience: Option<Duration>,
+        waiting: Waiting,
     ) -> Result<Option<Finished>, Halt> {
         self.offer(mode, purpose)?;
-        let mut finished = self.next_frame(patience)?;
-        if finished.is_none() && !self.withdraw() {
-            finished = self.next_frame(None)?;
-        }
+        let finished = match waiting {
+            Waiting::Idly => self.next_frame(None, None)?,
+            Waiting::Busy(meanwhile) => self.next_frame(None, Some(meanwhile))?,
+            Waiting::AtMost(patience) => match self.next_frame(Some(patience), None)? {
+                None if !self.withdraw() => self.next_frame(None, None)?,
+                finished => finished,
+            },
+        };
         if let Some(frame) = &finished {
             self.link.update(|state| {
                 state.empty_frames =

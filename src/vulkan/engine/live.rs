@@ -7,21 +7,25 @@ use std::time::Duration;
 use super::attribution::{OUTSIDE, Windows};
 use super::merge::prepend;
 use super::pacing::{BUFFER_BYTES, Pacing};
-use super::rolling::Rolling;
-use super::totals::{Measured, Totals};
+use super::rolling::{Rolling, path_keys};
+use super::sharpening::Sharpener;
+use super::stream::SampleStream;
+use super::totals::{Measured, Summing, Totals};
 use super::worker::Counters;
 use super::{Halt, Worker, timing};
 use crate::capture::{Capture, Quality, Reason, Sampling, Tracks};
-use crate::sdk::{Chunk, SamplerSession};
+use crate::sdk::SamplerSession;
 use crate::vulkan::slot::Purpose;
-use crate::vulkan::timeline::Timeline;
+use crate::vulkan::timeline::{Node, Timeline};
 use crate::{Error, Request, Result};
 
 /// Frames in flight, and those that pile up while the worker is held up.
 const SLOTS: usize = 16;
 const QUEUED_FRAMES: usize = 64;
-const BUFFER_NS: u64 = 1_000_000_000;
-const IDLE_CHECK: Duration = Duration::from_millis(100);
+/// Evaluating a range's sum costs as much as evaluating a sample. Ranges of fewer intervals than
+/// this take their values from the evaluated samples, where the metrics allow it.
+const SUMMED_INTERVALS: u64 = 4;
+const IDLE_CHECK: Duration = Duration::from_millis(50);
 /// More than can have been in flight when the sampler restarted.
 const MOST_UNSAMPLED_FRAMES: usize = 4 * SLOTS;
 
@@ -43,7 +47,7 @@ pub(super) fn run(worker: &mut Worker, request: &Request) -> Result<Infallible, 
     let mut rolling = Rolling::default();
     let mut last_error = None;
     loop {
-        let Some(frame) = frames.next_frame(Some(IDLE_CHECK))? else {
+        let Some(frame) = frames.next_frame(Some(IDLE_CHECK), None)? else {
             let no_frame_is_open = frames.link.state().offers.len() == SLOTS;
             sampled
                 .as_mut()
@@ -57,10 +61,11 @@ pub(super) fn run(worker: &mut Worker, request: &Request) -> Result<Infallible, 
             continue;
         }
         let mut capture = timing::capture(blank.clone(), &frame.timeline, request, frames);
+        let keys = path_keys(&capture);
         if let Some(sampled) = &mut sampled {
-            sampled.add_counters(&mut capture, &frame.timeline)?;
+            sampled.add_counters(&mut capture, &frame.timeline, &keys)?;
         }
-        let overview = Arc::new(rolling.add(&capture));
+        let overview = Arc::new(rolling.add(&capture, &keys));
         // A mistake that is made in every frame is reported once.
         let error = frame
             .timeline
@@ -87,8 +92,9 @@ pub(super) fn run(worker: &mut Worker, request: &Request) -> Result<Infallible, 
 struct LiveSampler<'a> {
     counters: &'a Counters,
     session: &'a mut SamplerSession,
-    chunk: Chunk,
+    stream: SampleStream,
     totals: Totals,
+    sharpener: Sharpener,
     unsampled_frames: usize,
 }
 
@@ -103,34 +109,53 @@ impl<'a> LiveSampler<'a> {
             return Err(Error::TooManyPasses { passes: config.passes() });
         }
         let interval_ns = interval.as_nanos() as u64;
-        let buffer_bytes = (BUFFER_NS / interval_ns * counters.device.sample_bytes(config)?)
-            .next_multiple_of(1 << 20)
-            .min(BUFFER_BYTES);
+        let buffer_bytes = BUFFER_BYTES / 2;
         let session = sampler.session(
             &counters.device,
             Pacing { interval_ns, buffer_bytes },
             |open, wanted| open == wanted,
         )?;
-        let mut chunk = Chunk::new(&counters.device, config)?;
-        let totals = Totals::new(&chunk.data, 0)?;
-        session.start(&mut chunk, 0)?;
-        Ok(Self { counters, session, chunk, totals, unsampled_frames: 0 })
+        let mut stream = SampleStream::new(&counters.device, config)?;
+        let totals = Totals::new(stream.data(), 0)?;
+        stream.restart(session, 0)?;
+        let sharpener = Sharpener::new(&counters.plan.columns);
+        Ok(Self { counters, session, stream, totals, sharpener, unsampled_frames: 0 })
     }
 
     /// Keeps the record buffer from filling while the renderer is paused.
     fn make_room(&mut self) -> Result<()> {
         if self.session.status()?.unread_bytes > self.session.buffer_bytes / 2 {
-            self.session.start(&mut self.chunk, 0)?;
+            self.stream.restart(self.session, 0)?;
         }
         Ok(())
     }
 
-    fn add_counters(&mut self, capture: &mut Capture, timeline: &Timeline) -> Result<()> {
+    fn add_counters(
+        &mut self,
+        capture: &mut Capture,
+        timeline: &Timeline,
+        keys: &[u64],
+    ) -> Result<()> {
         let Counters { evaluator, plan, .. } = self.counters;
         if self.totals.capacity() < timeline.nodes.len() {
-            self.totals = Totals::new(&self.chunk.data, timeline.nodes.len() * 5 / 4)?;
+            self.totals = Totals::new(self.stream.data(), timeline.nodes.len() * 5 / 4)?;
         }
-        self.totals.clear(|_| true);
+        let shortest_summed_ns = if self.sharpener.shares_every_column() {
+            SUMMED_INTERVALS * self.session.interval_ns
+        } else {
+            0
+        };
+        let is_summed = |node: &Node| {
+            node.span.as_ref().is_none_or(|span| span.end - span.start >= shortest_summed_ns)
+        };
+        self.totals.clear(|range| {
+            if timeline.nodes.get(range).is_some_and(is_summed) {
+                Summing::Parts
+            } else {
+                Summing::Nothing
+            }
+        });
+        self.sharpener.begin_frame(keys);
         let spans = || {
             timeline
                 .nodes
@@ -147,24 +172,18 @@ impl<'a> LiveSampler<'a> {
 
         let (mut tracks, mut numbers) = (Tracks::default(), vec![0.0; plan.columns.len()]);
         let since_start = |time: u64| time.saturating_sub(timeline.work.start);
-        let coverage = self.totals.read_frame(
-            self.session,
-            &mut self.chunk,
-            &hull,
-            &windows,
-            |data, batch| {
-                batch.iter().try_for_each(|(index, span)| {
-                    evaluator.evaluate_into(data, *index, &mut numbers)?;
-                    tracks.times_ns.push((since_start(span.start), since_start(span.end)));
-                    tracks.numbers.extend(
-                        numbers
-                            .iter()
-                            .map(|number| Some(*number).filter(|number| number.is_finite())),
-                    );
-                    Ok(())
-                })
-            },
-        )?;
+        let coverage = self.stream.read(self.session, &hull, |data, batch| {
+            self.totals.add(data, batch, &windows)?;
+            batch.iter().try_for_each(|(index, span)| {
+                evaluator.evaluate_into(data, *index, &mut numbers)?;
+                self.sharpener.add_sample(&windows, span, &numbers);
+                tracks.times_ns.push((since_start(span.start), since_start(span.end)));
+                tracks.numbers.extend(
+                    numbers.iter().map(|number| Some(*number).filter(|number| number.is_finite())),
+                );
+                Ok(())
+            })
+        })?;
         capture.losses.merged_samples = coverage.merged_samples;
 
         self.unsampled_frames =
@@ -172,7 +191,7 @@ impl<'a> LiveSampler<'a> {
         if !coverage.covers(&hull) {
             capture.losses.overflows = self.session.status()?.overflowed.into();
             if coverage.damaged || capture.losses.overflows > 0 {
-                self.session.start(&mut self.chunk, 0)?;
+                self.stream.restart(self.session, 0)?;
                 self.unsampled_frames = 0;
             } else if self.unsampled_frames > MOST_UNSAMPLED_FRAMES {
                 return Err(Error::ClockMismatch);
@@ -191,9 +210,15 @@ impl<'a> LiveSampler<'a> {
                 quality: node.quality.worst(sampled),
                 rate_quality: Quality::Exact,
             };
-            self.totals.values(evaluator, plan, index, measured)
+            if !is_summed(node) {
+                return Ok(self.sharpener.values(index, measured));
+            }
+            let mut values = self.totals.values(evaluator, plan, index, measured)?;
+            self.sharpener.correct(index, measured.total_ns, &mut values);
+            Ok(values)
         });
         let values = values.collect::<Result<_>>()?;
+        self.sharpener.end_frame();
         // Tracks have a number for every column, and pipeline statistics have none.
         let statistics = capture.columns.len();
         if statistics > 0 {

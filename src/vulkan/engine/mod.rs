@@ -8,6 +8,8 @@ mod native;
 mod pacing;
 mod rolling;
 mod sampled;
+mod sharpening;
+mod stream;
 mod timing;
 mod totals;
 mod worker;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::Halt;
-use super::frame_source::FrameSource;
+use super::frame_source::{FrameSource, Waiting};
 use super::merge::{Merged, Tolerance};
 use super::worker::Counters;
 use crate::capture::{Capture, Quality, Reason, Value};
@@ -81,7 +81,7 @@ pub(super) fn collect(
     while let Some(replay) = with_session(&frames.link, |session| Ok(session.next))? {
         let purpose =
             Purpose::Counters(Pass { number: (collection.replays + 1).min(replays), of: replays });
-        let Some(frame) = frames.measure(mode.clone(), purpose, None)? else { continue };
+        let Some(frame) = frames.measure(mode.clone(), purpose, Waiting::Idly)? else { continue };
         if !frame.abandoned {
             frame.timeline.error.clone().map_or(Ok(()), Err)?;
         }

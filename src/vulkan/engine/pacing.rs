@@ -4,9 +4,14 @@
 use std::time::Duration;
 
 pub(super) const SHORTEST_INTERVAL_NS: u64 = 2048;
-/// Decoding and summing take up to 70 us a sample, so this bounds the time that a pass takes.
-const SAMPLES_IN_A_FRAME: u64 = 4096;
-/// The record buffer, apart from the samples that gaps add.
+/// Decoding and summing take time in proportion to the decoded size, so a frame's is limited.
+const DECODED_FRAME_BYTES: u64 = 48 << 20;
+const SAMPLES_IN_A_FRAME: std::ops::RangeInclusive<u64> = 128..=4096;
+/// From this interval on, samples are decoded while the frame is awaited, and the newest are kept.
+/// Decoding keeps up, and the record buffer would not last: busy counters write records every few
+/// tens of microseconds whatever the interval, to keep from wrapping.
+const DRAINED_INTERVAL_NS: u64 = 32_768;
+/// The record buffer, apart from the samples that gaps add. Half will do if it is drained.
 pub(super) const BUFFER_BYTES: u64 = 96 << 20;
 const LARGEST_BUFFER_BYTES: u64 = 1 << 30;
 /// For scheduling delays between the worker, the render thread and the GPU.
@@ -26,7 +31,9 @@ pub(super) struct Workload {
     pub period_ns: u64,
     pub ranges: u64,
     pub timestamp_ns: u64,
+    /// What a sample takes in the record buffer, and once decoded.
     pub sample_bytes: u64,
+    pub decoded_bytes: u64,
     /// Raised after an interval proved too short.
     pub shortest_interval_ns: u64,
 }
@@ -38,19 +45,28 @@ pub(super) struct Pacing {
 }
 
 impl Workload {
-    /// Decoding is slower than sampling, so the buffer holds everything from the start of sampling
-    /// to the end of the frame; twice over, since frames vary.
+    /// At short intervals decoding is slower than sampling, so the buffer holds everything from the
+    /// start of sampling to the end of the frame; twice over, since frames vary.
     pub fn pacing(&self) -> Pacing {
         let wall_ns = 2 * (self.latency_ns + self.period_ns.min(self.latency_ns) + SLACK_NS)
             + 2 * self.ranges * BARRIERS_NS;
-        let to_fit = wall_ns / (BUFFER_BYTES / self.sample_bytes).max(1);
-        let interval_ns = to_fit
-            .max(self.frame_ns / SAMPLES_IN_A_FRAME)
-            .max(self.shortest_interval_ns)
-            .next_power_of_two();
+        let to_fit = (wall_ns / (BUFFER_BYTES / self.sample_bytes).max(1)).min(DRAINED_INTERVAL_NS);
+        let samples = (DECODED_FRAME_BYTES / self.decoded_bytes)
+            .clamp(*SAMPLES_IN_A_FRAME.start(), *SAMPLES_IN_A_FRAME.end());
+        let interval_ns =
+            to_fit.max(self.frame_ns / samples).max(self.shortest_interval_ns).next_power_of_two();
         // Each gap adds up to two samples. Rounding up lets a session serve similar frames.
         let gap_bytes = (4 * self.ranges * self.sample_bytes).next_multiple_of(16 << 20);
-        Pacing { interval_ns, buffer_bytes: (BUFFER_BYTES + gap_bytes).min(LARGEST_BUFFER_BYTES) }
+        let buffer_bytes =
+            (BUFFER_BYTES >> u32::from(interval_ns >= DRAINED_INTERVAL_NS)) + gap_bytes;
+        Pacing { interval_ns, buffer_bytes: buffer_bytes.min(LARGEST_BUFFER_BYTES) }
+    }
+
+    /// How many of the newest samples to keep while draining; `None` if that is not done.
+    pub fn backlog_samples(&self, pacing: Pacing) -> Option<u64> {
+        let frame_ns = self.frame_ns + self.frame_ns / 4 + 2 * self.ranges * BARRIERS_NS + SLACK_NS;
+        (pacing.interval_ns >= DRAINED_INTERVAL_NS)
+            .then(|| frame_ns / pacing.interval_ns + 3 * self.ranges + 16)
     }
 
     /// Room for the ranges of the timing frame, and for more in case they change.
@@ -96,16 +112,19 @@ mod tests {
             ranges: 200,
             timestamp_ns: 650,
             sample_bytes: 5800,
+            decoded_bytes: 30_000,
             shortest_interval_ns: SHORTEST_INTERVAL_NS,
         };
         let (short, long) = (workload(16_000_000), workload(160_000_000));
-        assert_eq!(short.pacing().buffer_bytes, long.pacing().buffer_bytes);
-        assert!(short.pacing().buffer_bytes <= 128 << 20);
         assert!(long.pacing().interval_ns >= 8 * short.pacing().interval_ns);
+        assert!(short.patience(short.pacing()) > Duration::from_nanos(short.period_ns));
         for workload in [short, long] {
             let pacing = workload.pacing();
+            assert!(
+                pacing.buffer_bytes + workload.backlog_samples(pacing).unwrap_or(0) * 30_000
+                    < 160 << 20
+            );
             assert!(u64::from(workload.gap_timestamps(pacing)) * 650 > pacing.interval_ns);
-            assert!(workload.patience(pacing) > Duration::from_nanos(workload.period_ns));
         }
     }
 }

@@ -2,12 +2,23 @@
 #![forbid(unsafe_code)]
 
 use std::collections::{HashMap, VecDeque};
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use crate::capture::median::quantile;
-use crate::capture::{Capture, Overview, Recent, Row, Rules};
+use crate::capture::{Capture, Overview, RangeData, Recent, Row, Rules};
 
 const WINDOW: usize = 120;
+
+/// A hash of each range's path, by which it is known from one frame to the next.
+pub(super) fn path_keys(capture: &Capture) -> Vec<u64> {
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
+    let mut keys: Vec<u64> = Vec::with_capacity(capture.ranges.len());
+    for range in &capture.ranges {
+        let parent = range.parent.map(|parent| keys[parent as usize]);
+        keys.push(hasher.hash_one((parent, &range.name, range.occurrence)));
+    }
+    keys
+}
 
 #[derive(Default)]
 struct History {
@@ -42,22 +53,14 @@ impl History {
 pub(super) struct Rolling {
     /// By a hash of the range's path.
     histories: HashMap<u64, History>,
-    paths: RandomState,
     frames: u64,
 }
 
 impl Rolling {
-    pub fn add(&mut self, capture: &Capture) -> Overview {
+    pub fn add(&mut self, capture: &Capture, keys: &[u64]) -> Overview {
         self.frames += 1;
         let rules = Rules::new(capture);
-        let mut keys: Vec<u64> = Vec::with_capacity(capture.ranges.len());
-        let row = |(range, data): (crate::Range, &crate::capture::RangeData)| {
-            let key = self.paths.hash_one((
-                data.parent.map(|parent| keys[parent as usize]),
-                &data.name,
-                data.occurrence,
-            ));
-            keys.push(key);
+        let row = |((range, data), &key): ((crate::Range, &RangeData), &u64)| {
             let history = self.histories.entry(key).or_default();
             history.last_frame = self.frames;
             data.duration_ns.number().into_iter().for_each(|duration_ns| history.add(duration_ns));
@@ -71,7 +74,7 @@ impl Rolling {
                 quality,
             }
         };
-        let rows = capture.ranges().zip(&capture.ranges).map(row).collect();
+        let rows = capture.ranges().zip(&capture.ranges).zip(keys).map(row).collect();
         // Names that change in every frame must not pile up.
         self.histories.retain(|_, history| self.frames - history.last_frame < WINDOW as u64);
         Overview { engine: capture.engine, frame: capture.frame, rows }

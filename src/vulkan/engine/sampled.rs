@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use super::attribution::{IN_GAPS, OUTSIDE, Windows};
-use super::frame_source::{Finished, FrameSource};
+use super::frame_source::{Finished, FrameSource, Waiting};
 use super::merge::{Merged, Tolerance};
 use super::pacing::{Pacing, SHORTEST_INTERVAL_NS, Workload};
-use super::totals::{Coverage, Measured, Totals};
+use super::stream::{Coverage, SampleStream};
+use super::totals::{Measured, Summing, Totals};
 use super::worker::Counters;
 use super::{Halt, Worker};
 use crate::capture::{Capture, Quality, Reason, Sampling, Value};
-use crate::sdk::{Chunk, NvidiaDevice, SamplerSession};
+use crate::sdk::{NvidiaDevice, SamplerSession};
 use crate::vulkan::Pass;
 use crate::vulkan::record::Mode;
 use crate::vulkan::slot::Purpose;
@@ -68,6 +69,7 @@ pub(super) fn collect(
     frame: &Finished,
 ) -> Result<Capture, Halt> {
     let config = counters.plan.config.as_ref().ok_or(Error::NoMetrics)?;
+    let mut stream = SampleStream::new(&counters.device, config)?;
     let mut workload = Workload {
         frame_ns: timed.frame.elapsed_ns,
         latency_ns: frame.latency.as_nanos() as u64,
@@ -78,9 +80,9 @@ pub(super) fn collect(
             .timestamp_ns
             .min(worker.sampler.fastest_timestamp_ns.unwrap_or(u64::MAX)),
         sample_bytes: counters.device.sample_bytes(config)?,
+        decoded_bytes: stream.decoded_bytes(),
         shortest_interval_ns: SHORTEST_INTERVAL_NS,
     };
-    let mut chunk = Chunk::new(&counters.device, config)?;
     let mut tries_left = TRIES;
     loop {
         tries_left -= 1;
@@ -89,7 +91,7 @@ pub(super) fn collect(
         let mut passes = Passes {
             counters,
             session,
-            chunk: &mut chunk,
+            stream: &mut stream,
             merged: Merged::new(timed.clone()),
             totals: None,
             gaps_ns: 0,
@@ -101,10 +103,11 @@ pub(super) fn collect(
                 worker.sampler.fastest_timestamp_ns = Some(timestamp_ns);
             }
             Some(Setback::MoreRanges(ranges)) => workload.ranges = ranges,
-            Some(Setback::LostSamples { latency }) => {
+            Some(Setback::LostSamples { latency, frame_ns }) => {
                 let interval_ns = passes.session.interval_ns;
                 timed.losses.overflows = passes.merged.capture.losses.overflows;
                 workload.latency_ns = workload.latency_ns.max(latency.as_nanos() as u64);
+                workload.frame_ns = workload.frame_ns.max(frame_ns);
                 workload.shortest_interval_ns = 4 * interval_ns;
             }
         }
@@ -115,14 +118,14 @@ pub(super) fn collect(
 enum Setback {
     ShortGaps { timestamp_ns: u64 },
     MoreRanges(u64),
-    LostSamples { latency: Duration },
+    LostSamples { latency: Duration, frame_ns: u64 },
 }
 
 /// One try at all the passes of a capture.
 struct Passes<'a> {
     counters: &'a Counters,
     session: &'a mut SamplerSession,
-    chunk: &'a mut Chunk,
+    stream: &'a mut SampleStream,
     merged: Merged,
     /// Made in the first pass, when the ranges are known.
     totals: Option<Totals>,
@@ -144,8 +147,15 @@ impl Passes<'_> {
             let purpose = Purpose::Counters(Pass { number: pass as u32 + 1, of: passes as u32 });
             let frame = loop {
                 // Each start empties the record buffer, so a slow renderer cannot overflow it.
-                self.session.start(self.chunk, pass)?;
-                match frames.measure(mode.clone(), purpose, Some(workload.patience(pacing)))? {
+                self.stream.restart(self.session, pass)?;
+                let backlog = workload.backlog_samples(pacing);
+                let mut drain = || self.stream.drain(self.session, backlog.unwrap_or(0));
+                let waiting = if backlog.is_some() {
+                    Waiting::Busy(&mut drain)
+                } else {
+                    Waiting::AtMost(workload.patience(pacing))
+                };
+                match frames.measure(mode.clone(), purpose, waiting)? {
                     Some(frame) if !frame.is_skipped() => break frame,
                     _ => {}
                 }
@@ -172,7 +182,10 @@ impl Passes<'_> {
                 let overflowed = self.session.status()?.overflowed;
                 self.merged.capture.losses.overflows += u64::from(overflowed);
                 if !last_try {
-                    return Ok(Some(Setback::LostSamples { latency: frame.latency }));
+                    return Ok(Some(Setback::LostSamples {
+                        latency: frame.latency,
+                        frame_ns: timeline.without_gaps(&timeline.work).0,
+                    }));
                 } else if coverage.span.is_empty() && !overflowed && !coverage.damaged {
                     return Err(Error::ClockMismatch.into());
                 }
@@ -189,16 +202,19 @@ impl Passes<'_> {
             none => {
                 let mut takes_parts = vec![false; self.merged.sightings.len()];
                 nodes().for_each(|(index, node)| takes_parts[index] = !node.gapped);
-                let totals = none.insert(Totals::new(&self.chunk.data, takes_parts.len())?);
-                totals.clear(|range| takes_parts[range]);
+                let totals = none.insert(Totals::new(self.stream.data(), takes_parts.len())?);
+                totals.clear(|range| {
+                    if takes_parts[range] { Summing::Parts } else { Summing::WholeSamples }
+                });
                 totals
             }
         };
         totals.begin_pass(pass);
         let spans = nodes().filter_map(|(index, node)| Some((index, node.span.clone()?)));
         let windows = Windows::new(timeline.work.clone(), &timeline.gaps, spans);
-        let coverage =
-            totals.read_frame(self.session, self.chunk, &timeline.span, &windows, |_, _| Ok(()))?;
+        let coverage = self
+            .stream
+            .read(self.session, &timeline.span, |data, batch| totals.add(data, batch, &windows))?;
 
         self.merged.capture.losses.merged_samples += coverage.merged_samples;
         self.gaps_ns = (timeline.span.end - timeline.span.start)

@@ -1,7 +1,7 @@
 //! The timing engine. Every capture starts with its frame.
 
 use super::Halt;
-use super::frame_source::{Finished, FrameSource};
+use super::frame_source::{Finished, FrameSource, Waiting};
 use crate::Request;
 use crate::capture::{Capture, Column, Quality, Reason, Skipped, Value};
 use crate::vulkan::record::{Mode, STATISTICS};
@@ -17,7 +17,7 @@ pub(super) fn mode(frames: &FrameSource, request: &Request) -> Mode {
 pub(super) fn measure(frames: &mut FrameSource, request: &Request) -> Result<Finished, Halt> {
     loop {
         if let Some(frame) = frames
-            .measure(mode(frames, request), Purpose::Timing, None)?
+            .measure(mode(frames, request), Purpose::Timing, Waiting::Idly)?
             .filter(|frame| !frame.is_skipped())
         {
             return Ok(frame);

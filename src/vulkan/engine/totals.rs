@@ -1,24 +1,33 @@
 //! Summing the samples of each range, and evaluating the sums.
 
-use std::ops::Range;
-use std::time::Duration;
-
 use super::attribution::{FIRST_RANGE, Share, Windows};
+use super::stream::Batch;
 use crate::Result;
 use crate::capture::{Quality, Reason, Value};
 use crate::metrics::combiner::Combiner;
 use crate::metrics::{CounterData, MetricsEvaluator, Plan, Scaling};
-use crate::sdk::{Chunk, SamplerSession, Stop};
 
 /// The library rounds each unit's share down, which would lose a tenth of a small count. So sums
 /// that take parts of samples are kept this many times too large.
 const MAGNIFICATION: f64 = 1024.0;
-/// How often to look again for samples that have not reached the record buffer yet.
-const LATE_SAMPLE_TRIES: u32 = 6;
+
+/// What a range's sum will be made of.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Summing {
+    WholeSamples,
+    Parts,
+    Nothing,
+}
+
+impl Summing {
+    fn magnification(self) -> f64 {
+        if self == Summing::Parts { MAGNIFICATION } else { 1.0 }
+    }
+}
 
 #[derive(Clone, Copy)]
 struct Sum {
-    magnification: f64,
+    summing: Summing,
     sampled_ns: f64,
     /// Nothing was added in this pass yet, so the slot may hold an earlier frame's counts.
     stale: bool,
@@ -34,24 +43,6 @@ pub(super) struct Totals {
     scalings: Vec<Scaling>,
 }
 
-/// What reading one frame's samples found.
-#[derive(Default)]
-pub(super) struct Coverage {
-    /// The time that they cover without a hole.
-    pub span: Range<u64>,
-    pub merged_samples: u64,
-    pub damaged: bool,
-}
-
-impl Coverage {
-    pub fn covers(&self, span: &Range<u64>) -> bool {
-        self.span.start <= span.start && span.end <= self.span.end
-    }
-}
-
-/// Samples of one image, by index and span.
-pub(super) type Batch = [(usize, Range<u64>)];
-
 impl Totals {
     pub fn new(like: &CounterData, ranges: usize) -> Result<Self> {
         let run_slot = FIRST_RANGE + ranges;
@@ -59,7 +50,7 @@ impl Totals {
             like.config.metrics().iter().map(|metric| Scaling::of(metric.name())).collect();
         let combiner = Combiner::new(like, run_slot + like.config.passes())?;
         let mut totals = Self { combiner, sums: Vec::new(), run_slot, scalings };
-        totals.clear(|_| false);
+        totals.clear(|_| Summing::WholeSamples);
         Ok(totals)
     }
 
@@ -67,16 +58,11 @@ impl Totals {
         self.sums.len() - FIRST_RANGE
     }
 
-    /// Starts over. `takes_parts` says which ranges will get parts of samples.
-    pub fn clear(&mut self, takes_parts: impl Fn(usize) -> bool) {
+    /// Starts over, and says how each range is to be summed.
+    pub fn clear(&mut self, summing: impl Fn(usize) -> Summing) {
         let sum = |slot: usize| {
-            let magnified = slot.checked_sub(FIRST_RANGE).is_some_and(&takes_parts);
-            Sum {
-                magnification: if magnified { MAGNIFICATION } else { 1.0 },
-                sampled_ns: 0.0,
-                stale: true,
-                shared: false,
-            }
+            let summing = slot.checked_sub(FIRST_RANGE).map_or(Summing::WholeSamples, &summing);
+            Sum { summing, sampled_ns: 0.0, stale: true, shared: false }
         };
         let slots = self.combiner.sums().len() - self.combiner.sums().config.passes();
         self.sums.clear();
@@ -87,48 +73,13 @@ impl Totals {
         self.run_slot = self.sums.len() + pass;
     }
 
-    /// Decodes the samples that touch `span` and adds them up. The last one stays unread, as the
-    /// next frame may share it.
-    pub fn read_frame(
-        &mut self,
-        session: &mut SamplerSession,
-        chunk: &mut Chunk,
-        span: &Range<u64>,
-        windows: &Windows,
-        mut inspect: impl FnMut(&CounterData, &Batch) -> Result<()>,
-    ) -> Result<Coverage> {
-        let (mut coverage, mut batch, mut tries) = (Coverage::default(), Vec::new(), 0);
-        loop {
-            batch.clear();
-            let done = take_samples(chunk, span, &mut coverage, &mut batch)?;
-            self.add(&chunk.data, &batch, windows)?;
-            inspect(&chunk.data, &batch)?;
-            if done || coverage.damaged || tries == LATE_SAMPLE_TRIES {
-                return Ok(coverage);
-            }
-            if chunk.full {
-                chunk.clear()?;
-            }
-            let decoded = session
-                .decode(chunk, span.start..span.end + ((2 * session.interval_ns) << tries))?;
-            coverage.merged_samples += decoded.merged_samples;
-            coverage.damaged = decoded.stop == Stop::Damaged;
-            if chunk.next >= chunk.data.len() {
-                if decoded.stop == Stop::NoMoreRecords {
-                    std::thread::sleep(Duration::from_nanos(
-                        session.interval_ns.min(1_000_000) << tries,
-                    ));
-                }
-                tries += 1;
-            }
-        }
-    }
-
     pub fn add(&mut self, data: &CounterData, batch: &Batch, windows: &Windows) -> Result<()> {
         let (mut run_start, mut run_shares, mut shares) = (0, Vec::new(), Vec::new());
         for (at, (_, span)) in batch.iter().enumerate() {
             windows.share(span, &mut shares);
-            shares.retain(|share| share.target < self.sums.len());
+            shares.retain(|share| {
+                self.sums.get(share.target).is_some_and(|sum| sum.summing != Summing::Nothing)
+            });
             if shares != run_shares {
                 self.add_run(data, &batch[run_start..at], &run_shares)?;
                 std::mem::swap(&mut shares, &mut run_shares);
@@ -156,7 +107,7 @@ impl Totals {
                     target,
                     source,
                     index,
-                    weight * sum.magnification,
+                    weight * sum.summing.magnification(),
                     std::mem::take(&mut sum.stale),
                 )
             };
@@ -176,7 +127,7 @@ impl Totals {
         evaluator.evaluate_into(self.combiner.sums(), slot, &mut numbers)?;
         for (number, scaling) in numbers.iter_mut().zip(&self.scalings) {
             if matches!(scaling, Scaling::Count | Scaling::Elapsed) {
-                *number /= sum.magnification;
+                *number /= sum.summing.magnification();
             }
         }
         Ok(Some(numbers))
@@ -234,35 +185,6 @@ pub(super) struct Measured {
     pub quality: Quality,
     /// How well that duration is known.
     pub rate_quality: Quality,
-}
-
-/// Moves the chunk's unread samples that touch `span` into `batch`. True once it is covered, or
-/// cannot be.
-fn take_samples(
-    chunk: &mut Chunk,
-    span: &Range<u64>,
-    coverage: &mut Coverage,
-    batch: &mut Vec<(usize, Range<u64>)>,
-) -> Result<bool> {
-    while chunk.next < chunk.data.len() {
-        if let Some(sample) =
-            chunk.data.sample_time(chunk.next)?.filter(|sample| sample.end > span.start)
-        {
-            if coverage.span.is_empty() {
-                coverage.span = sample.start..sample.start;
-            }
-            if sample.start >= span.end || sample.start > coverage.span.end {
-                return Ok(true);
-            }
-            coverage.span.end = sample.end;
-            batch.push((chunk.next, sample));
-            if coverage.span.end >= span.end {
-                return Ok(true);
-            }
-        }
-        chunk.next += 1;
-    }
-    Ok(false)
 }
 
 #[cfg(test)]

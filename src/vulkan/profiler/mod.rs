@@ -6,7 +6,7 @@ mod lifetime;
 use std::fmt;
 use std::sync::Arc;
 use std::thread::JoinHandle;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::engine::Engines;
 use super::link::{Link, State};
@@ -18,6 +18,8 @@ use crate::{Engine, Error, Request, Result};
 
 /// A blocking capture gives up after this many frames in a row with no range.
 const MAX_EMPTY_FRAMES: u32 = 16;
+/// How long it waits for the worker after a measured frame, before it renders an unmeasured one.
+const WORKER_TURN: Duration = Duration::from_millis(2);
 
 /// Why a capture failed, and the durations that it had by then.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -134,8 +136,9 @@ impl VulkanProfiler {
         self.link.state().results.pop_front().map(|(_, result)| result)
     }
 
-    /// Takes a capture now, for a test or a tool: calls `render` for each frame that it needs, and
-    /// blocks until the result is there. `render` records and submits the same work each time.
+    /// Takes a capture now, for a test or a tool: calls `render` frame after frame until the result
+    /// is there. `render` records and submits the same work each time. Not every frame is measured;
+    /// the others keep the GPU's clocks and caches as they are in a running program.
     ///
     /// # Safety
     /// No other thread may use the queue, except inside `render`.
@@ -162,8 +165,9 @@ impl VulkanProfiler {
         let id = self.next_id;
         // Also after a panic in `render`, nothing will ask for this result.
         let _forget = Forget(self.link.clone(), id);
+        let mut pause = WORKER_TURN;
         loop {
-            let finished = self.link.wait(None, |state| {
+            let finished = self.link.wait(Some(pause), |state| {
                 if let Some(at) = state.results.iter().position(|(of, _)| *of == id) {
                     return Some(state.results.remove(at).map(|(_, result)| result));
                 }
@@ -178,9 +182,8 @@ impl VulkanProfiler {
             // SAFETY: passed on to the caller.
             unsafe {
                 let frame = self.begin_frame();
-                if frame.is_measured() {
-                    render(self, &frame);
-                }
+                pause = if frame.is_measured() { WORKER_TURN } else { WORKER_TURN / 20 };
+                render(self, &frame);
                 self.end_frame(frame);
             }
         }
