@@ -7,7 +7,7 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{AlignedBytes, Sdk, c_string, call};
 use crate::metrics::{CounterData, MetricsConfig};
@@ -17,6 +17,7 @@ use crate::{Error, Result, sys};
 pub(crate) const LABEL_LENGTH: usize = 16;
 const END_TIMEOUT_MS: u32 = 5000;
 const SERVICE_TIMEOUT_MS: u32 = 100;
+const JOIN_LIMIT: Duration = Duration::from_secs(2);
 
 /// Vulkan's handles and loaders, as the library takes them.
 #[derive(Clone, Copy)]
@@ -55,9 +56,8 @@ impl QueueHandles {
     }
 
     /// Does the CPU's share of the session until it ends, or until told to stop.
-    fn service(self, sdk: &Sdk, stop: &AtomicBool) -> Result<()> {
-        let mut outcome = Ok(());
-        while !stop.load(Ordering::Acquire) {
+    fn service(self, sdk: &Sdk, progress: &Progress) {
+        while !progress.ended.load(Ordering::Acquire) {
             // SAFETY: this call is made to run beside the others, and submits nothing.
             let served = unsafe {
                 call!(
@@ -68,14 +68,24 @@ impl QueueHandles {
                     }
                 )
             };
-            // The queue stalls without this thread, so it outlives a failure.
-            if !served.as_ref().is_ok_and(|served| served.timeoutExpired != 0) {
-                std::thread::sleep(Duration::from_millis(1));
+            match served {
+                Ok(served) if served.timeoutExpired != 0 => continue,
+                // The library is tearing the session down, and must not be asked about it again.
+                Ok(_) if progress.ending.load(Ordering::Acquire) => return,
+                Ok(_) => {}
+                Err(error) => log::debug!("{error}"),
             }
-            outcome = outcome.and(served.map(drop));
+            // The queue stalls without this thread, so it outlives a failure.
+            std::thread::sleep(Duration::from_millis(1));
         }
-        outcome
     }
+}
+
+/// How far the end of a session has come, for its service thread.
+#[derive(Default)]
+struct Progress {
+    ending: AtomicBool,
+    ended: AtomicBool,
 }
 
 /// The counter data of one collection, and the decoder's memory.
@@ -192,8 +202,8 @@ pub(crate) struct RangeSession {
     /// The library reads the config until its passes are decoded.
     config: MetricsConfig,
     levels: u16,
-    service: Option<JoinHandle<Result<()>>>,
-    stop_service: Arc<AtomicBool>,
+    service: Option<JoinHandle<()>>,
+    progress: Arc<Progress>,
     in_pass: bool,
     /// What the next pass collects; `None` once all are submitted.
     pub next: Option<Replay>,
@@ -233,10 +243,10 @@ impl RangeSession {
                 }
             )?;
         }
-        let stop_service = Arc::new(AtomicBool::new(false));
-        let (thread_sdk, stop) = (sdk.clone(), stop_service.clone());
+        let progress = Arc::new(Progress::default());
+        let (thread_sdk, seen) = (sdk.clone(), progress.clone());
         let thread = std::thread::Builder::new().name("nvperf-service".into());
-        let service = thread.spawn(move || handles.service(&thread_sdk, &stop));
+        let service = thread.spawn(move || handles.service(&thread_sdk, &seen));
         let config = config.clone();
         let session = Self {
             sdk,
@@ -244,7 +254,7 @@ impl RangeSession {
             config,
             levels,
             service: None,
-            stop_service,
+            progress,
             in_pass: false,
             next: None,
         };
@@ -324,35 +334,43 @@ impl RangeSession {
         Ok((decoded.onePassCollected != 0).then_some(dropped))
     }
 
-    /// Ends the session within a bounded time, and joins the service thread.
+    /// Ends the session and its service thread, within a bounded time.
     pub unsafe fn end(mut self) -> Result<()> {
         // SAFETY: the session is open.
-        let (pass, ended) = unsafe {
-            let pass = self.end_pass();
-            (
-                pass,
-                call!(
-                    self.sdk,
-                    NVPW_VK_Profiler_Queue_EndSession_Params {
-                        queue: self.handles.queue,
-                        timeout: END_TIMEOUT_MS
-                    }
-                ),
+        let pass = unsafe { self.end_pass() };
+        self.progress.ending.store(true, Ordering::Release);
+        // SAFETY: the session is open, and is not used again.
+        let ended = unsafe {
+            call!(
+                self.sdk,
+                NVPW_VK_Profiler_Queue_EndSession_Params {
+                    queue: self.handles.queue,
+                    timeout: END_TIMEOUT_MS
+                }
             )
         };
+        self.progress.ended.store(true, Ordering::Release);
         let ended = ended.and_then(|ended| match ended.timeoutExpired {
             0 => Ok(()),
             _ => Err(Error::Timeout { what: "the range profiler's session to end" }),
         });
-        self.stop_service.store(true, Ordering::Release);
-        // The thread may have called again after the session ended, so its failure proves nothing.
-        if let Some(Ok(Err(error))) = self.service.take().map(JoinHandle::join) {
-            log::debug!("{error}");
-        }
+        let joined = self.service.take().map_or(Ok(()), join_service);
         if ended.is_err() {
             // The session may live on, and read it.
             std::mem::forget(self.config);
         }
-        pass.and(ended)
+        pass.and(ended).and(joined)
     }
+}
+
+/// Leaves the thread behind if the library does not let it go.
+fn join_service(thread: JoinHandle<()>) -> Result<()> {
+    let deadline = Instant::now() + JOIN_LIMIT;
+    while !thread.is_finished() {
+        if Instant::now() > deadline {
+            return Err(Error::Timeout { what: "the range profiler's service thread to end" });
+        }
+        std::thread::sleep(Duration::from_micros(100));
+    }
+    thread.join().map_err(|_| Error::Thread { cause: "it panicked".into() })
 }

@@ -231,7 +231,15 @@ impl Collection {
             for (range, result) in ranges.into_iter().zip(results) {
                 evaluator.evaluate_into(&image.data, result, &mut numbers)?;
                 let quality = self.merged.sightings[range].quality;
-                values[range] = numbers.iter().map(|&number| Value::new(number, quality)).collect();
+                let value =
+                    |&number: &f64| match quality {
+                        // The counters of a pass that missed the range come out as NaN.
+                        Quality::Estimated(
+                            reason @ (Reason::DataLost | Reason::AbsentFromPass),
+                        ) if number.is_nan() => Value::missing(reason),
+                        _ => Value::new(number, quality),
+                    };
+                values[range] = numbers.iter().map(value).collect();
             }
         }
         Ok(Capture { passes: self.replays, ..self.merged.finish(&plan.columns, values) })
