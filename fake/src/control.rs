@@ -55,7 +55,7 @@ impl Fake {
     }
 
     /// # Panics
-    /// If a rule was broken, or an object or session is still alive.
+    /// If a rule was broken, or an object, a session or a thread is still alive.
     #[track_caller]
     pub fn assert_clean(&self) {
         let (violations, live) = {

@@ -8,7 +8,7 @@ use crate::sys::*;
 
 /// Not 0, which a caller might pass without having asked.
 pub(crate) const INDEX: usize = 2;
-pub(crate) const CHIP: &CStr = c"AD102";
+pub(crate) const CHIP: &CStr = c"GH100";
 const AVAILABILITY: &[u8] = b"every counter is available";
 /// In every support level 1 refuses, and this accepts, but for virtual GPUs.
 const SUPPORTED: u32 = 2;

@@ -7,6 +7,7 @@ use crate::sys::{self, Block};
 use crate::{combiner, device, evaluation, host, range_images, range_profiler, sampler};
 
 fn run(function: &'static str, body: impl FnOnce() -> Outcome) -> u32 {
+    state::count_this_thread();
     let fault = state::lock().enter(function);
     let releases = function.ends_with("_Destroy") || function.ends_with("_EndSession");
     if let (Some(status), false) = (fault, releases) {

@@ -19,6 +19,7 @@ pub(crate) struct Record {
     pub passes_needed: u64,
     pub passes_seen: u64,
     pub parent: Option<usize>,
+    pub occurrence: usize,
 }
 
 impl Record {
@@ -32,7 +33,10 @@ impl Record {
         }
     }
 
+    /// Touches only the counters of the passes that `other` has.
     pub fn add(&mut self, own_weight: f64, other: &Self, weight: f64) {
+        let has_last_pass = other.passes_seen > other.passes_needed >> 1;
+        let own_weight = if has_last_pass { own_weight } else { 1.0 };
         self.counts = Counts::default().plus(self.counts, own_weight).plus(other.counts, weight);
         self.passes_needed |= other.passes_needed;
         self.passes_seen |= other.passes_seen;
@@ -50,6 +54,7 @@ pub(crate) struct Shape {
     pub name_size: usize,
 }
 
+#[repr(C)]
 struct Header {
     magic: u64,
     shape: Shape,

@@ -1,4 +1,4 @@
-//! The face of a Vulkan loader. Every call goes on to the real one; some also feed the timeline.
+//! The face of a Vulkan loader. Calls go on to the real one, and some feed the timeline.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::slice;
@@ -9,6 +9,12 @@ use libloading::Library;
 
 use crate::state::lock;
 use crate::timeline::Command;
+
+/// Larger dispatches, and later commands of a command buffer, are only simulated: lavapipe and the
+/// validation layer would take minutes.
+const MOST_REAL_GROUPS: u64 = 64;
+const MOST_REAL_COMMANDS: usize = 1024;
+const NVIDIA: u32 = 0x10de;
 
 static REAL: LazyLock<Library> = LazyLock::new(|| {
     let name = if cfg!(windows) { "vulkan-1.dll" } else { "libvulkan.so.1" };
@@ -26,11 +32,16 @@ macro_rules! real {
 unsafe fn hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
     let function = match CStr::from_ptr(name).to_bytes() {
         b"vkGetDeviceProcAddr" => device_function as *const (),
+        b"vkGetPhysicalDeviceProperties" => properties as _,
+        b"vkBindBufferMemory" => bind as _,
+        b"vkMapMemory" => map as _,
+        b"vkCmdCopyQueryPoolResults" => copy_results as _,
         b"vkBeginCommandBuffer" => begin as _,
         b"vkCmdDispatch" => dispatch as _,
         b"vkCmdDraw" => draw as _,
         b"vkCmdPipelineBarrier" => barrier as _,
         b"vkCmdWriteTimestamp" => timestamp as _,
+        b"vkCmdResetQueryPool" => reset as _,
         b"vkCmdExecuteCommands" => execute as _,
         b"vkQueueSubmit" => submit as _,
         b"vkGetQueryPoolResults" => results as _,
@@ -55,8 +66,74 @@ unsafe extern "system" fn device_function(
     hook(name).or_else(|| real!(PFN_vkGetDeviceProcAddr)(device, name))
 }
 
+/// Says whether the real device should get the command too.
+fn record(buffer: vk::CommandBuffer, command: Command) -> bool {
+    let timeline = &mut lock().timeline;
+    timeline.record(buffer, command);
+    timeline.recorded[&buffer].len() <= MOST_REAL_COMMANDS
+}
+
+fn check_played(flags: vk::QueryResultFlags) {
+    let played = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
+    assert!(flags.contains(played), "the fake plays 64-bit results with availability only");
+}
+
 unsafe fn array<'a, T>(items: *const T, len: u32) -> &'a [T] {
     if len == 0 { &[] } else { slice::from_raw_parts(items, len as usize) }
+}
+
+/// nvperf shows the SDK no other vendor's device.
+unsafe extern "system" fn properties(
+    physical: vk::PhysicalDevice,
+    properties: *mut vk::PhysicalDeviceProperties,
+) {
+    real!(PFN_vkGetPhysicalDeviceProperties)(physical, properties);
+    (*properties).vendor_id = NVIDIA;
+}
+
+unsafe extern "system" fn bind(
+    device: vk::Device,
+    buffer: vk::Buffer,
+    memory: vk::DeviceMemory,
+    offset: vk::DeviceSize,
+) -> vk::Result {
+    lock().timeline.bindings.insert(buffer, (memory, offset));
+    real!(PFN_vkBindBufferMemory)(device, buffer, memory, offset)
+}
+
+unsafe extern "system" fn map(
+    device: vk::Device,
+    memory: vk::DeviceMemory,
+    offset: vk::DeviceSize,
+    size: vk::DeviceSize,
+    flags: vk::MemoryMapFlags,
+    data: *mut *mut c_void,
+) -> vk::Result {
+    let result = real!(PFN_vkMapMemory)(device, memory, offset, size, flags, data);
+    lock().timeline.mappings.insert(memory, *data as u64 - offset);
+    result
+}
+
+/// The timeline writes its own timestamps into the buffer, which must be mapped. It does so at
+/// the submit, so the buffer's earlier readers must have finished by then.
+unsafe extern "system" fn copy_results(
+    buffer: vk::CommandBuffer,
+    pool: vk::QueryPool,
+    first: u32,
+    count: u32,
+    destination: vk::Buffer,
+    offset: vk::DeviceSize,
+    stride: vk::DeviceSize,
+    flags: vk::QueryResultFlags,
+) {
+    check_played(flags);
+    let timeline = &mut lock().timeline;
+    let (memory, start) = timeline.bindings[&destination];
+    let start = timeline.mappings[&memory] + start + offset;
+    for at in 0..count {
+        let address = (start + u64::from(at) * stride) as usize;
+        timeline.record(buffer, Command::CopyTimestamp { pool, query: first + at, address });
+    }
 }
 
 unsafe extern "system" fn begin(
@@ -69,8 +146,9 @@ unsafe extern "system" fn begin(
 
 unsafe extern "system" fn dispatch(buffer: vk::CommandBuffer, x: u32, y: u32, z: u32) {
     let groups = [x, y, z].into_iter().map(u64::from).product();
-    lock().timeline.record(buffer, Command::Dispatch { groups });
-    real!(PFN_vkCmdDispatch)(buffer, x, y, z);
+    if record(buffer, Command::Dispatch { groups }) && groups <= MOST_REAL_GROUPS {
+        real!(PFN_vkCmdDispatch)(buffer, x, y, z);
+    }
 }
 
 unsafe extern "system" fn draw(buffer: vk::CommandBuffer, a: u32, b: u32, c: u32, d: u32) {
@@ -90,7 +168,9 @@ unsafe extern "system" fn barrier(
     image_count: u32,
     images: *const vk::ImageMemoryBarrier<'_>,
 ) {
-    lock().timeline.record(buffer, Command::Barrier);
+    if !record(buffer, Command::Barrier) {
+        return;
+    }
     let real = real!(PFN_vkCmdPipelineBarrier);
     real(buffer, from, to, flags, memory_count, memory, buffer_count, buffers, image_count, images);
 }
@@ -101,8 +181,19 @@ unsafe extern "system" fn timestamp(
     pool: vk::QueryPool,
     query: u32,
 ) {
-    lock().timeline.record(buffer, Command::Timestamp(pool, query));
-    real!(PFN_vkCmdWriteTimestamp)(buffer, stage, pool, query);
+    if record(buffer, Command::Timestamp(pool, query)) {
+        real!(PFN_vkCmdWriteTimestamp)(buffer, stage, pool, query);
+    }
+}
+
+unsafe extern "system" fn reset(
+    buffer: vk::CommandBuffer,
+    pool: vk::QueryPool,
+    first: u32,
+    count: u32,
+) {
+    lock().timeline.record(buffer, Command::Reset(pool, first..first + count));
+    real!(PFN_vkCmdResetQueryPool)(buffer, pool, first, count);
 }
 
 unsafe extern "system" fn execute(
@@ -130,7 +221,7 @@ unsafe extern "system" fn submit(
     real!(PFN_vkQueueSubmit)(queue, count, submits, fence)
 }
 
-/// The real device says when a timestamp is available, and the timeline what it is.
+/// Puts the timeline's timestamps in place of the real ones.
 unsafe extern "system" fn results(
     device: vk::Device,
     pool: vk::QueryPool,
@@ -143,11 +234,11 @@ unsafe extern "system" fn results(
 ) -> vk::Result {
     let real = real!(PFN_vkGetQueryPoolResults);
     let result = real(device, pool, first, count, size, data, stride, flags);
-    assert!(flags.contains(vk::QueryResultFlags::TYPE_64), "the fake plays 64-bit results only");
+    check_played(flags);
     let state = lock();
     for at in 0..count {
         if let Some(time) = state.timeline.timestamps.get(&(pool, first + at)) {
-            data.byte_add(at as usize * stride as usize).cast::<u64>().write(*time);
+            data.byte_add(at as usize * stride as usize).cast::<[u64; 2]>().write([*time, 1]);
         }
     }
     result

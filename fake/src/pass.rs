@@ -1,5 +1,6 @@
 //! One pass of the range profiler: the ranges of one nesting level, in the order they ran.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::timeline::{Counts, Work};
@@ -7,7 +8,8 @@ use crate::timeline::{Counts, Work};
 /// Bytes of trace that a range takes beside its name.
 pub(crate) const RANGE_TRACE_BYTES: usize = 64;
 
-pub(crate) type Path = Vec<Vec<u8>>;
+/// Each name, with the number of earlier siblings that have it too.
+pub(crate) type Path = Vec<(Vec<u8>, usize)>;
 
 /// A config image, which stays in the caller's memory while the library uses it.
 pub(crate) struct Config {
@@ -26,13 +28,15 @@ pub(crate) struct Pass {
     /// The service thread has seen the pass end.
     pub serviced: bool,
     stack: Path,
+    /// How often each name has come under the root, and under each open range.
+    siblings: Vec<HashMap<Vec<u8>, usize>>,
     start: u64,
     counts: Counts,
 }
 
 impl Pass {
     pub fn new(config: Arc<Config>, index: usize, level: usize) -> Self {
-        let (ranges, stack, counts) = Default::default();
+        let (ranges, stack, siblings, counts) = Default::default();
         Self {
             config,
             index,
@@ -41,6 +45,7 @@ impl Pass {
             trace_bytes: 0,
             serviced: false,
             stack,
+            siblings,
             start: 0,
             counts,
         }
@@ -52,7 +57,9 @@ impl Pass {
 
     pub fn push(&mut self, name: &[u8], now: u64) {
         self.trace_bytes += RANGE_TRACE_BYTES + name.len();
-        self.stack.push(name.to_vec());
+        self.siblings.resize_with(self.stack.len() + 1, HashMap::new);
+        let earlier = self.siblings[self.stack.len()].entry(name.to_vec()).or_default();
+        self.stack.push((name.to_vec(), std::mem::replace(earlier, *earlier + 1)));
         if self.stack.len() == self.level {
             (self.start, self.counts) = (now, Counts::default());
         }
@@ -68,5 +75,6 @@ impl Pass {
             self.ranges.push((self.stack.clone(), counts));
         }
         self.stack.pop();
+        self.siblings.truncate(self.stack.len() + 1);
     }
 }

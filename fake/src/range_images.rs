@@ -6,6 +6,7 @@ use std::iter;
 
 use crate::device;
 use crate::image::{Image, Record, Shape, check_prefix};
+use crate::pass::Path;
 use crate::range_profiler::{check_in_place, session};
 use crate::state::{Outcome, lock, rule};
 use crate::sys::*;
@@ -56,16 +57,24 @@ pub(crate) unsafe fn initialize_scratch(
     Ok(())
 }
 
-type Children = HashMap<(Option<usize>, Vec<u8>), usize>;
+/// Each range, by parent, name and occurrence.
+type Children = HashMap<(Option<usize>, Vec<u8>, usize), usize>;
 
 /// Finds or adds each range on a path, and gives the last. `None` if the image is full.
-unsafe fn find(image: &mut Image, children: &mut Children, path: &[Vec<u8>]) -> Option<usize> {
+unsafe fn find(
+    image: &mut Image,
+    children: &mut Children,
+    path: &Path,
+    merge: bool,
+) -> Option<usize> {
     let mut parent = None;
-    for name in path {
-        let key = (parent, name[..name.len().min(image.shape().name_size - 1)].to_vec());
+    for (name, occurrence) in path {
+        let occurrence = if merge { 0 } else { *occurrence };
+        let kept = name[..name.len().min(image.shape().name_size - 1)].to_vec();
+        let key = (parent, kept, occurrence);
         let index = match children.get(&key) {
             Some(index) => *index,
-            None => image.push(Record { parent, ..Record::default() }, name)?,
+            None => image.push(Record { parent, occurrence, ..Record::default() }, name)?,
         };
         children.insert(key, index);
         parent = Some(index);
@@ -80,6 +89,7 @@ pub(crate) unsafe fn decode(p: &mut NVPW_VK_Profiler_Queue_DecodeCounters_Params
     rule(ready, "the scratch buffer must be initialised")?;
     let mut state = lock();
     let limit = state.settings.range_limit.unwrap_or(usize::MAX);
+    let merge = state.settings.merge_repeated_paths;
     let session = session(&mut state, p.queue)?;
     (p.onePassCollected, p.allPassesCollected) = (0, 0);
     (p.numRangesDropped, p.numTraceBytesDropped) = (0, 0);
@@ -93,14 +103,14 @@ pub(crate) unsafe fn decode(p: &mut NVPW_VK_Profiler_Queue_DecodeCounters_Params
     p.numTraceBytesDropped = pass.trace_bytes.saturating_sub(session.trace_bytes);
 
     let named = |(index, record): (usize, &Record)| {
-        ((record.parent, CStr::from_ptr(image.name(index)).to_bytes().to_vec()), index)
+        let name = CStr::from_ptr(image.name(index)).to_bytes().to_vec();
+        ((record.parent, name, record.occurrence), index)
     };
     let mut children: Children = image.records().iter().enumerate().map(named).collect();
     p.numRangesDropped = pass.ranges.len();
     for (path, counts) in pass.ranges.iter().take(session.max_ranges.min(limit)) {
-        let Some(index) = find(&mut image, &mut children, path) else { continue };
+        let Some(index) = find(&mut image, &mut children, path, merge) else { continue };
         let collected = Record::of_pass(*counts, pass.index, pass.config.passes);
-        // A path that comes twice in a pass adds up, so the caller has to keep paths apart.
         (*image.record(index)?).add(1.0, &collected, 1.0);
         p.numRangesDropped -= 1;
     }

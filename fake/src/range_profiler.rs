@@ -71,6 +71,7 @@ pub(crate) fn begin_session(p: &mut NVPW_VK_Profiler_Queue_BeginSession_Params) 
     rule(!sizes.contains(&0), "trace buffers and ranges must be more than 0")?;
     state.timeline.check_queue_thread()?;
     state.check_counters_free(state.settings.range_profiler)?;
+    state.service_saw_the_end = false;
     state.range_profiler = Some(Session {
         queue: p.queue as usize,
         trace_buffers: p.numTraceBuffers,
@@ -96,11 +97,15 @@ pub(crate) fn end_session(p: &mut NVPW_VK_Profiler_Queue_EndSession_Params) -> O
     p.timeoutExpired = expired.into();
     state.range_profiler = None;
     CHANGED.notify_all();
+    // Tearing a session down takes time, in which its service thread runs on.
+    drop(state);
+    std::thread::sleep(Duration::from_millis(3));
     Ok(())
 }
 
 pub(crate) fn service(p: &mut NVPW_VK_Queue_ServicePendingGpuOperations_Params) -> Outcome {
     let mut state = lock();
+    rule(!state.service_saw_the_end, "a session that has ended must not be serviced again")?;
     // The session may end before its thread gets here.
     session(&mut state, p.queue).map_err(|_| Failure::Status(NVPA_STATUS_INVALID_OBJECT_STATE))?;
     state.service_threads += 1;
@@ -116,6 +121,7 @@ pub(crate) fn service(p: &mut NVPW_VK_Queue_ServicePendingGpuOperations_Params) 
         left > 0
     });
     state.service_threads -= 1;
+    state.service_saw_the_end = state.range_profiler.is_none();
     p.timeoutExpired = expired.into();
     Ok(())
 }

@@ -55,8 +55,8 @@ impl Ring {
         }
     }
 
-    pub fn advance(&mut self, now: u64, merged: bool) {
-        let length = self.interval << u32::from(merged);
+    pub fn advance(&mut self, now: u64, intervals: u64) {
+        let (length, merged) = (self.interval * intervals, intervals > 1);
         while let Some(start) = self.trigger.filter(|last| last + length <= now && !self.overflowed)
         {
             let end = start + length;

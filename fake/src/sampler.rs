@@ -6,7 +6,8 @@ use crate::ring::Ring;
 use crate::state::{Failure, Outcome, State, lock, rule};
 use crate::sys::*;
 
-const SAMPLE_BYTES: usize = 4096;
+/// Far less than a real sample, so that a slow or busy machine still gets a short interval.
+const SAMPLE_BYTES: usize = 16;
 
 fn ring(state: &mut State, device: usize) -> Outcome<&mut Ring> {
     state.check_device(device)?;

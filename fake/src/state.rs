@@ -19,6 +19,25 @@ pub(crate) fn lock() -> MutexGuard<'static, State> {
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Stands for a thread that has called the SDK, until it ends.
+struct Caller;
+
+impl Drop for Caller {
+    fn drop(&mut self) {
+        lock().callers -= 1;
+    }
+}
+
+pub(crate) fn count_this_thread() {
+    thread_local! {
+        static CALLER: Caller = {
+            lock().callers += 1;
+            Caller
+        };
+    }
+    CALLER.with(|_| ());
+}
+
 /// What an engine's `IsGpuSupported` answers. Each flag is a reason to refuse.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -46,12 +65,14 @@ pub struct Settings {
     pub held_elsewhere: bool,
     /// Only administrators may use the counters.
     pub restricted: bool,
-    /// The sampler misses every other trigger.
-    pub merge_samples: bool,
+    /// If more than 1, the sampler merges this many intervals into each sample.
+    pub merged_intervals: u64,
     /// Added to the sampler's times, so that they differ from Vulkan's.
     pub sampler_clock_offset: u64,
     /// The range profiler's passes never finish.
     pub stalled: bool,
+    /// Ranges with the same path add up in one result. The headers leave open whether they do.
+    pub merge_repeated_paths: bool,
     /// The range profiler keeps at most this many ranges of a pass.
     pub range_limit: Option<usize>,
     /// The `NVPW_Device_ClockSetting` in force; 0 until one is set.
@@ -92,7 +113,10 @@ pub struct State {
     pub(crate) timeline: Timeline,
     pub(crate) sampler: Option<Ring>,
     pub(crate) range_profiler: Option<range_profiler::Session>,
+    callers: usize,
     pub(crate) service_threads: usize,
+    /// A service call has returned because its session ended, and no other has begun.
+    pub(crate) service_saw_the_end: bool,
 }
 
 impl State {
@@ -102,17 +126,22 @@ impl State {
         self.sample();
     }
 
+    /// Makes the sampler's record buffer overflow now.
+    pub fn overflow(&mut self) {
+        self.sampler.as_mut().expect("a sampler session is open").overflowed = true;
+    }
+
     /// How often a function was called.
     pub fn count(&self, function: &str) -> usize {
         self.calls.iter().filter(|call| **call == function).count()
     }
 
-    /// The objects, sessions and service threads that have not ended.
+    /// The objects, sessions and calling threads that have not ended, but for the test's thread.
     pub fn live_objects(&self) -> Vec<&'static str> {
         let mut live: Vec<_> = self.objects.values().copied().collect();
         live.extend(self.sampler.as_ref().map(|_| "sampler session"));
         live.extend(self.range_profiler.as_ref().map(|_| "range profiler session"));
-        live.extend(std::iter::repeat_n("service thread", self.service_threads));
+        live.extend(std::iter::repeat_n("thread", self.callers.saturating_sub(1)));
         live
     }
 

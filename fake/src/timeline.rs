@@ -60,6 +60,8 @@ pub(crate) enum Command {
     Draw,
     Barrier,
     Timestamp(vk::QueryPool, u32),
+    Reset(vk::QueryPool, std::ops::Range<u32>),
+    CopyTimestamp { pool: vk::QueryPool, query: u32, address: usize },
     Push(Vec<u8>),
     Pop,
 }
@@ -68,6 +70,8 @@ pub(crate) struct Timeline {
     pub now: u64,
     pub recorded: HashMap<vk::CommandBuffer, Vec<Command>>,
     pub timestamps: HashMap<(vk::QueryPool, u32), u64>,
+    pub bindings: HashMap<vk::Buffer, (vk::DeviceMemory, u64)>,
+    pub mappings: HashMap<vk::DeviceMemory, u64>,
     queue_thread: Option<ThreadId>,
 }
 
@@ -75,7 +79,8 @@ impl Default for Timeline {
     fn default() -> Self {
         // Like a real GPU's clock, it is too large for an f64 to hold exactly.
         let now = 1_700_000_000_000_000_001;
-        Self { now, recorded: HashMap::new(), timestamps: HashMap::new(), queue_thread: None }
+        let (recorded, timestamps, bindings, mappings) = Default::default();
+        Self { now, recorded, timestamps, bindings, mappings, queue_thread: None }
     }
 }
 
@@ -100,7 +105,10 @@ impl State {
             }
         }
         // Long enough for the sample that holds the last command to end.
-        let samples = self.sampler.as_ref().map_or(0, |ring| 4 * ring.interval);
+        let samples = self
+            .sampler
+            .as_ref()
+            .map_or(0, |ring| (3 + self.settings.merged_intervals.max(1)) * ring.interval);
         self.idle(samples.max(BETWEEN_SUBMISSIONS_NS));
     }
 
@@ -114,6 +122,14 @@ impl State {
             Command::Timestamp(pool, query) => {
                 self.timeline.timestamps.insert((pool, query), now);
                 self.timeline.now += TIMESTAMP_NS;
+            }
+            Command::Reset(pool, queries) => {
+                self.timeline.timestamps.retain(|(of, at), _| *of != pool || !queries.contains(at));
+            }
+            Command::CopyTimestamp { pool, query, address } => {
+                let time = self.timeline.timestamps.get(&(pool, query));
+                // SAFETY: Vulkan has the buffer outlive the submission, and it stays mapped.
+                unsafe { (address as *mut [u64; 2]).write(time.map_or([0; 2], |time| [*time, 1])) };
             }
             Command::Push(name) => pass.into_iter().for_each(|pass| pass.push(&name, now)),
             Command::Pop => pass.into_iter().for_each(|pass| pass.pop(now)),
@@ -135,7 +151,7 @@ impl State {
     /// Brings the sampler up to the present.
     pub(crate) fn sample(&mut self) {
         if let Some(ring) = &mut self.sampler {
-            ring.advance(self.timeline.now, self.settings.merge_samples);
+            ring.advance(self.timeline.now, self.settings.merged_intervals.max(1));
         }
     }
 }

@@ -182,7 +182,10 @@ impl Adapter {
                 usable.find(|(_, p, _)| p.vendor_id == NVIDIA).ok_or(Error::NoNvidiaGpu)
             }
             DeviceChoice::Lavapipe => usable
-                .find(|(_, p, _)| p.vendor_id == vk::VendorId::MESA.as_raw() as u32)
+                .find(|(_, p, _)| {
+                    p.device_name_as_c_str()
+                        .is_ok_and(|name| name.to_bytes().starts_with(b"llvmpipe"))
+                })
                 .ok_or(Error::NoLavapipe),
         }
     }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use nvperf::ash::vk;
 use nvperf::vulkan::{self, Features, ProfilerBuilder, Recorder};
 use nvperf::{Capture, Engine, Failure, Frame, Quality, Ranges, Request, Sdk, VulkanProfiler};
+use nvperf_fake::Fake;
 use nvperf_scene::{Adapter, DeviceChoice, DeviceOptions, Gpu, InstanceOptions, Messages};
 
 pub const GROUPS: &str = "sm__ctas_launched.sum";
@@ -24,18 +25,30 @@ impl Drop for Silence {
     }
 }
 
+/// Fails the test if a rule of the fake library was broken, or one of its objects was leaked.
+pub struct Checked(pub Fake);
+
+impl Drop for Checked {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.0.assert_clean();
+        }
+    }
+}
+
 pub struct Rig {
     pub profiler: VulkanProfiler,
     pub ranges: Ranges,
     /// What the cases ask for.
     pub request: Request,
     pub engine: Engine,
-    /// Whether the counters are real, so that their numbers are known.
+    /// Whether the counters count the work, as a GPU's and the fake's do.
     pub real_counters: bool,
     pub sdk: Option<Sdk>,
     pub features: Features,
     pub gpu: Gpu,
     _silence: Silence,
+    pub fake: Option<Checked>,
     _counters: Option<MutexGuard<'static, ()>>,
 }
 
@@ -78,6 +91,21 @@ impl Rig {
         rig
     }
 
+    /// A counter engine on the fake library and its simulated GPU, validated.
+    pub fn on_fake(fake: Fake, engine: Engine, options: DeviceOptions) -> Self {
+        let sdk =
+            unsafe { Sdk::load_from(fake.path()) }.expect("NVPERF_LIB names NVIDIA's library");
+        let instance = InstanceOptions::default().device(DeviceChoice::Lavapipe).validation(true);
+        let adapter = Adapter::new(&unsafe { instance.loader(fake.path()) }).unwrap();
+        let Adapter { entry, instance, physical, .. } = &adapter;
+        let needs =
+            unsafe { vulkan::device_requirements(Some(&sdk), entry, instance, *physical) }.unwrap();
+        let options = options.extensions(needs.extensions).timeline_semaphore(true);
+        let mut rig = Self::new(adapter.open(&options).unwrap(), Some(sdk), needs.features, engine);
+        (rig.real_counters, rig.fake) = (true, Some(Checked(fake)));
+        rig
+    }
+
     pub fn new(gpu: Gpu, sdk: Option<Sdk>, features: Features, engine: Engine) -> Self {
         let profiler = builder(&gpu).sdk(sdk.clone()).enabled(features).build().unwrap();
         let request = match engine {
@@ -95,6 +123,7 @@ impl Rig {
             features,
             gpu,
             _silence,
+            fake: None,
             _counters: None,
         }
     }

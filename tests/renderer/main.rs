@@ -1,4 +1,5 @@
-//! What real renderers do. Each case runs on lavapipe under validation, and on an NVIDIA GPU.
+//! What real renderers do. Each case runs under validation on lavapipe and on both of the fake
+//! library's engines, and on an NVIDIA GPU.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
 #[macro_use]
@@ -10,6 +11,22 @@ mod live;
 
 mod lavapipe {
     renderer_cases!(crate::common::Rig::lavapipe);
+}
+
+mod fake_sampled {
+    renderer_cases!(|options| crate::common::Rig::on_fake(
+        <_>::default(),
+        nvperf::Engine::Sampled,
+        options
+    ));
+}
+
+mod fake_native {
+    renderer_cases!(|options| crate::common::Rig::on_fake(
+        <_>::default(),
+        nvperf::Engine::Native,
+        options
+    ));
 }
 
 mod gpu {

@@ -186,7 +186,7 @@ pub fn a_busy_second_queue(open: Open) {
         (rig.gpu.clone(), Work::new(&rig.gpu, 7), Work::new(&rig.gpu, 64));
     // Lavapipe has one queue, which then plays both parts.
     let queue = gpu.second_queue.map_or(gpu.queue, |second| second.queue);
-    assert!(queue != gpu.queue || !rig.real_counters);
+    assert!(queue != gpu.queue || gpu.is_software());
     let capture = rig.capture_frames(|_, ranges, frame| unsafe {
         let pool =
             gpu.second_command_pool().unwrap().unwrap_or_else(|| gpu.command_pool().unwrap());

@@ -130,7 +130,7 @@ pub fn work_that_changes_every_third_frame(open: Open) {
         assert!(range.duration_ns().number().is_some());
         // Its counters lie in both passes, so it is only right if both did the same work.
         if let Some(count) =
-            range.value(SECOND_PASS).and_then(|value| value.exact()).filter(|_| rig.real_counters)
+            range.value(SECOND_PASS).and_then(|value| value.exact()).filter(|_| !gpu.is_software())
         {
             let expected = range.value(GROUPS).unwrap().exact().unwrap() * 256.0 * 2000.0;
             assert!((count / expected - 1.0).abs() < 0.01, "{capture}");

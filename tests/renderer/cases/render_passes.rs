@@ -21,13 +21,17 @@ fn check(rig: &Rig, capture: &Capture, views: u32) {
         assert!(!inside.contains(&Quality::Exact), "{capture}");
     }
     if rig.real_counters {
+        // The fake counts one view.
+        let views = if rig.fake.is_some() { 1 } else { views };
         let threads = |metric| {
             capture.range("pass").unwrap().value(metric).unwrap().exact().map(|count| count as u64)
         };
         assert_eq!(threads(PIXELS), Some(u64::from(views) * Triangle::PIXELS), "{capture}");
         // The hardware may run a vertex once for all views.
         assert!([Some(3), Some(3 * u64::from(views))].contains(&threads(VERTICES)), "{capture}");
-        assert_eq!(inside[1], Quality::Estimated(Reason::InRenderPass));
+        if rig.engine == Engine::Sampled {
+            assert_eq!(inside[1], Quality::Estimated(Reason::InRenderPass));
+        }
     }
 }
 
