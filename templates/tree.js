@@ -48,7 +48,7 @@
   function metricField({ name, unit, description }, index) {
     const isCount = unit !== "percent" && !SCALES.has(unit);
     return {
-      title: isCount && unit ? `${name} (${unit})` : name,
+      title: isCount && !name.endsWith(unit) ? `${name} (${unit})` : name,
       about: description,
       width: isCount || name.length > 24 ? 128 : index === 0 ? 104 : 96,
       isText: false,

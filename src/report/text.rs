@@ -104,7 +104,7 @@ fn label(range: Range<'_>) -> String {
 
 fn heading(column: &Column) -> Vec<String> {
     let mut lines = wrapped(&shortened(&column.name, 160), &['_', '.'], HEADING_WIDTH);
-    if !column.unit.is_empty() && !shows_unit(&column.unit) {
+    if !column.name.ends_with(&column.unit) && !shows_unit(&column.unit) {
         lines.push(format!("({})", shortened(&column.unit, NAME_WIDTH)));
     }
     lines
