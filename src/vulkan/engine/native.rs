@@ -40,8 +40,8 @@ fn end_session(frames: &FrameSource) -> Result<(), Halt> {
     if lock(&frames.link.native).is_none() {
         return Ok(());
     }
-    // SAFETY: an errand has the queue.
     frames.on_queue(|link| {
+        // SAFETY: an errand has the queue.
         lock(&link.native).take().map_or(Ok(()), |session| unsafe { session.end() })
     })
 }
@@ -104,8 +104,8 @@ pub(super) fn collect(
                 continue;
             };
         // SAFETY: an errand has the queue.
-        frames
-            .on_queue(move |link| with_session(link, |session| unsafe { session.seek(rewind) }))?;
+        let seek = move |session: &mut RangeSession| unsafe { session.seek(rewind) };
+        frames.on_queue(move |link| with_session(link, seek))?;
     }
     end_session(frames)?;
     Ok(collection.finish(counters)?)
@@ -142,8 +142,8 @@ impl Collection {
         let deadline = Instant::now() + DECODE_LIMIT;
         for tries in 1.. {
             let image = self.image.clone();
-            // SAFETY: an errand has the queue.
             match frames.on_queue(move |link| {
+                // SAFETY: an errand has the queue.
                 with_session(link, |session| unsafe { session.decode(&mut lock(&image)) })
             })? {
                 Some(dropped) => return Ok(dropped),
