@@ -114,8 +114,7 @@ unsafe extern "system" fn map(
     result
 }
 
-/// The timeline writes its own timestamps into the buffer, which must be mapped. It does so at
-/// the submit, so the buffer's earlier readers must have finished by then.
+/// The timeline writes its own timestamps into the buffer, which must be mapped.
 unsafe extern "system" fn copy_results(
     buffer: vk::CommandBuffer,
     pool: vk::QueryPool,
@@ -216,7 +215,12 @@ unsafe extern "system" fn submit(
     fence: vk::Fence,
 ) -> vk::Result {
     for submit in array(submits, count) {
-        lock().submit(array(submit.p_command_buffers, submit.command_buffer_count));
+        let buffers = array(submit.p_command_buffers, submit.command_buffer_count);
+        // The timeline writes at once, ahead of earlier submissions that may still read there.
+        if lock().timeline.copies_timestamps(buffers) {
+            let _ = real!(PFN_vkQueueWaitIdle)(queue);
+        }
+        lock().submit(buffers);
     }
     real!(PFN_vkQueueSubmit)(queue, count, submits, fence)
 }

@@ -89,6 +89,11 @@ impl Timeline {
         self.recorded.entry(buffer).or_default().push(command);
     }
 
+    pub fn copies_timestamps(&self, buffers: &[vk::CommandBuffer]) -> bool {
+        let mut commands = buffers.iter().filter_map(|buffer| self.recorded.get(buffer)).flatten();
+        commands.any(|command| matches!(command, Command::CopyTimestamp { .. }))
+    }
+
     /// A queue is externally synchronised, and tests submit from one thread.
     pub fn check_queue_thread(&self) -> Outcome {
         let same = self.queue_thread.is_none_or(|owner| owner == thread::current().id());
