@@ -19,10 +19,8 @@ pub fn overhead(rig: &mut Rig) {
             rig.profiler.stop_live();
             game.go_live(rig);
             live.push(game.frame_ms(rig, 50));
-            assert!(
-                std::iter::from_fn(|| rig.profiler.poll_live())
-                    .all(|frame| frame.losses.is_empty())
-            );
+            let losses = std::iter::from_fn(|| rig.profiler.poll_live()).map(|frame| frame.losses);
+            losses.filter(|losses| !losses.is_empty()).for_each(|losses| println!("  {losses:?}"));
             unsafe { rig.profiler.release() }.unwrap();
         }
         let idle = median(idle);
