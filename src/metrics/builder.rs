@@ -1,10 +1,10 @@
 //! From metric names to the images that collect them.
 
+use std::ffi::CString;
 use std::sync::Arc;
 
-use super::{
-    CounterDataBuilder, MetricRequest, MetricsEvaluator, Origin, RawCounter, RawMetricsConfig,
-};
+use super::prefix::prefix_for;
+use super::{MetricRequest, MetricsEvaluator, Origin, RawMetricsConfig};
 use crate::sdk::AlignedBytes;
 use crate::{Engine, Error, Result, sys};
 
@@ -26,7 +26,6 @@ pub struct MetricsConfigBuilder<'a> {
     evaluator: &'a MetricsEvaluator,
     schedule: RawMetricsConfig,
     metrics: Vec<MetricRequest>,
-    counters: Vec<RawCounter>,
 }
 
 impl<'a> MetricsConfigBuilder<'a> {
@@ -42,7 +41,7 @@ impl<'a> MetricsConfigBuilder<'a> {
     ) -> Result<Self> {
         let schedule =
             RawMetricsConfig::for_device(evaluator.origin.clone(), engine, availability)?;
-        Ok(Self { evaluator, schedule, metrics: Vec::new(), counters: Vec::new() })
+        Ok(Self { evaluator, schedule, metrics: Vec::new() })
     }
 
     /// Adds a metric by its full name.
@@ -64,15 +63,14 @@ impl<'a> MetricsConfigBuilder<'a> {
     /// # Errors
     /// [`Error::Unschedulable`] names the first metric that the engine cannot collect.
     pub fn add_requests(&mut self, requests: &[MetricRequest]) -> Result<&mut Self> {
-        let counters = match Self::schedule(self.evaluator, &mut self.schedule, requests) {
-            Ok(counters) => counters,
+        match Self::schedule(self.evaluator, &mut self.schedule, requests) {
+            Ok(()) => {}
             Err(Error::Unschedulable { .. }) => {
                 return Err(self.schedule.unschedulable(self.first_refused(requests)?.into()));
             }
             Err(error) => return Err(error),
-        };
+        }
         self.metrics.extend_from_slice(requests);
-        self.counters.extend(counters);
         Ok(self)
     }
 
@@ -80,11 +78,10 @@ impl<'a> MetricsConfigBuilder<'a> {
         evaluator: &MetricsEvaluator,
         into: &mut RawMetricsConfig,
         requests: &[MetricRequest],
-    ) -> Result<Vec<RawCounter>> {
+    ) -> Result<()> {
         // Older libraries list a few metrics that they cannot name the counters of.
         let counters = evaluator.raw_counters(requests).map_err(|error| into.as_refusal(error))?;
-        into.add_counters(&counters)?;
-        Ok(counters)
+        into.add_counters(&counters)
     }
 
     /// Bisects a batch that the library refused as a whole.
@@ -92,7 +89,7 @@ impl<'a> MetricsConfigBuilder<'a> {
         while suspects.len() > 1 {
             let (front, back) = suspects.split_at(suspects.len() / 2);
             suspects = match Self::schedule(self.evaluator, &mut self.schedule.sibling()?, front) {
-                Ok(_) => back,
+                Ok(()) => back,
                 Err(Error::Unschedulable { .. }) => front,
                 Err(error) => return Err(error),
             };
@@ -103,17 +100,18 @@ impl<'a> MetricsConfigBuilder<'a> {
     /// Compiles the metrics so far. More can be added afterwards, at no cost in passes.
     #[doc(alias = "PrepareConfigImage")]
     pub fn build(&mut self) -> Result<MetricsConfig> {
-        if self.counters.is_empty() {
+        if self.schedule.counters.names.is_empty() {
             return Err(Error::NoMetrics);
         }
         let origin = self.evaluator.origin.clone();
         let (image, passes) = self.schedule.generate_aligned()?;
-        let mut layout = CounterDataBuilder::new(&origin.sdk, origin.chip())?;
-        layout.add_counters(&self.counters)?;
+        let counters = self.schedule.counters.names.clone();
         Ok(MetricsConfig(Arc::new(Compiled {
+            prefix: prefix_for(&origin, &counters, true)?,
+            keeps_instances: true,
+            counters,
             origin,
             image,
-            prefix: layout.aligned_prefix()?,
             passes,
             raw_requests: self.metrics.iter().map(|metric| metric.raw).collect(),
             metrics: self.metrics.clone(),
@@ -121,8 +119,10 @@ impl<'a> MetricsConfigBuilder<'a> {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Compiled {
+    counters: Vec<CString>,
+    keeps_instances: bool,
     origin: Origin,
     image: AlignedBytes,
     prefix: AlignedBytes,
@@ -161,6 +161,17 @@ impl MetricsConfig {
     /// The chip that it is for.
     pub fn chip(&self) -> &str {
         self.0.origin.chip()
+    }
+
+    /// The same, with each counter totalled over the chip as it is decoded. Its samples are a
+    /// hundredth of the size and several times quicker to evaluate, but cannot be summed.
+    pub(crate) fn without_instances(&self) -> Result<Self> {
+        let prefix = prefix_for(&self.0.origin, &self.0.counters, false)?;
+        Ok(Self(Arc::new(Compiled { prefix, keeps_instances: false, ..Compiled::clone(&self.0) })))
+    }
+
+    pub(super) fn keeps_instances(&self) -> bool {
+        self.0.keeps_instances
     }
 
     pub(crate) fn origin(&self) -> &Origin {

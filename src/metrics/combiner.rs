@@ -13,6 +13,7 @@ pub(crate) struct Combiner {
 impl Combiner {
     /// Makes `slots` empty sums for the device and counters of `like`.
     pub fn new(like: &CounterData, slots: usize) -> Result<Self> {
+        assert!(like.config.keeps_instances(), "the library would write past the end of the sums");
         let (sdk, prefix) = (like.sdk(), like.config.counter_data_prefix());
         let max_ranges = u32::try_from(slots).unwrap_or(u32::MAX);
         // SAFETY: `like` is a whole image with this prefix. The new image has the size asked for,

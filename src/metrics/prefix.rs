@@ -28,13 +28,15 @@ impl CounterDataBuilder {
     }
 
     fn take_layout(&mut self) -> Result<Layout> {
-        self.layout.take().map_or_else(|| Layout::new(&self.origin)?.with(&self.counters.names), Ok)
+        self.layout
+            .take()
+            .map_or_else(|| Layout::new(&self.origin)?.with(&self.counters.names, true), Ok)
     }
 
     /// Makes room for all of the counters, or none of them.
     pub fn add_counters(&mut self, counters: &[RawCounter]) -> Result<()> {
         let fresh = self.counters.fresh(&self.origin, counters)?;
-        self.layout = Some(self.take_layout()?.with(&fresh)?);
+        self.layout = Some(self.take_layout()?.with(&fresh, true)?);
         self.counters.extend(fresh);
         Ok(())
     }
@@ -45,25 +47,18 @@ impl CounterDataBuilder {
         if self.counters.names.is_empty() {
             return Err(Error::NoMetrics);
         }
-        Ok(self.aligned_prefix()?.as_bytes().to_vec())
-    }
-
-    pub(super) fn aligned_prefix(&mut self) -> Result<AlignedBytes> {
         let layout = self.take_layout()?;
-        let layout = self.layout.insert(layout);
-        // SAFETY: the handle is live, and `fetch` passes true sizes.
-        AlignedBytes::fetch(|into, len| unsafe {
-            call!(
-                layout.sdk,
-                NVPW_CounterDataBuilder_GetCounterDataPrefix_Params {
-                    pCounterDataBuilder: layout.handle,
-                    pBuffer: into,
-                    bytesAllocated: len,
-                }
-            )
-            .map(|got| got.bytesCopied)
-        })
+        Ok(self.layout.insert(layout).prefix()?.as_bytes().to_vec())
     }
+}
+
+/// The prefix for some counters: with a count for each unit of the chip, or only their total.
+pub(super) fn prefix_for(
+    origin: &Origin,
+    names: &[CString],
+    keep_instances: bool,
+) -> Result<AlignedBytes> {
+    Layout::new(origin)?.with(names, keep_instances)?.prefix()
 }
 
 #[derive(Debug)]
@@ -85,14 +80,29 @@ impl Layout {
         Ok(Self { sdk, handle: made.pCounterDataBuilder })
     }
 
-    fn with(self, names: &[CString]) -> Result<Self> {
+    fn prefix(&self) -> Result<AlignedBytes> {
+        // SAFETY: the handle is live, and `fetch` passes true sizes.
+        AlignedBytes::fetch(|into, len| unsafe {
+            call!(
+                self.sdk,
+                NVPW_CounterDataBuilder_GetCounterDataPrefix_Params {
+                    pCounterDataBuilder: self.handle,
+                    pBuffer: into,
+                    bytesAllocated: len,
+                }
+            )
+            .map(|got| got.bytesCopied)
+        })
+    }
+
+    fn with(self, names: &[CString], keep_instances: bool) -> Result<Self> {
         if names.is_empty() {
             return Ok(self);
         }
         // SAFETY: the handle is live, and the requests outlive the call.
         unsafe {
             if self.sdk.require(Part::RawCounterConfig).is_ok() {
-                let requests = counter_requests(names);
+                let requests = counter_requests(names, keep_instances);
                 call!(
                     self.sdk,
                     NVPW_CounterDataBuilder_AddRawCounters_Params {
@@ -103,7 +113,7 @@ impl Layout {
                     }
                 )?;
             } else {
-                let requests = metric_requests(names);
+                let requests = metric_requests(names, keep_instances);
                 call!(
                     self.sdk,
                     NVPW_CounterDataBuilder_AddMetrics_Params {

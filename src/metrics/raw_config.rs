@@ -38,7 +38,7 @@ pub struct RawMetricsConfig {
     origin: Origin,
     engine: Engine,
     availability: Option<AlignedBytes>,
-    counters: CounterSet,
+    pub(super) counters: CounterSet,
     /// Holds `counters` in an open pass group. Generating an image uses it up, since counters
     /// added to a second group would take extra passes.
     open: Option<Scheduler>,

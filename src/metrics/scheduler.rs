@@ -8,24 +8,29 @@ use crate::sdk::{AlignedBytes, call, log_failure};
 use crate::sys::{self, Part};
 use crate::{Engine, Result, Sdk};
 
-// Instances are always kept: summing into an image without them writes past its end.
-pub(super) fn counter_requests(names: &[CString]) -> Vec<sys::NVPW_RawCounterRequest> {
+pub(super) fn counter_requests(
+    names: &[CString],
+    keep_instances: bool,
+) -> Vec<sys::NVPW_RawCounterRequest> {
     let request = |name: &CString| sys::NVPW_RawCounterRequest {
         pPriv: null_mut(),
         pRawCounterName: name.as_ptr(),
         domain: sys::NVPW_RAW_COUNTER_DOMAIN_INVALID,
-        keepInstances: 1,
+        keepInstances: keep_instances.into(),
     };
     names.iter().map(request).collect()
 }
 
-pub(super) fn metric_requests(names: &[CString]) -> Vec<sys::NVPA_RawMetricRequest> {
+pub(super) fn metric_requests(
+    names: &[CString],
+    keep_instances: bool,
+) -> Vec<sys::NVPA_RawMetricRequest> {
     let request = |name: &CString| sys::NVPA_RawMetricRequest {
         structSize: sys::NVPA_RawMetricRequest_STRUCT_SIZE,
         pPriv: null_mut(),
         pMetricName: name.as_ptr(),
         isolated: 1,
-        keepInstances: 1,
+        keepInstances: keep_instances.into(),
     };
     names.iter().map(request).collect()
 }
@@ -166,7 +171,7 @@ impl Scheduler {
         unsafe {
             match self.handle {
                 Handle::Counters(config, _) => {
-                    let requests = counter_requests(names);
+                    let requests = counter_requests(names, true);
                     call!(
                         self.sdk,
                         NVPW_RawCounterConfig_AddRawCounters_Params {
@@ -179,7 +184,7 @@ impl Scheduler {
                     .map(drop)
                 }
                 Handle::Metrics(config) => {
-                    let requests = metric_requests(names);
+                    let requests = metric_requests(names, true);
                     call!(
                         self.sdk,
                         NVPW_RawMetricsConfig_AddMetrics_Params {

@@ -49,7 +49,7 @@ impl NvidiaDevice {
 
 /// The hold on a GPU's counters. Opening one takes about 100 ms, so it serves many captures.
 pub(crate) struct SamplerSession {
-    pub device: NvidiaDevice,
+    device: NvidiaDevice,
     pub interval_ns: u64,
     pub buffer_bytes: u64,
     /// The library may read the config for as long as it is set.

@@ -58,6 +58,7 @@ impl Status {
             sys::NVPA_STATUS_ERROR
                 | sys::NVPA_STATUS_INVALID_ARGUMENT
                 | sys::NVPA_STATUS_NOT_SUPPORTED
+                | sys::NVPA_STATUS_INVALID_CONTEXT_STATE
         )
     }
 

@@ -2,6 +2,7 @@
 //!
 //! A slot goes from the worker to the render thread and back, so only one of them has it at a time.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
@@ -47,12 +48,26 @@ pub(super) struct Slot {
     pool: Owned<vk::CommandPool>,
     commands: Mutex<Commands>,
     fence: Owned<vk::Fence>,
+    pub start: Arc<Start>,
     state: State,
     marks: FrameMarks,
     reusables: Vec<Arc<Recording>>,
     /// The frame's copy of each reusable's results, one after another.
     copies: Option<HostBuffer>,
     results: Vec<[u64; 2]>,
+}
+
+/// Tells the worker whether the GPU has reached a frame with gaps, wherever its slot is.
+pub(super) struct Start {
+    fence: Owned<vk::Fence>,
+    /// A fence may not be looked at while it is being submitted.
+    submitted: AtomicBool,
+}
+
+impl Start {
+    pub fn is_reached(&self, gpu: &Gpu) -> Result<bool> {
+        Ok(self.submitted.load(Ordering::Acquire) && gpu.wait(*self.fence, Duration::ZERO)?)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,6 +90,7 @@ impl Slot {
             pool: gpu.command_pool()?,
             commands: Mutex::default(),
             fence: gpu.fence()?,
+            start: Arc::new(Start { fence: gpu.fence()?, submitted: AtomicBool::new(false) }),
             state: State::Unused,
             marks: FrameMarks::default(),
             reusables: Vec::new(),
@@ -97,8 +113,11 @@ impl Slot {
         let device = &self.sheet.gpu.device;
         // SAFETY: nothing of the slot is pending.
         unsafe {
-            device.reset_fences(&[*self.fence]).map_err(failed("vkResetFences"))?;
+            device
+                .reset_fences(&[*self.fence, *self.start.fence])
+                .map_err(failed("vkResetFences"))?;
             self.state = State::Unused;
+            self.start.submitted.store(false, Ordering::Relaxed);
             device
                 .reset_command_pool(*self.pool, vk::CommandPoolResetFlags::empty())
                 .map_err(failed("vkResetCommandPool"))?;
@@ -178,7 +197,7 @@ impl Slot {
         };
         // SAFETY: the caller has the queue; the queries are reset first, and were taken for this.
         unsafe {
-            self.submit(vk::Fence::null(), |commands| {
+            self.submit(if gap > 0 { *self.start.fence } else { vk::Fence::null() }, |commands| {
                 sheet.record_reset(commands);
                 if !self.reusables.is_empty() {
                     transfer_barrier(&sheet.gpu, commands);
@@ -191,6 +210,7 @@ impl Slot {
                     .for_each(|mark| self.record_mark(commands, mark));
             })?;
         }
+        self.start.submitted.store(gap > 0, Ordering::Release);
         self.sheet.mark_reset();
         (self.marks, self.state) = (marks, State::Open);
         Ok(())

@@ -7,7 +7,7 @@ use nvperf::{Engine, Error, Request, Sdk};
 
 const GROUPS: &str = "sm__ctas_launched.sum";
 const SM: &str = "sm__throughput.avg.pct_of_peak_sustained_elapsed";
-const L2: &str = "lts__t_bytes.sum";
+const L2: &str = "lts__t_sectors.sum";
 
 fn evaluator(chip: &str) -> MetricsEvaluator {
     MetricsEvaluator::new(&Sdk::load().unwrap(), chip).unwrap()
@@ -125,7 +125,7 @@ fn every_listed_metric_is_scheduled_or_refused_by_name() {
         );
         assert!(accepted.len() > 500 && config.passes() > 10, "{chip} {engine}");
     }
-    assert!(refusals > 0);
+    assert!(refusals > 0 || sdk.version().major < 2025, "the newer scheduler refuses some");
 }
 
 #[test]

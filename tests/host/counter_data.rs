@@ -38,8 +38,14 @@ fn import(config: &MetricsConfig) -> nvperf::Result<CounterData> {
 fn samples_are_evaluated_within_bounds_and_never_as_nan() {
     let (evaluator, config) = configure("13.0.85", "GH100");
     let data = import(&config).unwrap();
-    let samples: Vec<_> =
-        (1..data.len()).map(|index| evaluator.evaluate(&data, index).unwrap()).collect();
+    // From just before the first of the capture's ranges.
+    let in_frame = |&index: &usize| {
+        data.sample_time(index).unwrap().is_some_and(|span| span.end > 1_798_198_289_888_337_600)
+    };
+    let samples: Vec<_> = (0..data.len())
+        .filter(in_frame)
+        .map(|index| evaluator.evaluate(&data, index).unwrap())
+        .collect();
     assert_eq!(samples.iter().map(|values| values[0].exact().unwrap()).sum::<f64>(), 69_939.0);
     assert!(
         samples.iter().all(|values| values[1].quality() == Quality::Missing(Reason::Undefined))

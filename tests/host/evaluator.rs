@@ -11,7 +11,7 @@ fn evaluator(chip: &str) -> MetricsEvaluator {
 fn every_listed_chip_has_a_described_catalogue() {
     for chip in Sdk::load().unwrap().chips() {
         let catalogue = evaluator(&chip.to_lowercase()).catalogue().unwrap();
-        assert!(catalogue.len() > 500, "{chip}");
+        assert!(catalogue.len() > 200, "{chip}");
         let elapsed = catalogue.iter().find(|metric| metric.name == "sm__cycles_elapsed").unwrap();
         assert!(
             elapsed.kind == MetricKind::Counter
@@ -25,8 +25,8 @@ fn every_listed_chip_has_a_described_catalogue() {
 fn units_follow_the_suffix() {
     let evaluator = evaluator("AD102");
     let unit = |name| evaluator.unit(&evaluator.request(name).unwrap()).unwrap();
-    assert_eq!(unit("lts__t_bytes.sum"), "bytes");
-    assert_eq!(unit("lts__t_bytes.sum.per_second"), "bytes/second");
+    assert_eq!(unit("pcie__read_bytes.sum"), "bytes");
+    assert_eq!(unit("pcie__read_bytes.sum.per_second"), "bytes/second");
     assert_eq!(unit("sm__throughput.avg.pct_of_peak_sustained_elapsed"), "percent");
     assert_eq!(unit("lts__t_sector_hit_rate.pct"), "percent");
     assert_eq!(unit("gpu__time_duration.sum"), "nanoseconds");

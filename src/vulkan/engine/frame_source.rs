@@ -7,7 +7,7 @@ use super::Halt;
 use crate::vulkan::gpu::Gpu;
 use crate::vulkan::link::{Link, State};
 use crate::vulkan::record::Mode;
-use crate::vulkan::slot::{Purpose, Slot};
+use crate::vulkan::slot::{Purpose, Slot, Start};
 use crate::vulkan::timeline::Timeline;
 use crate::{Error, Result};
 
@@ -44,6 +44,7 @@ type Meanwhile<'a> = Option<&'a mut dyn FnMut() -> Result<()>>;
 pub(super) enum Waiting<'a> {
     Idly,
     AtMost(Duration),
+    /// Doing this again and again, until the GPU reaches the frame.
     Busy(&'a mut dyn FnMut() -> Result<()>),
 }
 
@@ -109,7 +110,7 @@ impl FrameSource {
             .transpose()
     }
 
-    pub fn offer(&mut self, mode: Mode, purpose: Purpose) -> Result<()> {
+    pub fn offer(&mut self, mode: Mode, purpose: Purpose) -> Result<Arc<Start>> {
         let is_free = |slot: &Slot| slot.wait(Duration::ZERO) == Ok(true);
         let mut slot = match self
             .spare
@@ -129,8 +130,9 @@ impl FrameSource {
         };
         (slot.purpose, slot.ticket) = (purpose, self.next_ticket);
         self.next_ticket += 1;
+        let start = slot.start.clone();
         self.link.update(|state| state.offers.push_back(slot));
-        Ok(())
+        Ok(start)
     }
 
     pub fn free_spares(&mut self) {
@@ -204,10 +206,13 @@ impl FrameSource {
         purpose: Purpose,
         waiting: Waiting,
     ) -> Result<Option<Finished>, Halt> {
-        self.offer(mode, purpose)?;
+        let (start, gpu) = (self.offer(mode, purpose)?, self.gpu.clone());
         let finished = match waiting {
             Waiting::Idly => self.next_frame(None, None)?,
-            Waiting::Busy(meanwhile) => self.next_frame(None, Some(meanwhile))?,
+            Waiting::Busy(work) => self.next_frame(
+                None,
+                Some(&mut || if start.is_reached(&gpu)? { Ok(()) } else { work() }),
+            )?,
             Waiting::AtMost(patience) => match self.next_frame(Some(patience), None)? {
                 None if !self.withdraw() => self.next_frame(None, None)?,
                 finished => finished,

@@ -4,27 +4,24 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::attribution::{OUTSIDE, Windows};
+use super::attribution::Windows;
 use super::merge::prepend;
 use super::pacing::{BUFFER_BYTES, Pacing};
 use super::rolling::{Rolling, path_keys};
 use super::sharpening::Sharpener;
 use super::stream::SampleStream;
-use super::totals::{Measured, Summing, Totals};
+use super::totals::{Measured, Totals};
 use super::worker::Counters;
 use super::{Halt, Worker, timing};
 use crate::capture::{Capture, Quality, Reason, Sampling, Tracks};
 use crate::sdk::SamplerSession;
 use crate::vulkan::slot::Purpose;
-use crate::vulkan::timeline::{Node, Timeline};
+use crate::vulkan::timeline::Timeline;
 use crate::{Error, Request, Result};
 
 /// Frames in flight, and those that pile up while the worker is held up.
 const SLOTS: usize = 16;
 const QUEUED_FRAMES: usize = 64;
-/// Evaluating a range's sum costs as much as evaluating a sample. Ranges of fewer intervals than
-/// this take their values from the evaluated samples, where the metrics allow it.
-const SUMMED_INTERVALS: u64 = 4;
 const IDLE_CHECK: Duration = Duration::from_millis(50);
 /// More than can have been in flight when the sampler restarted.
 const MOST_UNSAMPLED_FRAMES: usize = 4 * SLOTS;
@@ -93,7 +90,8 @@ struct LiveSampler<'a> {
     counters: &'a Counters,
     session: &'a mut SamplerSession,
     stream: SampleStream,
-    totals: Totals,
+    /// Sums of raw samples, if a column is a ratio or the like. Amounts need only evaluated samples.
+    totals: Option<Totals>,
     sharpener: Sharpener,
     unsampled_frames: usize,
 }
@@ -109,16 +107,18 @@ impl<'a> LiveSampler<'a> {
             return Err(Error::TooManyPasses { passes: config.passes() });
         }
         let interval_ns = interval.as_nanos() as u64;
-        let buffer_bytes = BUFFER_BYTES / 2;
+        let buffer_bytes = BUFFER_BYTES;
         let session = sampler.session(
             &counters.device,
             Pacing { interval_ns, buffer_bytes },
             |open, wanted| open == wanted,
         )?;
-        let mut stream = SampleStream::new(&counters.device, config)?;
-        let totals = Totals::new(stream.data(), 0)?;
-        stream.restart(session, 0)?;
         let sharpener = Sharpener::new(&counters.plan.columns);
+        let summed = !sharpener.shares_every_column();
+        let config = if summed { config.clone() } else { config.without_instances()? };
+        let mut stream = SampleStream::new(&counters.device, &config)?;
+        let totals = summed.then(|| Totals::new(stream.data(), 0)).transpose()?;
+        stream.restart(session, 0)?;
         Ok(Self { counters, session, stream, totals, sharpener, unsampled_frames: 0 })
     }
 
@@ -137,24 +137,12 @@ impl<'a> LiveSampler<'a> {
         keys: &[u64],
     ) -> Result<()> {
         let Counters { evaluator, plan, .. } = self.counters;
-        if self.totals.capacity() < timeline.nodes.len() {
-            self.totals = Totals::new(self.stream.data(), timeline.nodes.len() * 5 / 4)?;
-        }
-        let shortest_summed_ns = if self.sharpener.shares_every_column() {
-            SUMMED_INTERVALS * self.session.interval_ns
-        } else {
-            0
-        };
-        let is_summed = |node: &Node| {
-            node.span.as_ref().is_none_or(|span| span.end - span.start >= shortest_summed_ns)
-        };
-        self.totals.clear(|range| {
-            if timeline.nodes.get(range).is_some_and(is_summed) {
-                Summing::Parts
-            } else {
-                Summing::Nothing
+        if let Some(totals) = &mut self.totals {
+            if totals.capacity() < timeline.nodes.len() {
+                *totals = Totals::new(self.stream.data(), timeline.nodes.len() * 5 / 4)?;
             }
-        });
+            totals.clear(|_| true);
+        }
         self.sharpener.begin_frame(keys);
         let spans = || {
             timeline
@@ -173,7 +161,7 @@ impl<'a> LiveSampler<'a> {
         let (mut tracks, mut numbers) = (Tracks::default(), vec![0.0; plan.columns.len()]);
         let since_start = |time: u64| time.saturating_sub(timeline.work.start);
         let coverage = self.stream.read(self.session, &hull, |data, batch| {
-            self.totals.add(data, batch, &windows)?;
+            self.totals.as_mut().map_or(Ok(()), |totals| totals.add(data, batch, &windows))?;
             batch.iter().try_for_each(|(index, span)| {
                 evaluator.evaluate_into(data, *index, &mut numbers)?;
                 self.sharpener.add_sample(&windows, span, &numbers);
@@ -210,10 +198,10 @@ impl<'a> LiveSampler<'a> {
                 quality: node.quality.worst(sampled),
                 rate_quality: Quality::Exact,
             };
-            if !is_summed(node) {
+            let Some(totals) = &self.totals else {
                 return Ok(self.sharpener.values(index, measured));
-            }
-            let mut values = self.totals.values(evaluator, plan, index, measured)?;
+            };
+            let mut values = totals.values(evaluator, plan, index, measured)?;
             self.sharpener.correct(index, measured.total_ns, &mut values);
             Ok(values)
         });
@@ -228,17 +216,8 @@ impl<'a> LiveSampler<'a> {
                 .collect();
         }
         prepend(capture, &plan.columns, values);
-        let outside = self
-            .totals
-            .evaluate(evaluator, OUTSIDE)?
-            .zip(plan.activity)
-            .map(|(numbers, at)| numbers[at]);
-        let sm_active_outside_percent = outside.filter(|percent| percent.is_finite());
-        capture.sampling = Some(Sampling {
-            interval_ns: self.session.interval_ns,
-            gaps_ns: 0,
-            sm_active_outside_percent,
-        });
+        capture.sampling =
+            Some(Sampling { interval_ns: self.session.interval_ns, ..Sampling::default() });
         (capture.passes, capture.tracks) = (1, Some(tracks));
         Ok(())
     }

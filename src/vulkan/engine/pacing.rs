@@ -7,11 +7,12 @@ pub(super) const SHORTEST_INTERVAL_NS: u64 = 2048;
 /// Decoding and summing take time in proportion to the decoded size, so a frame's is limited.
 const DECODED_FRAME_BYTES: u64 = 48 << 20;
 const SAMPLES_IN_A_FRAME: std::ops::RangeInclusive<u64> = 128..=4096;
-/// From this interval on, samples are decoded while the frame is awaited, and the newest are kept.
-/// Decoding keeps up, and the record buffer would not last: busy counters write records every few
-/// tens of microseconds whatever the interval, to keep from wrapping.
-const DRAINED_INTERVAL_NS: u64 = 32_768;
-/// The record buffer, apart from the samples that gaps add. Half will do if it is drained.
+/// With fewer samples than this for each range, the gaps would make the frame a third longer.
+const SAMPLES_FOR_A_RANGE: u64 = 8;
+/// Busy counters write a record about this often whatever the interval, to keep from wrapping.
+/// From this interval on, records are also skipped faster than they come.
+const WRAP_INTERVAL_NS: u64 = 32_768;
+/// The record buffer at short intervals and in live mode, apart from the samples that gaps add.
 pub(super) const BUFFER_BYTES: u64 = 96 << 20;
 const LARGEST_BUFFER_BYTES: u64 = 1 << 30;
 /// For scheduling delays between the worker, the render thread and the GPU.
@@ -45,28 +46,26 @@ pub(super) struct Pacing {
 }
 
 impl Workload {
-    /// At short intervals decoding is slower than sampling, so the buffer holds everything from the
-    /// start of sampling to the end of the frame; twice over, since frames vary.
+    /// Decoding is slower than sampling, so the record buffer holds the whole frame. At short
+    /// intervals it also holds the wait for that frame; twice over, since frames vary.
     pub fn pacing(&self) -> Pacing {
-        let wall_ns = 2 * (self.latency_ns + self.period_ns.min(self.latency_ns) + SLACK_NS)
-            + 2 * self.ranges * BARRIERS_NS;
-        let to_fit = (wall_ns / (BUFFER_BYTES / self.sample_bytes).max(1)).min(DRAINED_INTERVAL_NS);
-        let samples = (DECODED_FRAME_BYTES / self.decoded_bytes)
-            .clamp(*SAMPLES_IN_A_FRAME.start(), *SAMPLES_IN_A_FRAME.end());
+        let barriers_ns = 2 * self.ranges * BARRIERS_NS;
+        let wall_ns =
+            2 * (self.latency_ns + self.period_ns.min(self.latency_ns) + SLACK_NS) + barriers_ns;
+        let to_fit = (wall_ns / (BUFFER_BYTES / self.sample_bytes).max(1)).min(WRAP_INTERVAL_NS);
+        let samples =
+            (DECODED_FRAME_BYTES / self.decoded_bytes).max(SAMPLES_FOR_A_RANGE * self.ranges);
+        let samples = samples.clamp(*SAMPLES_IN_A_FRAME.start(), *SAMPLES_IN_A_FRAME.end());
         let interval_ns =
             to_fit.max(self.frame_ns / samples).max(self.shortest_interval_ns).next_power_of_two();
-        // Each gap adds up to two samples. Rounding up lets a session serve similar frames.
-        let gap_bytes = (4 * self.ranges * self.sample_bytes).next_multiple_of(16 << 20);
-        let buffer_bytes =
-            (BUFFER_BYTES >> u32::from(interval_ns >= DRAINED_INTERVAL_NS)) + gap_bytes;
-        Pacing { interval_ns, buffer_bytes: buffer_bytes.min(LARGEST_BUFFER_BYTES) }
-    }
 
-    /// How many of the newest samples to keep while draining; `None` if that is not done.
-    pub fn backlog_samples(&self, pacing: Pacing) -> Option<u64> {
-        let frame_ns = self.frame_ns + self.frame_ns / 4 + 2 * self.ranges * BARRIERS_NS + SLACK_NS;
-        (pacing.interval_ns >= DRAINED_INTERVAL_NS)
-            .then(|| frame_ns / pacing.interval_ns + 3 * self.ranges + 16)
+        let frame_ns = self.frame_ns + self.frame_ns / 4 + barriers_ns + 2 * SLACK_NS;
+        let frame_bytes =
+            (frame_ns / interval_ns + frame_ns / WRAP_INTERVAL_NS) * self.sample_bytes;
+        // Each gap adds up to two samples. Rounding up lets a session serve similar frames.
+        let gap_bytes = 4 * self.ranges * self.sample_bytes;
+        let buffer_bytes = (frame_bytes.max(BUFFER_BYTES) + gap_bytes).next_multiple_of(16 << 20);
+        Pacing { interval_ns, buffer_bytes: buffer_bytes.min(LARGEST_BUFFER_BYTES) }
     }
 
     /// Room for the ranges of the timing frame, and for more in case they change.
@@ -81,13 +80,14 @@ impl Workload {
         gap_ns.div_ceil(self.timestamp_ns.max(32)).min(affordable).max(1) as u32
     }
 
-    /// How long the sampler can run before the frame must begin.
-    pub fn patience(&self, pacing: Pacing) -> Duration {
+    /// How long the sampler can run before the frame must begin; `None` if records can be skipped
+    /// until it does.
+    pub fn patience(&self, pacing: Pacing) -> Option<Duration> {
         let holds_ns = pacing.buffer_bytes / self.sample_bytes * pacing.interval_ns;
         let gaps_ns = 2 * self.ranges * (2 * pacing.interval_ns + BARRIERS_NS);
-        Duration::from_nanos(
-            holds_ns.saturating_sub(2 * self.latency_ns + SLACK_NS + gaps_ns).max(SLACK_NS / 2),
-        )
+        let patience_ns =
+            holds_ns.saturating_sub(2 * self.latency_ns + SLACK_NS + gaps_ns).max(SLACK_NS / 2);
+        (pacing.interval_ns < WRAP_INTERVAL_NS).then(|| Duration::from_nanos(patience_ns))
     }
 }
 
@@ -111,19 +111,18 @@ mod tests {
             period_ns: frame_ns,
             ranges: 200,
             timestamp_ns: 650,
-            sample_bytes: 5800,
-            decoded_bytes: 30_000,
+            sample_bytes: 13_056,
+            decoded_bytes: 109_000,
             shortest_interval_ns: SHORTEST_INTERVAL_NS,
         };
         let (short, long) = (workload(16_000_000), workload(160_000_000));
-        assert!(long.pacing().interval_ns >= 8 * short.pacing().interval_ns);
-        assert!(short.patience(short.pacing()) > Duration::from_nanos(short.period_ns));
+        assert!(long.pacing().interval_ns >= 4 * short.pacing().interval_ns);
+        assert!(
+            short.patience(short.pacing()).is_none_or(|patience| patience.as_nanos() > 16_000_000)
+        );
         for workload in [short, long] {
             let pacing = workload.pacing();
-            assert!(
-                pacing.buffer_bytes + workload.backlog_samples(pacing).unwrap_or(0) * 30_000
-                    < 160 << 20
-            );
+            assert!(pacing.buffer_bytes <= 128 << 20);
             assert!(u64::from(workload.gap_timestamps(pacing)) * 650 > pacing.interval_ns);
         }
     }

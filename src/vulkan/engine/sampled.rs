@@ -7,7 +7,7 @@ use super::frame_source::{Finished, FrameSource, Waiting};
 use super::merge::{Merged, Tolerance};
 use super::pacing::{Pacing, SHORTEST_INTERVAL_NS, Workload};
 use super::stream::{Coverage, SampleStream};
-use super::totals::{Measured, Summing, Totals};
+use super::totals::{Measured, Totals};
 use super::worker::Counters;
 use super::{Halt, Worker};
 use crate::capture::{Capture, Quality, Reason, Sampling, Value};
@@ -148,13 +148,9 @@ impl Passes<'_> {
             let frame = loop {
                 // Each start empties the record buffer, so a slow renderer cannot overflow it.
                 self.stream.restart(self.session, pass)?;
-                let backlog = workload.backlog_samples(pacing);
-                let mut drain = || self.stream.drain(self.session, backlog.unwrap_or(0));
-                let waiting = if backlog.is_some() {
-                    Waiting::Busy(&mut drain)
-                } else {
-                    Waiting::AtMost(workload.patience(pacing))
-                };
+                let mut skip = || self.stream.skip(self.session);
+                let waiting =
+                    workload.patience(pacing).map_or(Waiting::Busy(&mut skip), Waiting::AtMost);
                 match frames.measure(mode.clone(), purpose, waiting)? {
                     Some(frame) if !frame.is_skipped() => break frame,
                     _ => {}
@@ -203,9 +199,7 @@ impl Passes<'_> {
                 let mut takes_parts = vec![false; self.merged.sightings.len()];
                 nodes().for_each(|(index, node)| takes_parts[index] = !node.gapped);
                 let totals = none.insert(Totals::new(self.stream.data(), takes_parts.len())?);
-                totals.clear(|range| {
-                    if takes_parts[range] { Summing::Parts } else { Summing::WholeSamples }
-                });
+                totals.clear(|range| takes_parts[range]);
                 totals
             }
         };

@@ -4,7 +4,8 @@
 //! range and a quiet one, a sixth of an interval of the busy one's counts goes astray at each edge.
 //! But samples fall differently in each frame, so each range's own rate can be learnt: a sample
 //! holds the sum of overlap times rate, and recent samples are fitted by least squares. Samples are
-//! then shared by overlap times rate, and what that moves is added to the sums of raw samples.
+//! then shared by overlap times rate. That gives the values of amounts that add up over time, and a
+//! correction to sums of raw samples where those are needed.
 #![forbid(unsafe_code)]
 
 use std::collections::HashMap;

@@ -1,6 +1,5 @@
 //! Reading a session's samples in order, a chunk at a time.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -10,9 +9,7 @@ use crate::sdk::{Chunk, NvidiaDevice, SamplerSession, Stop};
 
 /// How often to look again for samples that have not reached the record buffer yet.
 const LATE_SAMPLE_TRIES: u32 = 6;
-/// A drain stops after this many chunks, so that its caller stays responsive.
-const CHUNKS_IN_A_DRAIN: usize = 16;
-const ALL_TIME: Range<u64> = 1..u64::MAX / 2;
+const NO_TIME: Range<u64> = u64::MAX / 4..u64::MAX / 2;
 
 /// Samples of one image, by index and span.
 pub(super) type Batch = [(usize, Range<u64>)];
@@ -33,65 +30,33 @@ impl Coverage {
 }
 
 pub(super) struct SampleStream {
-    /// Full chunks that [`drain`](Self::drain) decoded ahead, oldest first.
-    backlog: VecDeque<Chunk>,
-    newest: Chunk,
-    /// What the decoder has reported since the last read.
-    merged_samples: u64,
-    damaged: bool,
+    chunk: Chunk,
 }
 
 impl SampleStream {
     pub fn new(device: &NvidiaDevice, config: &MetricsConfig) -> Result<Self> {
-        Ok(Self {
-            backlog: VecDeque::new(),
-            newest: Chunk::new(device, config)?,
-            merged_samples: 0,
-            damaged: false,
-        })
+        Ok(Self { chunk: Chunk::new(device, config)? })
     }
 
     /// An image of the stream's device and counters.
     pub fn data(&self) -> &CounterData {
-        &self.newest.data
+        &self.chunk.data
     }
 
     /// The size of one decoded sample.
     pub fn decoded_bytes(&self) -> u64 {
-        (self.newest.data.image.len() as u64).div_ceil(self.newest.capacity.into())
+        (self.chunk.data.image.len() as u64).div_ceil(self.chunk.capacity.into())
     }
 
     /// Drops every unread sample, and samples one pass afresh.
     pub fn restart(&mut self, session: &mut SamplerSession, pass: usize) -> Result<()> {
-        self.backlog.clear();
-        self.newest.clear()?;
-        (self.merged_samples, self.damaged) = (0, false);
-        session.start(&self.newest.data.config, pass)
+        self.chunk.clear()?;
+        session.start(&self.chunk.data.config, pass)
     }
 
-    fn decode(&mut self, session: &mut SamplerSession, window: Range<u64>) -> Result<Stop> {
-        let decoded = session.decode(&mut self.newest, window)?;
-        self.merged_samples += decoded.merged_samples;
-        self.damaged |= decoded.stop == Stop::Damaged;
-        Ok(decoded.stop)
-    }
-
-    /// Empties the record buffer, and keeps at least the newest `keep` samples.
-    pub fn drain(&mut self, session: &mut SamplerSession, keep: u64) -> Result<()> {
-        for _ in 0..CHUNKS_IN_A_DRAIN {
-            if self.newest.full {
-                let enough = self.backlog.len() as u64 * u64::from(self.newest.capacity) >= keep;
-                let empty = match enough.then(|| self.backlog.pop_front()).flatten() {
-                    Some(mut oldest) => oldest.clear().map(|()| oldest)?,
-                    None => Chunk::new(&session.device, &self.newest.data.config)?,
-                };
-                self.backlog.push_back(std::mem::replace(&mut self.newest, empty));
-            }
-            if self.damaged || self.decode(session, ALL_TIME)? != Stop::ChunkFull {
-                break;
-            }
-        }
-        Ok(())
+    /// Empties the record buffer without stopping the sampler, at a third of the cost of decoding.
+    pub fn skip(&mut self, session: &mut SamplerSession) -> Result<()> {
+        session.decode(&mut self.chunk, NO_TIME).map(drop)
     }
 
     /// Gives `take` the samples that touch `span`. The last one stays unread, as the next frame
@@ -102,25 +67,24 @@ impl SampleStream {
         span: &Range<u64>,
         mut take: impl FnMut(&CounterData, &Batch) -> Result<()>,
     ) -> Result<Coverage> {
-        let (mut covered, mut batch, mut tries) = (0..0, Vec::new(), 0);
+        let (chunk, mut coverage, mut batch, mut tries) =
+            (&mut self.chunk, Coverage::default(), Vec::new(), 0);
         loop {
-            let chunk = self.backlog.front_mut().unwrap_or(&mut self.newest);
             batch.clear();
-            let done = next_samples(chunk, span, &mut covered, &mut batch)?;
+            let done = next_samples(chunk, span, &mut coverage.span, &mut batch)?;
             take(&chunk.data, &batch)?;
-            if !done && self.backlog.pop_front().is_some() {
-                continue;
-            } else if done || self.damaged || tries == LATE_SAMPLE_TRIES {
-                let merged_samples = std::mem::take(&mut self.merged_samples);
-                return Ok(Coverage { span: covered, merged_samples, damaged: self.damaged });
+            if done || coverage.damaged || tries == LATE_SAMPLE_TRIES {
+                return Ok(coverage);
             }
-            if self.newest.full {
-                self.newest.clear()?;
+            if chunk.full {
+                chunk.clear()?;
             }
-            let stop =
-                self.decode(session, span.start..span.end + ((2 * session.interval_ns) << tries))?;
-            if self.newest.next >= self.newest.data.len() {
-                if stop == Stop::NoMoreRecords {
+            let decoded = session
+                .decode(chunk, span.start..span.end + ((2 * session.interval_ns) << tries))?;
+            coverage.merged_samples += decoded.merged_samples;
+            coverage.damaged = decoded.stop == Stop::Damaged;
+            if chunk.next >= chunk.data.len() {
+                if decoded.stop == Stop::NoMoreRecords {
                     std::thread::sleep(Duration::from_nanos(
                         session.interval_ns.min(1_000_000) << tries,
                     ));

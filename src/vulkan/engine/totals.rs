@@ -11,23 +11,9 @@ use crate::metrics::{CounterData, MetricsEvaluator, Plan, Scaling};
 /// that take parts of samples are kept this many times too large.
 const MAGNIFICATION: f64 = 1024.0;
 
-/// What a range's sum will be made of.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Summing {
-    WholeSamples,
-    Parts,
-    Nothing,
-}
-
-impl Summing {
-    fn magnification(self) -> f64 {
-        if self == Summing::Parts { MAGNIFICATION } else { 1.0 }
-    }
-}
-
 #[derive(Clone, Copy)]
 struct Sum {
-    summing: Summing,
+    magnification: f64,
     sampled_ns: f64,
     /// Nothing was added in this pass yet, so the slot may hold an earlier frame's counts.
     stale: bool,
@@ -50,7 +36,7 @@ impl Totals {
             like.config.metrics().iter().map(|metric| Scaling::of(metric.name())).collect();
         let combiner = Combiner::new(like, run_slot + like.config.passes())?;
         let mut totals = Self { combiner, sums: Vec::new(), run_slot, scalings };
-        totals.clear(|_| Summing::WholeSamples);
+        totals.clear(|_| false);
         Ok(totals)
     }
 
@@ -58,11 +44,16 @@ impl Totals {
         self.sums.len() - FIRST_RANGE
     }
 
-    /// Starts over, and says how each range is to be summed.
-    pub fn clear(&mut self, summing: impl Fn(usize) -> Summing) {
+    /// Starts over. `takes_parts` says which ranges will get parts of samples.
+    pub fn clear(&mut self, takes_parts: impl Fn(usize) -> bool) {
         let sum = |slot: usize| {
-            let summing = slot.checked_sub(FIRST_RANGE).map_or(Summing::WholeSamples, &summing);
-            Sum { summing, sampled_ns: 0.0, stale: true, shared: false }
+            let magnified = slot.checked_sub(FIRST_RANGE).is_some_and(&takes_parts);
+            Sum {
+                magnification: if magnified { MAGNIFICATION } else { 1.0 },
+                sampled_ns: 0.0,
+                stale: true,
+                shared: false,
+            }
         };
         let slots = self.combiner.sums().len() - self.combiner.sums().config.passes();
         self.sums.clear();
@@ -77,9 +68,7 @@ impl Totals {
         let (mut run_start, mut run_shares, mut shares) = (0, Vec::new(), Vec::new());
         for (at, (_, span)) in batch.iter().enumerate() {
             windows.share(span, &mut shares);
-            shares.retain(|share| {
-                self.sums.get(share.target).is_some_and(|sum| sum.summing != Summing::Nothing)
-            });
+            shares.retain(|share| share.target < self.sums.len());
             if shares != run_shares {
                 self.add_run(data, &batch[run_start..at], &run_shares)?;
                 std::mem::swap(&mut shares, &mut run_shares);
@@ -107,7 +96,7 @@ impl Totals {
                     target,
                     source,
                     index,
-                    weight * sum.summing.magnification(),
+                    weight * sum.magnification,
                     std::mem::take(&mut sum.stale),
                 )
             };
@@ -127,7 +116,7 @@ impl Totals {
         evaluator.evaluate_into(self.combiner.sums(), slot, &mut numbers)?;
         for (number, scaling) in numbers.iter_mut().zip(&self.scalings) {
             if matches!(scaling, Scaling::Count | Scaling::Elapsed) {
-                *number /= sum.summing.magnification();
+                *number /= sum.magnification;
             }
         }
         Ok(Some(numbers))

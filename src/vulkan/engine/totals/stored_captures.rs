@@ -63,7 +63,7 @@ fn sum(wheel: &str, metrics: &[&str], files: &[&str], with_gaps: bool) -> Summed
 
         let totals = totals.get_or_insert_with(|| {
             let mut totals = Totals::new(&data, spans.len()).unwrap();
-            totals.clear(|_| if with_gaps { Summing::WholeSamples } else { Summing::Parts });
+            totals.clear(|_| !with_gaps);
             totals
         });
         totals.begin_pass(pass);
