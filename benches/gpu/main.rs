@@ -18,8 +18,10 @@ mod worker;
 
 use common::Rig;
 
+type Part = fn(&mut Rig);
+
 fn main() {
-    let parts: [(&str, fn(&mut Rig)); 5] = [
+    let parts: [(&str, Part); 5] = [
         ("recording", recording::run),
         ("live", live::overhead),
         ("worker", worker::run),

@@ -89,7 +89,7 @@ impl Plan {
             });
         }
         let mut config = planner.build(&chosen)?;
-        plan.activity = plan.columns.iter().position(|column| column.source == ACTIVITY);
+        plan.activity = plan.columns.iter().position(|column| column.source.ends_with(ACTIVITY));
         if let (Engine::Sampled, None, Some(activity)) =
             (engine, plan.activity, evaluator.parse(ACTIVITY)?)
         {

@@ -90,8 +90,10 @@ impl Preset {
                 &[L2_OUTPUT, PCIE_THROUGHPUT, RT_CORE_THROUGHPUT], FIXED_FUNCTION,
             ],
             Preset::Live => &[
-                &[SM_THROUGHPUT_ONE_PASS], CORE, TEXTURE,
-                &[L2_OUTPUT, PCIE_THROUGHPUT, RT_CORE_THROUGHPUT], FIXED_FUNCTION, PIPES,
+                &[LIVE_SM_THROUGHPUT, LIVE_L1_THROUGHPUT, L2_THROUGHPUT, DRAM_THROUGHPUT],
+                &[LIVE_SM_ACTIVE, LIVE_OCCUPANCY], TEXTURE,
+                &[L2_OUTPUT, PCIE_THROUGHPUT, RT_CORE_THROUGHPUT], FIXED_FUNCTION,
+                &[ALU_PIPE, SFU_PIPE],
             ],
             Preset::Memory => &[&[
                 L1_THROUGHPUT, L2_THROUGHPUT, DRAM_THROUGHPUT, DRAM_READ_BYTES, DRAM_WRITE_BYTES,

@@ -27,11 +27,6 @@ entries! {
         "How close instruction issue, or the busiest arithmetic pipe, came to its peak.",
         peak!["TriageCompute.sm__throughput", "TriageSCG.sm__throughput", "TriageTop.sm__throughput",
             "SM.TriageA.sm__throughput", "sm__inst_executed_realtime", "sm__inst_executed"];
-    // On Ampere and Ada the whole SM throughput cannot share a pass with that of L1.
-    SM_THROUGHPUT_ONE_PASS "sm_throughput", "SMs",
-        "How close instruction issue, or the busiest arithmetic pipe, came to its peak.",
-        peak!["TriageCompute.sm__throughput", "SM.TriageA.sm__throughput",
-            "sm__inst_executed_realtime", "sm__inst_executed"];
     SM_ACTIVE "sm_active", "SMs",
         "The share of the time that an SM had at least one warp, averaged over the SMs.",
         peak!["sm__cycles_active"];
@@ -188,3 +183,39 @@ entries! {
         "Rays that shaders cast.",
         &["rtcore__rays_cast_api.sum", "rtcore__rays.sum"];
 }
+
+// Live mode must decode as fast as the GPU samples. More than four counters in one of the SM's
+// domains are made narrow, and then write several times the records to keep from wrapping. So these
+// take one counter each, spread over two domains on Hopper.
+pub const LIVE_SM_THROUGHPUT: Entry = Entry {
+    candidates: peak![
+        "TPC.TriageCompute.sm__inst_executed_realtime",
+        "SM.TriageA.sm__throughput",
+        "sm__inst_executed_realtime",
+        "sm__inst_executed"
+    ],
+    ..SM_THROUGHPUT
+};
+pub const LIVE_SM_ACTIVE: Entry = Entry {
+    candidates: peak!["TPC.TriageCompute.sm__cycles_active", "sm__cycles_active"],
+    ..SM_ACTIVE
+};
+pub const LIVE_OCCUPANCY: Entry = Entry {
+    candidates: peak![
+        "TPC.TriageCompute.tpc__warps_active_realtime",
+        "tpc__warps_active_realtime",
+        "sm__warps_active_realtime",
+        "sm__warps_active"
+    ],
+    ..OCCUPANCY
+};
+pub const LIVE_L1_THROUGHPUT: Entry = Entry {
+    candidates: peak![
+        "SM_A.TriageCompute.l1tex__data_pipe_lsu_wavefronts",
+        "SM_A.TriageSCG.l1tex__throughput",
+        "SM_A.TriageTop.l1tex__throughput",
+        "SM.TriageA.l1tex__throughput",
+        "l1tex__data_pipe_lsu_wavefronts"
+    ],
+    ..L1_THROUGHPUT
+};
