@@ -110,8 +110,8 @@ impl SamplerSession {
         })
     }
 
-    /// Starts sampling one pass afresh: unread records and an overflow are cleared.
-    pub fn start(&mut self, config: &MetricsConfig, pass: usize) -> Result<()> {
+    /// Stops, and programs one pass. Unread records and an overflow are cleared.
+    pub fn configure(&mut self, config: &MetricsConfig, pass: usize) -> Result<()> {
         self.stop()?;
         let (sdk, index) = (&self.device.sdk, self.device.index());
         let _previous = self.config.replace(config.clone());
@@ -128,8 +128,18 @@ impl SamplerSession {
                     passIndex: pass,
                 }
             )?;
-            call!(sdk, NVPW_GPU_PeriodicSampler_StartSampling_Params { deviceIndex: index })?;
         }
+        Ok(())
+    }
+
+    pub fn start(&mut self) -> Result<()> {
+        // SAFETY: the session is open.
+        unsafe {
+            call!(
+                self.device.sdk,
+                NVPW_GPU_PeriodicSampler_StartSampling_Params { deviceIndex: self.device.index() }
+            )
+        }?;
         self.sampling = true;
         Ok(())
     }
@@ -173,7 +183,7 @@ impl SamplerSession {
     /// A time window yields whole samples, where a byte count would cut the last one short.
     pub fn decode(&mut self, chunk: &mut Chunk, window: Range<u64>) -> Result<Decoded> {
         let (sdk, index) = (&self.device.sdk, self.device.index());
-        // SAFETY: the session is open, and `start` set the config that the chunk was made for.
+        // SAFETY: the session is open, and `configure` set the config that the chunk was made for.
         let decoded = unsafe {
             call!(
                 sdk,

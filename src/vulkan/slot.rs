@@ -57,7 +57,7 @@ pub(super) struct Slot {
     results: Vec<[u64; 2]>,
 }
 
-/// Tells the worker whether the GPU has reached a frame with gaps, wherever its slot is.
+/// Tells the worker when the GPU reaches a frame that has a lead-in, wherever its slot is.
 pub(super) struct Start {
     fence: Owned<vk::Fence>,
     /// A fence may not be looked at while it is being submitted.
@@ -65,8 +65,8 @@ pub(super) struct Start {
 }
 
 impl Start {
-    pub fn is_reached(&self, gpu: &Gpu) -> Result<bool> {
-        Ok(self.submitted.load(Ordering::Acquire) && gpu.wait(*self.fence, Duration::ZERO)?)
+    pub fn fence(&self) -> Option<vk::Fence> {
+        self.submitted.load(Ordering::Acquire).then_some(*self.fence)
     }
 }
 
@@ -189,15 +189,20 @@ impl Slot {
             Mark { first, last: first + extra }
         };
         let calibration = if self.purpose == Purpose::Timing { CALIBRATION_TIMESTAMPS } else { 0 };
-        let quiet = QUIET_GAP_FACTOR * gap;
+        let (quiet, lead_in) = (QUIET_GAP_FACTOR * gap, sheet.mode.lead_in_timestamps);
         let marks = FrameMarks {
-            start: take(quiet.max(calibration)),
+            start: take(calibration + lead_in + quiet),
             empty: (gap > 0).then(|| take(gap)),
             end: take(quiet),
         };
         // SAFETY: the caller has the queue; the queries are reset first, and were taken for this.
         unsafe {
-            self.submit(if gap > 0 { *self.start.fence } else { vk::Fence::null() }, |commands| {
+            if lead_in > 0 {
+                sheet.gpu.submit(&[], *self.start.fence)?;
+                self.start.submitted.store(true, Ordering::Release);
+                self.state = State::Open;
+            }
+            self.submit(vk::Fence::null(), |commands| {
                 sheet.record_reset(commands);
                 if !self.reusables.is_empty() {
                     transfer_barrier(&sheet.gpu, commands);
@@ -210,7 +215,6 @@ impl Slot {
                     .for_each(|mark| self.record_mark(commands, mark));
             })?;
         }
-        self.start.submitted.store(gap > 0, Ordering::Release);
         self.sheet.mark_reset();
         (self.marks, self.state) = (marks, State::Open);
         Ok(())

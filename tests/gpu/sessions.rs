@@ -140,13 +140,10 @@ fn undeclared_work_on_another_queue_is_noticed() {
 fn a_thousand_captures_leave_threads_and_memory_flat() {
     let mut rig = Rig::nvidia(Default::default());
     let work = Work::new(&rig.gpu, 300);
-    let (mut usage, start) = (Vec::new(), std::time::Instant::now());
+    let mut usage = Vec::new();
     for index in 0..1000 {
         let capture = rig.capture(|recorder, commands| work.in_range(recorder, commands, "work"));
         rig.expect(&capture, "work", 300);
-        if index % 100 == 0 {
-            println!("{index} after {:?}: {:?}", start.elapsed(), capture.sampling);
-        }
         if index == 99 || index == 999 {
             usage.push((status("Threads:"), status("VmRSS:")));
         }

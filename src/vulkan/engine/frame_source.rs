@@ -11,8 +11,8 @@ use crate::vulkan::slot::{Purpose, Slot, Start};
 use crate::vulkan::timeline::Timeline;
 use crate::{Error, Result};
 
-/// How often a wait looks for a cancellation, and does its other work.
-const SLICE: Duration = Duration::from_millis(4);
+/// How often a wait looks for a cancellation.
+const SLICE: Duration = Duration::from_millis(10);
 const FRAME_LIMIT: Duration = Duration::from_secs(60);
 
 /// What the worker is doing.
@@ -38,14 +38,12 @@ impl Job {
     }
 }
 
-type Meanwhile<'a> = Option<&'a mut dyn FnMut() -> Result<()>>;
-
 /// How to wait for a frame.
 pub(super) enum Waiting<'a> {
     Idly,
     AtMost(Duration),
-    /// Doing this again and again, until the GPU reaches the frame.
-    Busy(&'a mut dyn FnMut() -> Result<()>),
+    /// Calling this as soon as the GPU has begun the frame's lead-in.
+    ToStart(&'a mut dyn FnMut() -> Result<()>),
 }
 
 /// A frame that the GPU has finished.
@@ -155,25 +153,12 @@ impl FrameSource {
     }
 
     /// The next frame to end, once the GPU has finished it; `None` if none ends within the limit.
-    /// `meanwhile` is called again and again until then.
-    pub fn next_frame(
-        &mut self,
-        limit: Option<Duration>,
-        mut meanwhile: Meanwhile,
-    ) -> Result<Option<Finished>, Halt> {
-        let deadline = limit.map(|limit| Instant::now() + limit);
+    pub fn next_frame(&mut self, limit: Option<Duration>) -> Result<Option<Finished>, Halt> {
         loop {
-            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            let slice = if meanwhile.is_some() { Some(SLICE) } else { left };
-            let Some(mut slot) = self.wait(slice, |state| state.returned.pop_front())? else {
-                match &mut meanwhile {
-                    Some(meanwhile) if left != Some(Duration::ZERO) => meanwhile()?,
-                    _ => return Ok(None),
-                }
-                continue;
+            let Some(mut slot) = self.wait(limit, |state| state.returned.pop_front())? else {
+                return Ok(None);
             };
-            let finished = (slot.ticket >= self.first_valid_ticket)
-                .then(|| self.finish(&mut slot, &mut meanwhile));
+            let finished = (slot.ticket >= self.first_valid_ticket).then(|| self.finish(&mut slot));
             self.spare.push(slot);
             if let Some(finished) = finished {
                 return finished.map(Some);
@@ -181,22 +166,26 @@ impl FrameSource {
         }
     }
 
-    fn finish(&self, slot: &mut Slot, meanwhile: &mut Meanwhile) -> Result<Finished, Halt> {
+    fn finish(&self, slot: &mut Slot) -> Result<Finished, Halt> {
         slot.error()?;
-        let deadline = Instant::now() + FRAME_LIMIT;
-        while !slot.wait(SLICE)? {
-            if !self.job.is_wanted(&self.link.state()) {
-                return Err(Halt::Interrupted);
-            } else if Instant::now() > deadline {
-                return Err(Error::Timeout { what: "the GPU to finish a frame" }.into());
-            }
-            meanwhile.as_mut().map_or(Ok(()), |meanwhile| meanwhile())?;
-        }
+        self.wait_for_gpu(|limit| slot.wait(limit))?;
         Ok(Finished {
             latency: slot.began.elapsed(),
             abandoned: slot.abandoned,
             timeline: slot.read()?,
         })
+    }
+
+    fn wait_for_gpu(&self, wait: impl Fn(Duration) -> Result<bool>) -> Result<(), Halt> {
+        let deadline = Instant::now() + FRAME_LIMIT;
+        while !wait(SLICE)? {
+            if !self.job.is_wanted(&self.link.state()) {
+                return Err(Halt::Interrupted);
+            } else if Instant::now() > deadline {
+                return Err(Error::Timeout { what: "the GPU to finish a frame" }.into());
+            }
+        }
+        Ok(())
     }
 
     /// Measures one frame of a capture; `None` if it runs out of patience before one begins.
@@ -206,17 +195,24 @@ impl FrameSource {
         purpose: Purpose,
         waiting: Waiting,
     ) -> Result<Option<Finished>, Halt> {
-        let (start, gpu) = (self.offer(mode, purpose)?, self.gpu.clone());
+        let start = self.offer(mode, purpose)?;
         let finished = match waiting {
-            Waiting::Idly => self.next_frame(None, None)?,
-            Waiting::Busy(work) => self.next_frame(
-                None,
-                Some(&mut || if start.is_reached(&gpu)? { Ok(()) } else { work() }),
-            )?,
-            Waiting::AtMost(patience) => match self.next_frame(Some(patience), None)? {
-                None if !self.withdraw() => self.next_frame(None, None)?,
+            Waiting::Idly => self.next_frame(None)?,
+            Waiting::AtMost(patience) => match self.next_frame(Some(patience))? {
+                None if !self.withdraw() => self.next_frame(None)?,
                 finished => finished,
             },
+            Waiting::ToStart(call) => {
+                let failed = |state: &State| {
+                    state.returned.iter().any(|slot| slot.ticket >= self.first_valid_ticket)
+                };
+                self.wait(None, |state| (start.fence().is_some() || failed(state)).then_some(()))?;
+                if let Some(fence) = start.fence() {
+                    self.wait_for_gpu(|limit| self.gpu.wait(fence, limit))?;
+                    call()?;
+                }
+                self.next_frame(None)?
+            }
         };
         if let Some(frame) = &finished {
             self.link.update(|state| {

@@ -44,7 +44,7 @@ pub(super) fn run(worker: &mut Worker, request: &Request) -> Result<Infallible, 
     let mut rolling = Rolling::default();
     let mut last_error = None;
     loop {
-        let Some(frame) = frames.next_frame(Some(IDLE_CHECK), None)? else {
+        let Some(frame) = frames.next_frame(Some(IDLE_CHECK))? else {
             let no_frame_is_open = frames.link.state().offers.len() == SLOTS;
             sampled
                 .as_mut()
@@ -118,14 +118,14 @@ impl<'a> LiveSampler<'a> {
         let config = if summed { config.clone() } else { config.without_instances()? };
         let mut stream = SampleStream::new(&counters.device, &config)?;
         let totals = summed.then(|| Totals::new(stream.data(), 0)).transpose()?;
-        stream.restart(session, 0)?;
+        stream.restart(session)?;
         Ok(Self { counters, session, stream, totals, sharpener, unsampled_frames: 0 })
     }
 
     /// Keeps the record buffer from filling while the renderer is paused.
     fn make_room(&mut self) -> Result<()> {
         if self.session.status()?.unread_bytes > self.session.buffer_bytes / 2 {
-            self.stream.restart(self.session, 0)?;
+            self.stream.restart(self.session)?;
         }
         Ok(())
     }
@@ -179,7 +179,7 @@ impl<'a> LiveSampler<'a> {
         if !coverage.covers(&hull) {
             capture.losses.overflows = self.session.status()?.overflowed.into();
             if coverage.damaged || capture.losses.overflows > 0 {
-                self.stream.restart(self.session, 0)?;
+                self.stream.restart(self.session)?;
                 self.unsampled_frames = 0;
             } else if self.unsampled_frames > MOST_UNSAMPLED_FRAMES {
                 return Err(Error::ClockMismatch);

@@ -3,16 +3,20 @@
 
 use std::time::Duration;
 
-pub(super) const SHORTEST_INTERVAL_NS: u64 = 2048;
+const SHORTEST_INTERVAL_NS: u64 = 2048;
 /// Decoding and summing take time in proportion to the decoded size, so a frame's is limited.
 const DECODED_FRAME_BYTES: u64 = 48 << 20;
 const SAMPLES_IN_A_FRAME: std::ops::RangeInclusive<u64> = 128..=4096;
 /// With fewer samples than this for each range, the gaps would make the frame a third longer.
 const SAMPLES_FOR_A_RANGE: u64 = 8;
-/// Busy counters write a record about this often whatever the interval, to keep from wrapping.
-/// From this interval on, records are also skipped faster than they come.
-const WRAP_INTERVAL_NS: u64 = 32_768;
-/// The record buffer at short intervals and in live mode, apart from the samples that gaps add.
+/// Narrow counters write records whatever the interval, to keep from wrapping: with `triage` on
+/// GH100, a sample's worth in every 60 us.
+const WRAP_INTERVAL_NS: u64 = 50_000;
+/// If holding the wait for a frame takes a longer interval than this, the sampler starts late.
+const LONGEST_EARLY_INTERVAL_NS: u64 = 8192;
+/// For the worker to wake up and start the sampler, which takes 0.5 ms.
+const LEAD_IN_NS: u64 = 3_000_000;
+/// The least record buffer, apart from the samples that gaps add.
 pub(super) const BUFFER_BYTES: u64 = 96 << 20;
 const LARGEST_BUFFER_BYTES: u64 = 1 << 30;
 /// For scheduling delays between the worker, the render thread and the GPU.
@@ -35,8 +39,8 @@ pub(super) struct Workload {
     /// What a sample takes in the record buffer, and once decoded.
     pub sample_bytes: u64,
     pub decoded_bytes: u64,
-    /// Raised after an interval proved too short.
-    pub shortest_interval_ns: u64,
+    /// 1, and doubled each time that samples are lost.
+    pub caution: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,26 +50,43 @@ pub(super) struct Pacing {
 }
 
 impl Workload {
-    /// Decoding is slower than sampling, so the record buffer holds the whole frame. At short
-    /// intervals it also holds the wait for that frame; twice over, since frames vary.
+    /// The interval at which the record buffer holds the wait for a frame as well as the frame;
+    /// twice over, since frames vary. `None` if that is too long.
+    fn early_interval_ns(&self) -> Option<u64> {
+        let wall_ns = 2
+            * (self.latency_ns
+                + self.period_ns.min(self.latency_ns)
+                + SLACK_NS
+                + self.ranges * BARRIERS_NS);
+        let interval_ns = self.caution * wall_ns / (BUFFER_BYTES / self.sample_bytes).max(1);
+        (interval_ns <= LONGEST_EARLY_INTERVAL_NS).then_some(interval_ns)
+    }
+
+    /// Decoding is slower than sampling, so the record buffer must hold the whole frame.
     pub fn pacing(&self) -> Pacing {
-        let barriers_ns = 2 * self.ranges * BARRIERS_NS;
-        let wall_ns =
-            2 * (self.latency_ns + self.period_ns.min(self.latency_ns) + SLACK_NS) + barriers_ns;
-        let to_fit = (wall_ns / (BUFFER_BYTES / self.sample_bytes).max(1)).min(WRAP_INTERVAL_NS);
         let samples =
             (DECODED_FRAME_BYTES / self.decoded_bytes).max(SAMPLES_FOR_A_RANGE * self.ranges);
         let samples = samples.clamp(*SAMPLES_IN_A_FRAME.start(), *SAMPLES_IN_A_FRAME.end());
+        let shortest_ns =
+            self.early_interval_ns().unwrap_or(LONGEST_EARLY_INTERVAL_NS).max(SHORTEST_INTERVAL_NS);
         let interval_ns =
-            to_fit.max(self.frame_ns / samples).max(self.shortest_interval_ns).next_power_of_two();
+            (self.caution * self.frame_ns / samples).max(shortest_ns).next_power_of_two();
 
-        let frame_ns = self.frame_ns + self.frame_ns / 4 + barriers_ns + 2 * SLACK_NS;
+        let gaps_ns = 2 * self.ranges * (interval_ns * 3 / 2 + BARRIERS_NS);
+        let sampled_ns = self.caution * (self.frame_ns * 5 / 4 + gaps_ns + LEAD_IN_NS + SLACK_NS);
         let frame_bytes =
-            (frame_ns / interval_ns + frame_ns / WRAP_INTERVAL_NS) * self.sample_bytes;
+            (sampled_ns / interval_ns + sampled_ns / WRAP_INTERVAL_NS) * self.sample_bytes;
         // Each gap adds up to two samples. Rounding up lets a session serve similar frames.
-        let gap_bytes = 4 * self.ranges * self.sample_bytes;
-        let buffer_bytes = (frame_bytes.max(BUFFER_BYTES) + gap_bytes).next_multiple_of(16 << 20);
+        let least_bytes = BUFFER_BYTES + 4 * self.ranges * self.sample_bytes;
+        let buffer_bytes = frame_bytes.max(least_bytes).next_multiple_of(16 << 20);
         Pacing { interval_ns, buffer_bytes: buffer_bytes.min(LARGEST_BUFFER_BYTES) }
+    }
+
+    /// How many timestamps keep the GPU idle while the sampler starts late; 0 if it starts early.
+    pub fn lead_in_timestamps(&self) -> u32 {
+        let lead_in_ns =
+            if self.early_interval_ns().is_some() { 0 } else { self.caution.pow(2) * LEAD_IN_NS };
+        lead_in_ns.div_ceil(self.timestamp_ns.max(32)) as u32
     }
 
     /// Room for the ranges of the timing frame, and for more in case they change.
@@ -80,14 +101,14 @@ impl Workload {
         gap_ns.div_ceil(self.timestamp_ns.max(32)).min(affordable).max(1) as u32
     }
 
-    /// How long the sampler can run before the frame must begin; `None` if records can be skipped
-    /// until it does.
+    /// How long the sampler can run before the frame must begin; `None` if it starts late, when
+    /// the GPU reaches the frame.
     pub fn patience(&self, pacing: Pacing) -> Option<Duration> {
         let holds_ns = pacing.buffer_bytes / self.sample_bytes * pacing.interval_ns;
         let gaps_ns = 2 * self.ranges * (2 * pacing.interval_ns + BARRIERS_NS);
         let patience_ns =
             holds_ns.saturating_sub(2 * self.latency_ns + SLACK_NS + gaps_ns).max(SLACK_NS / 2);
-        (pacing.interval_ns < WRAP_INTERVAL_NS).then(|| Duration::from_nanos(patience_ns))
+        self.early_interval_ns().map(|_| Duration::from_nanos(patience_ns))
     }
 }
 
@@ -113,13 +134,11 @@ mod tests {
             timestamp_ns: 650,
             sample_bytes: 13_056,
             decoded_bytes: 109_000,
-            shortest_interval_ns: SHORTEST_INTERVAL_NS,
+            caution: 1,
         };
         let (short, long) = (workload(16_000_000), workload(160_000_000));
         assert!(long.pacing().interval_ns >= 4 * short.pacing().interval_ns);
-        assert!(
-            short.patience(short.pacing()).is_none_or(|patience| patience.as_nanos() > 16_000_000)
-        );
+        assert!(short.patience(short.pacing()).is_none() && short.lead_in_timestamps() > 0);
         for workload in [short, long] {
             let pacing = workload.pacing();
             assert!(pacing.buffer_bytes <= 128 << 20);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::attribution::{IN_GAPS, OUTSIDE, Windows};
 use super::frame_source::{Finished, FrameSource, Waiting};
 use super::merge::{Merged, Tolerance};
-use super::pacing::{Pacing, SHORTEST_INTERVAL_NS, Workload};
+use super::pacing::{Pacing, Workload};
 use super::stream::{Coverage, SampleStream};
 use super::totals::{Measured, Totals};
 use super::worker::Counters;
@@ -81,7 +81,7 @@ pub(super) fn collect(
             .min(worker.sampler.fastest_timestamp_ns.unwrap_or(u64::MAX)),
         sample_bytes: counters.device.sample_bytes(config)?,
         decoded_bytes: stream.decoded_bytes(),
-        shortest_interval_ns: SHORTEST_INTERVAL_NS,
+        caution: 1,
     };
     let mut tries_left = TRIES;
     loop {
@@ -104,11 +104,10 @@ pub(super) fn collect(
             }
             Some(Setback::MoreRanges(ranges)) => workload.ranges = ranges,
             Some(Setback::LostSamples { latency, frame_ns }) => {
-                let interval_ns = passes.session.interval_ns;
                 timed.losses.overflows = passes.merged.capture.losses.overflows;
                 workload.latency_ns = workload.latency_ns.max(latency.as_nanos() as u64);
                 workload.frame_ns = workload.frame_ns.max(frame_ns);
-                workload.shortest_interval_ns = 4 * interval_ns;
+                workload.caution *= 2;
             }
         }
     }
@@ -141,16 +140,22 @@ impl Passes<'_> {
     ) -> Result<Option<Setback>, Halt> {
         let (pacing, passes) = (pacing_of(self.session), self.counters.plan.passes);
         let max_ranges = workload.max_ranges().min(frames.gpu.max_ranges.into()) as u32;
-        let mode =
-            Mode { gap_timestamps: workload.gap_timestamps(pacing), max_ranges, ..Mode::default() };
+        let mode = Mode {
+            gap_timestamps: workload.gap_timestamps(pacing),
+            lead_in_timestamps: workload.lead_in_timestamps(),
+            max_ranges,
+            ..Mode::default()
+        };
         for pass in 0..passes {
             let purpose = Purpose::Counters(Pass { number: pass as u32 + 1, of: passes as u32 });
             let frame = loop {
-                // Each start empties the record buffer, so a slow renderer cannot overflow it.
-                self.stream.restart(self.session, pass)?;
-                let mut skip = || self.stream.skip(self.session);
-                let waiting =
-                    workload.patience(pacing).map_or(Waiting::Busy(&mut skip), Waiting::AtMost);
+                // This empties the record buffer, so a slow renderer cannot overflow it.
+                self.stream.configure(self.session, pass)?;
+                let mut start = || self.session.start();
+                let waiting = match workload.patience(pacing) {
+                    Some(patience) => start().map(|()| Waiting::AtMost(patience))?,
+                    None => Waiting::ToStart(&mut start),
+                };
                 match frames.measure(mode.clone(), purpose, waiting)? {
                     Some(frame) if !frame.is_skipped() => break frame,
                     _ => {}

@@ -9,7 +9,6 @@ use crate::sdk::{Chunk, NvidiaDevice, SamplerSession, Stop};
 
 /// How often to look again for samples that have not reached the record buffer yet.
 const LATE_SAMPLE_TRIES: u32 = 6;
-const NO_TIME: Range<u64> = u64::MAX / 4..u64::MAX / 2;
 
 /// Samples of one image, by index and span.
 pub(super) type Batch = [(usize, Range<u64>)];
@@ -48,15 +47,16 @@ impl SampleStream {
         (self.chunk.data.image.len() as u64).div_ceil(self.chunk.capacity.into())
     }
 
-    /// Drops every unread sample, and samples one pass afresh.
-    pub fn restart(&mut self, session: &mut SamplerSession, pass: usize) -> Result<()> {
+    /// Drops every unread sample, and readies the session for one pass.
+    pub fn configure(&mut self, session: &mut SamplerSession, pass: usize) -> Result<()> {
         self.chunk.clear()?;
-        session.start(&self.chunk.data.config, pass)
+        session.configure(&self.chunk.data.config, pass)
     }
 
-    /// Empties the record buffer without stopping the sampler, at a third of the cost of decoding.
-    pub fn skip(&mut self, session: &mut SamplerSession) -> Result<()> {
-        session.decode(&mut self.chunk, NO_TIME).map(drop)
+    /// Samples the only pass afresh.
+    pub fn restart(&mut self, session: &mut SamplerSession) -> Result<()> {
+        self.configure(session, 0)?;
+        session.start()
     }
 
     /// Gives `take` the samples that touch `span`. The last one stays unread, as the next frame

@@ -115,6 +115,9 @@ impl VulkanProfiler {
                 slot.fail(error);
                 self.close(slot);
             } else {
+                if slot.start.fence().is_some() {
+                    self.link.update(|_| ());
+                }
                 return Some(slot);
             }
         }

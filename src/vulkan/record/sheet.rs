@@ -31,6 +31,8 @@ const LARGEST_BLOCK: u32 = 256;
 pub(in crate::vulkan) struct Mode {
     /// How many more timestamps make an idle gap that outlasts a sampling interval.
     pub gap_timestamps: u32,
+    /// How many timestamps keep the GPU idle before the frame, while the sampler starts.
+    pub lead_in_timestamps: u32,
     /// How many ranges to have room for.
     pub max_ranges: u32,
     pub native: RangeCommands,
@@ -42,7 +44,10 @@ impl Mode {
     fn query_limits(&self, gpu: &Gpu) -> (u32, u32) {
         // Blocks can waste as many queries as they use; gaps take theirs one at a time.
         let boundary = (self.gap_timestamps + 1).max(2) << u32::from(gpu.lazy_timestamps);
-        let pushes = 2 * self.max_ranges * boundary + 16 * self.gap_timestamps + 32;
+        let pushes = 2 * self.max_ranges * boundary
+            + 16 * self.gap_timestamps
+            + self.lead_in_timestamps
+            + 32;
         (pushes, pushes + self.max_ranges.min(MAX_DEPTH as u32) * boundary)
     }
 }
