@@ -50,6 +50,7 @@ pub(super) struct Slot {
     fence: Owned<vk::Fence>,
     pub start: Arc<Start>,
     state: State,
+    prologue: vk::CommandBuffer,
     marks: FrameMarks,
     reusables: Vec<Arc<Recording>>,
     /// The frame's copy of each reusable's results, one after another.
@@ -73,7 +74,7 @@ impl Start {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
     Unused,
-    /// Some commands were submitted, and no fence follows them.
+    /// Commands may have been submitted, and no fence follows them.
     Open,
     Fenced,
 }
@@ -92,6 +93,7 @@ impl Slot {
             fence: gpu.fence()?,
             start: Arc::new(Start { fence: gpu.fence()?, submitted: AtomicBool::new(false) }),
             state: State::Unused,
+            prologue: vk::CommandBuffer::null(),
             marks: FrameMarks::default(),
             reusables: Vec::new(),
             copies: None,
@@ -145,6 +147,15 @@ impl Slot {
         fence: vk::Fence,
         record: impl FnOnce(vk::CommandBuffer) -> T,
     ) -> Result<T> {
+        let (commands, value) = self.record(record)?;
+        // SAFETY: passed on to the caller.
+        unsafe { self.sheet.gpu.submit(&[commands], fence) }.map(|()| value)
+    }
+
+    fn record<T>(
+        &self,
+        record: impl FnOnce(vk::CommandBuffer) -> T,
+    ) -> Result<(vk::CommandBuffer, T)> {
         let (gpu, mut own) = (&self.sheet.gpu, lock(&self.commands));
         let begin = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
@@ -167,8 +178,7 @@ impl Slot {
                 .map_err(failed("vkBeginCommandBuffer"))?;
             let value = record(commands);
             gpu.device.end_command_buffer(commands).map_err(failed("vkEndCommandBuffer"))?;
-            gpu.submit(&[commands], fence)?;
-            Ok(value)
+            Ok((commands, value))
         }
     }
 
@@ -176,12 +186,10 @@ impl Slot {
         lock(&self.sheet.gpu.reusables).iter().filter_map(Weak::upgrade).collect()
     }
 
-    /// Resets the queries and marks the start of the frame.
-    ///
-    /// # Safety
-    /// The caller must have the queue to itself.
-    pub unsafe fn begin(&mut self, number: u64) -> Result<()> {
-        (self.number, self.began, self.reusables) = (number, Instant::now(), self.live_reusables());
+    /// Records the commands that reset the queries and mark the start of the frame. A lead-in has
+    /// thousands, so the worker does this.
+    pub fn prepare(&mut self, purpose: Purpose) -> Result<()> {
+        self.purpose = purpose;
         let (sheet, gap) = (&self.sheet, self.sheet.mode.gap_timestamps);
         // A new sheet always has room for these.
         let take = |extra| {
@@ -195,28 +203,42 @@ impl Slot {
             empty: (gap > 0).then(|| take(gap)),
             end: take(quiet),
         };
-        // SAFETY: the caller has the queue; the queries are reset first, and were taken for this.
+        // SAFETY: the queries are reset first, and were taken for this.
+        let (prologue, ()) = self.record(|commands| unsafe {
+            sheet.record_reset(commands);
+            std::iter::once(marks.start)
+                .chain(marks.empty)
+                .for_each(|mark| self.record_mark(commands, mark));
+        })?;
+        (self.prologue, self.marks) = (prologue, marks);
+        Ok(())
+    }
+
+    /// Starts the frame on the queue.
+    ///
+    /// # Safety
+    /// The caller must have the queue to itself.
+    pub unsafe fn begin(&mut self, number: u64) -> Result<()> {
+        (self.number, self.began, self.reusables) = (number, Instant::now(), self.live_reusables());
+        self.state = State::Open;
+        let gpu = &self.sheet.gpu;
+        // SAFETY: the caller has the queue, and the slot has been prepared.
         unsafe {
-            if lead_in > 0 {
-                sheet.gpu.submit(&[], *self.start.fence)?;
-                self.start.submitted.store(true, Ordering::Release);
-                self.state = State::Open;
-            }
-            self.submit(vk::Fence::null(), |commands| {
-                sheet.record_reset(commands);
-                if !self.reusables.is_empty() {
-                    transfer_barrier(&sheet.gpu, commands);
+            if !self.reusables.is_empty() {
+                self.submit(vk::Fence::null(), |commands| {
+                    transfer_barrier(gpu, commands);
                     self.reusables
                         .iter()
-                        .for_each(|reusable| reusable.record_clear_runs(&sheet.gpu, commands));
-                }
-                std::iter::once(marks.start)
-                    .chain(marks.empty)
-                    .for_each(|mark| self.record_mark(commands, mark));
-            })?;
+                        .for_each(|reusable| reusable.record_clear_runs(gpu, commands));
+                })?;
+            }
+            if self.sheet.mode.lead_in_timestamps > 0 {
+                gpu.submit(&[], *self.start.fence)?;
+                self.start.submitted.store(true, Ordering::Release);
+            }
+            gpu.submit(&[self.prologue], vk::Fence::null())?;
         }
         self.sheet.mark_reset();
-        (self.marks, self.state) = (marks, State::Open);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use nvperf::{Engine, Error, Request, Sdk};
 
 const GROUPS: &str = "sm__ctas_launched.sum";
 const SM: &str = "sm__throughput.avg.pct_of_peak_sustained_elapsed";
-const L2: &str = "lts__t_sectors.sum";
+const PCIE: &str = "pcie__read_bytes.sum";
 
 fn evaluator(chip: &str) -> MetricsEvaluator {
     MetricsEvaluator::new(&Sdk::load().unwrap(), chip).unwrap()
@@ -18,8 +18,8 @@ fn names_and_requests_give_the_same_aligned_images() {
     let evaluator = evaluator("AD102");
     for engine in [Engine::Native, Engine::Sampled] {
         let builder = || MetricsConfigBuilder::new(&evaluator, engine).unwrap();
-        let by_name = builder().add_metrics([GROUPS, L2]).unwrap().build().unwrap();
-        let requests = [GROUPS, L2].map(|name| evaluator.request(name).unwrap());
+        let by_name = builder().add_metrics([GROUPS, PCIE]).unwrap().build().unwrap();
+        let requests = [GROUPS, PCIE].map(|name| evaluator.request(name).unwrap());
         let by_request = builder().add_requests(&requests).unwrap().build().unwrap();
         assert_eq!(by_name.counter_data_prefix(), by_request.counter_data_prefix());
         assert_eq!(
@@ -51,7 +51,7 @@ fn adding_after_a_build_gives_a_new_image_and_no_extra_pass() {
     let evaluator = evaluator("AD102");
     let mut builder = MetricsConfigBuilder::new(&evaluator, Engine::Native).unwrap();
     let first = builder.add_metric(GROUPS).unwrap().build().unwrap();
-    let second = builder.add_metric(L2).unwrap().build().unwrap();
+    let second = builder.add_metric(PCIE).unwrap().build().unwrap();
     assert_eq!((first.passes(), second.passes(), second.metrics().len()), (1, 1, 2));
     assert!(
         first.config_image() != second.config_image()
@@ -74,7 +74,7 @@ fn a_batch_with_a_metric_that_the_chip_lacks_adds_nothing() {
     let mut builder = MetricsConfigBuilder::new(&evaluator, Engine::Sampled).unwrap();
     let alone = builder.add_metric(GROUPS).unwrap().build().unwrap();
     let message =
-        builder.add_metrics([L2, "sm__threads_launched_shader_xs.sum"]).unwrap_err().to_string();
+        builder.add_metrics([PCIE, "sm__threads_launched_shader_xs.sum"]).unwrap_err().to_string();
     assert!(
         ["GH100", "shader_xs", "Did you mean sm__threads_launched_shader_"]
             .iter()

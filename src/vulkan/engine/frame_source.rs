@@ -126,7 +126,8 @@ impl FrameSource {
                 Slot::new(&self.gpu, mode)?
             }
         };
-        (slot.purpose, slot.ticket) = (purpose, self.next_ticket);
+        slot.prepare(purpose)?;
+        slot.ticket = self.next_ticket;
         self.next_ticket += 1;
         let start = slot.start.clone();
         self.link.update(|state| state.offers.push_back(slot));
