@@ -1,4 +1,24 @@
 //! Push a range in a Vulkan renderer, get NVIDIA hardware counters back.
+//!
+//! | to | see |
+//! |---|---|
+//! | profile a renderer | [`VulkanProfiler`], [`Ranges`] |
+//! | choose what to measure | [`Preset`], [`Request`] |
+//! | read the result | [`Capture`], [`Range`], [`Value`] |
+//! | load NVIDIA's library | [`Sdk`] |
+//! | list and schedule metrics without a GPU | [`metrics`] |
+//!
+//! NVIDIA's library is loaded at run time. Without it, or on another vendor's GPU, ranges still get
+//! their durations.
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `json` | capture files |
+//! | `report` | CSV, trace and HTML views |
+//! | `bench` | benchmark sweeps |
+//! | `monitor` | temperature, clock and power readings |
+//! | `occupancy` | theoretical occupancy |
+//! | `bindgen` | bindings generated at build time; needs libclang |
 
 #[cfg(feature = "bench")]
 pub mod bench;

@@ -55,7 +55,8 @@ impl<'p> Timer<'p> {
         // SAFETY: the constructor's contract gives this thread the queue and vouches for `record`.
         let capture = unsafe {
             self.profiler.capture(request, |frame| {
-                if ran.is_ok() {
+                // Frames between counter passes hold the clocks up; timed runs have none to wait for.
+                if ran.is_ok() && (frame.is_measured() || request.wants_counters()) {
                     ran = self.submitter.run(|commands| {
                         let recorder = ranges.on(frame, commands);
                         let _range = recorder.scope(RANGE);

@@ -100,8 +100,11 @@ fn any_status_gives_an_error_that_names_the_call() {
 #[test]
 fn live_mode_goes_on_with_durations_when_a_sampler_call_fails() {
     let mut stage = Stage::new(Engine::Sampled);
+    // A ratio makes live mode sum raw samples too.
+    let request =
+        Request::from(Preset::Live).metric("sm__cycles_active.avg.pct_of_peak_sustained_active");
     let run_live = |stage: &mut Stage| {
-        stage.rig.profiler.start_live(Request::from(Preset::Live));
+        stage.rig.profiler.start_live(&request);
         assert_eq!(stage.next_live_frame().engine, Engine::Sampled);
     };
     let mut calls = calls_of(&mut stage, run_live);
@@ -118,7 +121,7 @@ fn live_mode_goes_on_with_durations_when_a_sampler_call_fails() {
         println!("failing {function}");
         stage.restart();
         stage.fail(function, 0, sys::NVPA_STATUS_OUT_OF_MEMORY);
-        stage.rig.profiler.start_live(Preset::Live);
+        stage.rig.profiler.start_live(&request);
         assert!(stage.next_result().unwrap_err().to_string().contains(function));
         expect_right(&stage.next_live_frame());
         stage.expect_a_right_capture();

@@ -11,7 +11,12 @@ fn evaluator(chip: &str) -> MetricsEvaluator {
 fn every_listed_chip_has_a_described_catalogue() {
     for chip in Sdk::load().unwrap().chips() {
         let catalogue = evaluator(&chip.to_lowercase()).catalogue().unwrap();
-        assert!(catalogue.len() > 200, "{chip}");
+        // The oldest library lists chips before Volta with little more than their timers.
+        if ["GM", "GP"].iter().any(|family| chip.starts_with(family)) {
+            assert!(!catalogue.is_empty(), "{chip}");
+            continue;
+        }
+        assert!(catalogue.len() > 500, "{chip}");
         let elapsed = catalogue.iter().find(|metric| metric.name == "sm__cycles_elapsed").unwrap();
         assert!(
             elapsed.kind == MetricKind::Counter
