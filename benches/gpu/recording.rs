@@ -104,7 +104,7 @@ pub fn run(rig: &mut Rig) {
             };
             let (time, commands, _pool) = warm(&gpu, |commands| _ = vulkan(commands, 16), record);
             let timestamps = (TIMESTAMPS.get() - before.get()) as u32 / (2 * PAIRS);
-            if frame.pass().is_some() == (what == "counter") {
+            if frame.is_measured() && frame.pass().is_some() == (what == "counter") {
                 width = timestamps;
                 ours.push(time);
                 allocations.push(allocated);
@@ -148,7 +148,7 @@ pub fn run(rig: &mut Rig) {
                 let threads: Vec<_> = (0..threads).map(|_| scope.spawn(record)).collect();
                 threads.into_iter().map(|thread| thread.join().unwrap()).collect()
             });
-            times.extend(recorded.iter().map(|(time, ..)| time));
+            times.extend(recorded.iter().filter(|_| frame.is_measured()).map(|(time, ..)| time));
             unsafe {
                 gpu.submit(&recorded.iter().map(|&(_, commands, _)| commands).collect::<Vec<_>>())
             }

@@ -10,19 +10,15 @@ use nvperf::{Engine, Preset, Sdk, sys};
 use crate::common::Rig;
 use crate::game::Game;
 use crate::probes::cpu_seconds;
-use crate::support::{BareEvaluator, report, seconds};
+use crate::support::{BareEvaluator, median, report, seconds};
 
-const FRAMES: u32 = 500;
+const FRAMES: u32 = 200;
 const RANGES: usize = 100;
+const ROUNDS: usize = 3;
 
 pub fn run(rig: &mut Rig) {
     let mut game = Game::new(rig, RANGES as u32, 1, 10.0);
-    game.go_live(rig);
-    let before = cpu_seconds("nvperf-worker");
-    let frame_ms = game.frame_ms(rig, FRAMES - 4);
-    let worker_ms = 1e3 * (cpu_seconds("nvperf-worker") - before) / f64::from(FRAMES);
-    unsafe { rig.profiler.release() }.unwrap();
-
+    let frame = Duration::from_secs_f64(game.frame_ms(rig, 20) / 1e3);
     let (gpu, sdk) = (rig.gpu.clone(), rig.sdk.clone().unwrap());
     let device = unsafe {
         nvperf::vulkan::nvidia_device(&sdk, &gpu.entry, &gpu.instance, gpu.physical, &gpu.device)
@@ -37,39 +33,103 @@ pub fn run(rig: &mut Rig) {
         .unwrap()
         .build()
         .unwrap();
-    let frame = Duration::from_secs_f64(frame_ms / 1e3);
-    let [decode, sum, evaluate] = std::thread::scope(|threads| {
-        let bare = threads.spawn(|| unsafe { bare_frames(&sdk, &device, &config, frame) });
-        while !bare.is_finished() {
-            game.step(rig);
-        }
-        bare.join().unwrap().map(|seconds| 1e3 * seconds / f64::from(FRAMES))
-    });
+    let worker_ms = |game: &mut Game, rig: &mut Rig| {
+        let before = cpu_seconds("nvperf-worker");
+        (0..FRAMES).for_each(|_| game.step(rig));
+        let spent = cpu_seconds("nvperf-worker") - before;
+        unsafe { rig.profiler.release() }.unwrap();
+        1e3 * spent / f64::from(FRAMES)
+    };
+    let bare_ms = |game: &mut Game, rig: &mut Rig, summed| {
+        let (sdk, device, config) = (&sdk, &device, &config);
+        std::thread::scope(|threads| {
+            let bare =
+                threads.spawn(move || unsafe { bare_frames(sdk, device, config, frame, summed) });
+            while !bare.is_finished() {
+                game.step(rig);
+            }
+            bare.join().unwrap().map(|seconds| 1e3 * seconds / f64::from(FRAMES))
+        })
+    };
+    let round = |_| {
+        game.go_live(rig);
+        let worker = worker_ms(&mut game, rig);
+        let ([decode, sum, _], [lean_decode, _, evaluate]) =
+            (bare_ms(&mut game, rig, true), bare_ms(&mut game, rig, false));
+        rig.profiler.start_live(nvperf::Request::timing());
+        [worker, decode + sum, lean_decode, evaluate, worker_ms(&mut game, rig)]
+    };
+    let rounds: Vec<_> = (0..ROUNDS).map(round).collect();
+    let [worker, decode_and_sum, decode, evaluate, timing] =
+        std::array::from_fn(|at| median(rounds.iter().map(|round| round[at]).collect()));
     report(
         "worker CPU a frame, against bare decode and sum",
-        (worker_ms, decode + sum),
+        (worker, decode_and_sum),
         "ms",
         "1.25x",
     );
-    report(
-        "  against those and bare evaluation",
-        (worker_ms, decode + sum + evaluate),
-        "ms",
-        "none",
+    report("  against the library calls that it makes", (worker, decode + evaluate), "ms", "none");
+    println!(
+        "  those: decode {decode:.2} ms, evaluate {evaluate:.2} ms; the worker with durations alone: {timing:.2} ms"
     );
-    println!("  bare: decode {decode:.2} ms, sum {sum:.2} ms, evaluate {evaluate:.2} ms");
 }
 
-/// Seconds spent decoding, summing each sample into the two ranges that share it, and evaluating
-/// each sample and each range.
+/// The layout that live mode decodes into: one total for each counter, which cannot be summed.
+unsafe fn prefix_without_instances(sdk: &Sdk, config: &MetricsConfig) -> Vec<u8> {
+    let chip = CString::new(config.chip()).unwrap();
+    let counters =
+        MetricsEvaluator::new(sdk, config.chip()).unwrap().raw_counters(config.metrics()).unwrap();
+    let request = |counter: &nvperf::metrics::RawCounter| sys::NVPW_RawCounterRequest {
+        pRawCounterName: counter.name().as_ptr(),
+        ..Default::default()
+    };
+    let requests: Vec<_> = counters.iter().map(request).collect();
+    unsafe {
+        let layout = bare!(sdk, NVPW_CounterDataBuilder_Create_Params { pChipName: chip.as_ptr() })
+            .pCounterDataBuilder;
+        bare!(
+            sdk,
+            NVPW_CounterDataBuilder_AddRawCounters_Params {
+                pCounterDataBuilder: layout,
+                rawCounterRequestStructSize: sys::NVPW_RawCounterRequest_STRUCT_SIZE,
+                numRawCounterRequests: requests.len(),
+                pRawCounterRequests: requests.as_ptr(),
+            }
+        );
+        let mut prefix = vec![
+            0;
+            bare!(
+                sdk,
+                NVPW_CounterDataBuilder_GetCounterDataPrefix_Params { pCounterDataBuilder: layout }
+            )
+            .bytesCopied
+        ];
+        assert!(prefix.as_ptr().cast::<u64>().is_aligned());
+        bare!(
+            sdk,
+            NVPW_CounterDataBuilder_GetCounterDataPrefix_Params {
+                pCounterDataBuilder: layout,
+                pBuffer: prefix.as_mut_ptr(),
+                bytesAllocated: prefix.len()
+            }
+        );
+        bare!(sdk, NVPW_CounterDataBuilder_Destroy_Params { pCounterDataBuilder: layout });
+        prefix
+    }
+}
+
+/// Seconds spent decoding; and then either summing each sample into the two ranges that share it,
+/// or evaluating it.
 unsafe fn bare_frames(
     sdk: &Sdk,
     device: &NvidiaDevice,
     config: &MetricsConfig,
     frame: Duration,
+    summed: bool,
 ) -> [f64; 3] {
-    let (index, prefix, program) =
-        (device.index(), config.counter_data_prefix(), config.config_image());
+    let lean = unsafe { prefix_without_instances(sdk, config) };
+    let prefix = if summed { config.counter_data_prefix() } else { &lean };
+    let (index, program) = (device.index(), config.config_image());
     let options = sys::NVPW_GPU_PeriodicSampler_CounterDataImageOptions {
         structSize: sys::NVPW_GPU_PeriodicSampler_CounterDataImageOptions_STRUCT_SIZE,
         pCounterDataPrefix: prefix.as_ptr(),
@@ -102,11 +162,12 @@ unsafe fn bare_frames(
             )
         };
         clear();
+        let full = config.counter_data_prefix();
         let sums_size = bare!(
             sdk,
             NVPW_CounterData_CalculateCounterDataImageCopySize_Params {
-                pCounterDataPrefix: prefix.as_ptr(),
-                counterDataPrefixSize: prefix.len(),
+                pCounterDataPrefix: full.as_ptr(),
+                counterDataPrefixSize: full.len(),
                 maxNumRanges: RANGES as u32,
                 pCounterDataSrc: samples,
             }
@@ -116,8 +177,8 @@ unsafe fn bare_frames(
         bare!(
             sdk,
             NVPW_CounterData_InitializeCounterDataImageCopy_Params {
-                pCounterDataPrefix: prefix.as_ptr(),
-                counterDataPrefixSize: prefix.len(),
+                pCounterDataPrefix: full.as_ptr(),
+                counterDataPrefixSize: full.len(),
                 maxNumRanges: RANGES as u32,
                 pCounterDataSrc: samples,
                 pCounterDataDst: sums.as_mut_ptr().cast(),
@@ -193,8 +254,9 @@ unsafe fn bare_frames(
                 .numPopulatedRanges;
             });
             spent[1] += seconds(|| {
-                for (sample, range) in
-                    (0..count).flat_map(|sample| [(sample, sample), (sample, sample + 1)])
+                for (sample, range) in (0..count)
+                    .filter(|_| summed)
+                    .flat_map(|sample| [(sample, sample), (sample, sample + 1)])
                 {
                     bare!(
                         sdk,
@@ -211,9 +273,8 @@ unsafe fn bare_frames(
             });
             spent[2] += seconds(|| {
                 (0..count)
+                    .filter(|_| !summed)
                     .for_each(|sample| evaluator.evaluate(&requests, &image, sample, &mut numbers));
-                (0..RANGES)
-                    .for_each(|range| evaluator.evaluate(&requests, &sums, range, &mut numbers));
             });
         }
         bare!(sdk, NVPW_GPU_PeriodicSampler_StopSampling_Params { deviceIndex: index });

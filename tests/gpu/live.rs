@@ -100,6 +100,16 @@ fn live_mode_names_limiters_and_recovers_from_an_overflow() {
     });
     (0..20).for_each(|_| drop(until(|| step(&mut rig, &scene))));
 
+    #[cfg(feature = "report")]
+    {
+        let (frame, mut file, mut trace) =
+            (until(|| step(&mut rig, &scene)), Vec::new(), Vec::new());
+        frame.write_json(&mut file).unwrap();
+        assert_eq!(Capture::from_json(str::from_utf8(&file).unwrap()).unwrap(), frame);
+        nvperf::report::Format::Trace.write(&frame, &mut trace).unwrap();
+        assert!(str::from_utf8(&trace).unwrap().matches(r#""ph":"C""#).count() > 100);
+    }
+
     let latest = rig.profiler.latest().unwrap();
     println!("{latest}");
     assert_eq!(latest.engine, Engine::Sampled);

@@ -20,6 +20,9 @@ use crate::metrics::Scaling;
 const MEMORY: f64 = 0.95;
 /// Each frame refines the previous frame's fit this many times.
 const SWEEPS: usize = 4;
+/// Each range also counts as having run at its sample's mean rate for this part of the sample.
+/// Otherwise a sliver, such as the time between two ranges, could claim any amount.
+const PRIOR: f64 = 0.04;
 /// A sample of more pieces than this says too little about any of them.
 const MOST_PIECES: usize = 16;
 /// A part of the sample's own rate that every range is granted, so that a rate of 0 can recover.
@@ -126,9 +129,10 @@ impl Sharpener {
                 None => pieces.push((overlap as f64, owner, targets)),
             }
         }
+        let prior = (PRIOR * sample_ns).powi(2);
         let teaches = pieces.len() <= MOST_PIECES;
         for (at, &(overlap, owner, _)) in pieces.iter().enumerate().filter(|_| teaches) {
-            self.slots[owner].1.weight += overlap * overlap;
+            self.slots[owner].1.weight += overlap * overlap + prior;
             for &(other_overlap, other, _) in &pieces[..at] {
                 *self.couplings.entry((self.slots[owner].0, self.slots[other].0)).or_default() +=
                     overlap * other_overlap;
@@ -148,7 +152,8 @@ impl Sharpener {
                 .sum();
             for &(overlap, owner, targets) in &pieces {
                 let fit = &mut self.slots[owner].1;
-                fit.evidence[column] += if teaches { overlap * amount } else { 0.0 };
+                fit.evidence[column] +=
+                    if teaches { overlap * amount + prior * even_rate } else { 0.0 };
                 for target in targets {
                     let credit = &mut self.shares[target * self.amounts.len() + column];
                     credit.by_overlap += overlap * even_rate;

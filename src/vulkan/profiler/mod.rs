@@ -22,7 +22,7 @@ const MAX_EMPTY_FRAMES: u32 = 16;
 const WORKER_TURN: Duration = Duration::from_millis(2);
 
 /// Why a capture failed, and the durations that it had by then.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, PartialEq, thiserror::Error)]
 #[error("{error}")]
 #[non_exhaustive]
 pub struct Failure {
@@ -30,6 +30,13 @@ pub struct Failure {
     pub error: Error,
     /// The frame's ranges and durations, unless the failure came before them.
     pub timings: Option<Box<Capture>>,
+}
+
+// What `unwrap` and a failing `main` show: the remedy, and not a whole capture.
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Failure({})", self.error)
+    }
 }
 
 impl From<Error> for Failure {
