@@ -13,7 +13,7 @@
 //!
 //! | feature | adds |
 //! |---|---|
-//! | `json` | capture files |
+//! | `json` | capture and sweep files, and their comparison |
 //! | `report` | CSV, trace and HTML views |
 //! | `bench` | benchmark sweeps |
 //! | `monitor` | temperature, clock and power readings |
@@ -35,6 +35,7 @@ pub mod monitor;
 pub mod occupancy;
 pub mod report;
 pub mod sdk;
+mod sort;
 #[doc(hidden)]
 pub mod sys;
 pub mod vulkan;

@@ -1,9 +1,8 @@
 //! One capture from several repeats.
 
 use super::matching::match_ranges;
-use super::{
-    Capture, FrameTimes, Losses, Quality, Range, RangeData, Readings, Reason, Sampling, Value,
-};
+use super::{Capture, FrameTimes, Losses, Quality, RangeData, Reason, Sampling, Value};
+use crate::sort::{ascending, sort_by_key};
 
 /// Captures that have no median.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -65,13 +64,20 @@ impl Capture {
             },
             ranges: median_ranges(repeats),
             tracks: None,
-            readings: repeats.iter().filter_map(|it| it.readings.clone()).reduce(Readings::joined),
+            #[cfg(any(feature = "json", feature = "monitor"))]
+            readings: repeats
+                .iter()
+                .filter_map(|it| it.readings.clone())
+                .reduce(super::Readings::joined),
             theoretical: Default::default(),
             ..first.clone()
         };
-        for (&index, occupancy) in &first.theoretical {
-            let same = median.range(&Range::new(first, index).path()).map(|it| it.index());
-            median.theoretical.extend(same.map(|index| (index, occupancy.clone())));
+        for range in first.ranges() {
+            if let Some(occupancy) = range.theoretical_occupancy()
+                && let Some(same) = median.range(&range.path())
+            {
+                median.set_theoretical(same.index(), occupancy);
+            }
         }
         Ok(median)
     }
@@ -118,7 +124,7 @@ fn median_ns(times: impl Iterator<Item = u64>) -> Option<u64> {
 
 fn sorted(numbers: impl Iterator<Item = f64>) -> Vec<f64> {
     let mut numbers: Vec<f64> = numbers.collect();
-    numbers.sort_unstable_by(f64::total_cmp);
+    sort_by_key(&mut numbers, |&number| ascending(number));
     numbers
 }
 

@@ -1,6 +1,7 @@
 //! What a profiler measured, as plain data that needs neither Vulkan nor NVIDIA's library.
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "json")]
 mod comparison;
 mod context;
 mod diagnosis;
@@ -11,12 +12,15 @@ pub(crate) mod median;
 mod occupancy;
 mod overview;
 mod range;
+#[cfg(any(feature = "json", feature = "monitor"))]
 mod readings;
+#[cfg(feature = "json")]
 mod sweep;
 #[cfg(test)]
 pub(crate) mod testing;
 mod value;
 
+#[cfg(feature = "json")]
 pub use comparison::{Change, Comparison, MetricChange, RangeChange};
 pub use context::{ClockState, Device, Engine, FrameTimes, Losses, PassedOver, Sampling, Skipped};
 pub(crate) use diagnosis::Rules;
@@ -28,9 +32,11 @@ pub use occupancy::{Occupancy, OccupancyCurve, OccupancyStudy, Resource};
 pub use overview::{Overview, Recent, Row};
 pub use range::Range;
 pub(crate) use range::RangeData;
+#[cfg(any(feature = "json", feature = "monitor"))]
 pub use readings::{Readings, Sensor, Summary, Throttle, Throttling};
 #[cfg(feature = "json")]
 pub use sweep::Saved;
+#[cfg(feature = "json")]
 pub use sweep::{
     CaseChange, Estimate, Sweep, SweepCase, SweepComparison, SweepCounter, SweepFailure,
 };
@@ -62,13 +68,14 @@ pub struct Capture {
     /// What was lost on the way.
     pub losses: Losses,
     /// The card's sensors while it was taken, if the profiler had a monitor.
+    #[cfg(any(feature = "json", feature = "monitor"))]
     pub readings: Option<Readings>,
     pub(crate) columns: Vec<Column>,
     /// Depth first, so that a parent comes right before its descendants.
     pub(crate) ranges: Vec<RangeData>,
     pub(crate) tracks: Option<Tracks>,
-    /// By the index of the range.
-    pub(crate) theoretical: std::collections::BTreeMap<usize, Occupancy>,
+    /// One for each range, or empty if none has one.
+    pub(crate) theoretical: Vec<Option<Occupancy>>,
 }
 
 impl Capture {
@@ -86,6 +93,7 @@ impl Capture {
             columns: Vec::new(),
             ranges: Vec::new(),
             tracks: None,
+            #[cfg(any(feature = "json", feature = "monitor"))]
             readings: None,
             theoretical: Default::default(),
         }

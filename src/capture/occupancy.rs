@@ -120,15 +120,20 @@ impl Capture {
     pub fn set_theoretical_occupancy(&mut self, range: &str, occupancy: &Occupancy) -> usize {
         let matching = self.ranges().filter(|it| it.name() == range || it.has_path(range));
         let indices: Vec<usize> = matching.map(|it| it.index()).collect();
-        self.theoretical.extend(indices.iter().map(|&index| (index, occupancy.clone())));
+        indices.iter().for_each(|&index| self.set_theoretical(index, occupancy));
         indices.len()
+    }
+
+    pub(crate) fn set_theoretical(&mut self, range: usize, occupancy: &Occupancy) {
+        self.theoretical.resize(self.ranges.len(), None);
+        self.theoretical[range] = Some(occupancy.clone());
     }
 }
 
 impl<'a> Range<'a> {
     /// What [`Capture::set_theoretical_occupancy`] noted for it.
     pub fn theoretical_occupancy(&self) -> Option<&'a Occupancy> {
-        self.capture().theoretical.get(&self.index())
+        self.capture().theoretical.get(self.index())?.as_ref()
     }
 
     /// The measured share of the GPU's warp slots that were in use, in percent: the metric

@@ -202,6 +202,7 @@ impl Readings {
 }
 
 /// A sentence, if two measurements ran at different graphics clocks.
+#[cfg(feature = "json")]
 pub(crate) fn clock_change(old: Option<&Readings>, new: Option<&Readings>) -> Option<String> {
     let clock = |readings: &Readings| Some(readings.get(Sensor::GraphicsClock)?.median);
     let (old, new) = (clock(old?)?, clock(new?)?);

@@ -1,6 +1,7 @@
 //! Suggestions for a misspelt metric.
 
 use super::MetricsEvaluator;
+use crate::sort::sort_by_key;
 
 const SUGGESTIONS: usize = 3;
 /// Longer than any metric's name.
@@ -24,7 +25,7 @@ impl MetricsEvaluator {
             .map(|(known, kind)| (edit_distance(base, &known.to_ascii_lowercase()), known, kind))
             .filter(|(distance, ..)| *distance <= base.len() / 3 + 1)
             .collect();
-        scored.sort_by_key(|&(distance, known, _)| (distance, known));
+        sort_by_key(&mut scored, |&(distance, ..)| (distance as u64, 0));
         let complete = |(_, known, kind): (usize, &String, &super::MetricKind)| {
             let same_suffix = format!("{known}{suffix}");
             let valid = matches!(self.parse(&same_suffix), Ok(Some(_)));

@@ -2,6 +2,7 @@
 
 use super::numbers::quantity;
 use crate::capture::{Capture, Diagnosis, Range, Rules, Verdict};
+use crate::sort::{descending, sort_by_key};
 
 /// A verdict in a few characters.
 pub(crate) fn brief(verdict: Verdict) -> String {
@@ -41,7 +42,7 @@ pub(crate) fn worth_a_look<'a>(
         .ranges()
         .filter(|range| limited(range) && in_children(range) < time(range) / 2.0)
         .collect();
-    ranges.sort_by(|one, other| time(other).total_cmp(&time(one)));
+    sort_by_key(&mut ranges, |range| descending(time(range)));
     ranges.truncate(count);
     ranges
 }

@@ -3,6 +3,7 @@
 
 #[cfg(feature = "report")]
 mod chart;
+#[cfg(feature = "json")]
 mod comparison;
 #[cfg(feature = "report")]
 mod csv;
@@ -14,8 +15,10 @@ mod html;
 pub(crate) mod numbers;
 #[cfg(feature = "report")]
 mod occupancy;
+mod overview;
 pub(crate) mod printable;
 pub(crate) mod summary;
+#[cfg(feature = "json")]
 mod sweep;
 pub(crate) mod table;
 pub(crate) mod text;
@@ -28,5 +31,3 @@ pub use format::Format;
 #[cfg(feature = "report")]
 pub use occupancy::save_occupancy_html;
 pub use printable::Printable;
-
-mod overview;

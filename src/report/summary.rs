@@ -1,7 +1,7 @@
 //! What every view says about a capture as a whole. The text is not yet escaped.
 
 use super::numbers::{counted, time};
-use crate::capture::{Capture, ClockState, PassedOver, Readings, Skipped};
+use crate::capture::{Capture, ClockState, PassedOver, Skipped};
 
 /// SM activity outside all ranges, in percent, that is worth a warning.
 const NOTABLE_OUTSIDE_PERCENT: f64 = 5.0;
@@ -40,12 +40,24 @@ pub(crate) fn facts(capture: &Capture) -> Vec<(&'static str, String)> {
         ("Engine", engine.join(", ")),
         ("Frame", format!("{elapsed} elapsed, {busy} busy, {ranges}")),
     ];
-    let sensors = capture.readings.iter().flat_map(Readings::sensors);
-    let sensors: Vec<String> = sensors
-        .map(|(sensor, it)| format!("{sensor} {:.0} {}", it.median, sensor.unit()))
-        .collect();
+    let (sensors, _) = readings(capture);
     facts.extend((!sensors.is_empty()).then(|| ("Sensors", sensors.join(", "))));
     facts
+}
+
+/// Each sensor's median, and the monitor's warnings.
+#[cfg(any(feature = "json", feature = "monitor"))]
+fn readings(capture: &Capture) -> (Vec<String>, Vec<String>) {
+    let Some(readings) = &capture.readings else { return Default::default() };
+    let medians = readings
+        .sensors()
+        .map(|(sensor, it)| format!("{sensor} {:.0} {}", it.median, sensor.unit()));
+    (medians.collect(), readings.warnings())
+}
+
+#[cfg(not(any(feature = "json", feature = "monitor")))]
+fn readings(_: &Capture) -> (Vec<String>, Vec<String>) {
+    Default::default()
 }
 
 /// What puts the numbers in doubt.
@@ -88,8 +100,8 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
         .filter(|&(count, ..)| count > 0)
         .map(|(count, one, many, rest)| format!("{} {rest}.", counted(count, one, many)))
         .collect();
-    let doubts = capture.readings.iter().flat_map(Readings::warnings);
-    warnings.extend(doubts.map(|doubt| format!("During the capture {doubt}.")));
+    let (_, doubts) = readings(capture);
+    warnings.extend(doubts.iter().map(|doubt| format!("During the capture {doubt}.")));
     let outside = capture.sampling.and_then(|sampling| sampling.sm_active_outside_percent);
     if let Some(percent) = outside.filter(|&percent| percent >= NOTABLE_OUTSIDE_PERCENT) {
         warnings.push(format!(

@@ -26,8 +26,8 @@ pub(super) fn sentence(range: Range<'_>) -> Option<String> {
 /// A row for each range that has a theoretical occupancy.
 pub(super) fn write_table(f: &mut fmt::Formatter<'_>, capture: &Capture) -> fmt::Result {
     let (mut paths, mut measured, mut computed) = (Vec::new(), Vec::new(), Vec::new());
-    for (&index, theoretical) in &capture.theoretical {
-        let range = Range::new(capture, index);
+    for range in capture.ranges() {
+        let Some(theoretical) = range.theoretical_occupancy() else { continue };
         paths.push(shortened(&range.path(), NAME_WIDTH));
         measured.push(achieved(range).unwrap_or_else(|| "-".into()));
         computed.push(theoretical.to_string());

@@ -233,11 +233,16 @@ impl fmt::Debug for Sdk {
 
 #[inline]
 unsafe fn checked<B: Block>(api: &Api, mut block: B) -> Result<B> {
+    #[inline(never)]
+    fn failure(status: Option<sys::NVPA_Status>, function: &'static str) -> Error {
+        status.map_or(Error::MissingSymbol { symbol: function }, |status| {
+            Status(status).into_error(function)
+        })
+    }
     // SAFETY: passed on to the caller.
     match unsafe { api.call(&mut block) } {
         Some(sys::NVPA_STATUS_SUCCESS) => Ok(block),
-        Some(status) => Err(Status(status).into_error(B::FUNCTION)),
-        None => Err(Error::MissingSymbol { symbol: B::FUNCTION }),
+        status => Err(failure(status, B::FUNCTION)),
     }
 }
 

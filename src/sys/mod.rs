@@ -68,12 +68,22 @@ impl Api {
     /// The block must meet that function's requirements.
     #[inline]
     pub unsafe fn call<B: Block>(&self, block: &mut B) -> Option<NVPA_Status> {
-        let function = self.0[B::INDEX]?;
-        let block = std::ptr::from_mut(block);
+        // SAFETY: passed on to the caller.
+        unsafe { self.call_untyped(B::INDEX, B::SIZE, std::ptr::from_mut(block).cast()) }
+    }
+
+    /// Not generic, so that it is compiled once for all the functions.
+    unsafe fn call_untyped(
+        &self,
+        index: usize,
+        size: usize,
+        block: *mut c_void,
+    ) -> Option<NVPA_Status> {
+        let function = self.0[index]?;
         // SAFETY: `structSize` is the first field of every block; the caller vouches for the rest.
         unsafe {
-            block.cast::<usize>().write(B::SIZE);
-            Some(function(block.cast()))
+            block.cast::<usize>().write(size);
+            Some(function(block))
         }
     }
 }

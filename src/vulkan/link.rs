@@ -34,6 +34,7 @@ pub(super) struct State {
     /// Frames that have ended, on their way back to the worker.
     pub returned: VecDeque<Box<Slot>>,
     pub errand: Option<Errand>,
+    pub errand_done: bool,
     /// How many frames in a row had no range that ran.
     pub empty_frames: u32,
     /// The time between the last two `begin_frame` calls of a capture.

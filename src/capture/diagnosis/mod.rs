@@ -11,6 +11,7 @@ pub use limiter::Limiter;
 pub(crate) use rules::Rules;
 
 use super::{Quality, Range, Value};
+use crate::sort::{descending, sort_by_key};
 
 /// With the SMs active less than this, they lack work rather than room for it.
 const IDLE_SMS_PERCENT: f64 = 50.0;
@@ -118,7 +119,7 @@ impl Rules {
         let mut evidence = Vec::new();
         if !matches!(verdict, Verdict::NoCounters | Verdict::NoValues) {
             let mut loads: Vec<_> = self.suspects(values).collect();
-            loads.sort_by(|one, other| other.percent.total_cmp(&one.percent));
+            sort_by_key(&mut loads, |load| descending(load.percent));
             let busiest = loads.iter().take(4).map(|load| load.column);
             evidence.extend(busiest.chain(self.sm_active).chain(self.occupancy).map(|column| {
                 Evidence { metric: columns[column].name.clone(), value: values[column] }

@@ -63,7 +63,7 @@ impl<'a> Document<'a> {
             start_ns: range.start_ns,
             duration_ns: range.duration_ns,
             values: Cow::Borrowed(&range.values),
-            theoretical_occupancy: capture.theoretical.get(&index).cloned(),
+            theoretical_occupancy: capture.theoretical.get(index).cloned().flatten(),
         });
         let samples = capture.tracks().map(|tracks| {
             let samples = tracks.samples().map(|(span, values)| Sample {
@@ -105,9 +105,11 @@ impl<'a> Document<'a> {
             sampling: self.sampling,
             losses: self.losses,
             readings: self.readings,
-            theoretical: (self.ranges.iter().enumerate())
-                .filter_map(|(index, range)| Some((index, range.theoretical_occupancy.clone()?)))
-                .collect(),
+            theoretical: if self.ranges.iter().any(|range| range.theoretical_occupancy.is_some()) {
+                self.ranges.iter().map(|range| range.theoretical_occupancy.clone()).collect()
+            } else {
+                Vec::new()
+            },
             columns: self.metrics.into_owned(),
             ranges: tree(self.ranges, width)?,
             tracks: self.samples.map(|samples| tracks(&samples, width)).transpose()?,

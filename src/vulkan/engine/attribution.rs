@@ -7,6 +7,8 @@
 
 use std::ops::Range;
 
+use crate::sort::sort_by_key;
+
 /// A part of a sample, for the sum in slot `target`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Share {
@@ -49,7 +51,7 @@ impl Windows {
             .filter(|(_, span)| !span.is_empty())
             .flat_map(|(target, span)| [(span.start, true, target), (span.end, false, target)])
             .collect();
-        edges.sort_unstable();
+        sort_by_key(&mut edges, |&(time, opens, _)| (time, opens.into()));
 
         let mut windows = Self { pieces: Vec::new(), targets: Vec::new() };
         let (mut open, mut open_gaps, mut in_frame, mut reached) = (Vec::new(), 0_i32, false, 0);

@@ -1,11 +1,12 @@
 //! How the worker gets frames: it offers slots, and waits for them to come back.
 
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::Halt;
+use crate::sdk::lock;
 use crate::vulkan::gpu::Gpu;
-use crate::vulkan::link::{Link, State};
+use crate::vulkan::link::{Errand, Link, State};
 use crate::vulkan::record::Mode;
 use crate::vulkan::slot::{Purpose, Slot, Start};
 use crate::vulkan::timeline::Timeline;
@@ -229,15 +230,20 @@ impl FrameSource {
         &self,
         errand: impl FnOnce(&Link) -> Result<T> + Send + 'static,
     ) -> Result<T, Halt> {
-        let (link, (reply, answer)) = (self.link.clone(), mpsc::channel());
-        self.link
-            .update(|state| state.errand = Some(Box::new(move || drop(reply.send(errand(&link))))));
-        let answered = self.wait(None, |_| answer.try_recv().ok());
-        // If it was not taken, it may have been interrupted halfway; let it finish.
-        let untaken = self.link.state().errand.take();
-        if answered.is_err() && untaken.is_none() {
-            drop(answer.recv());
+        let (link, answer) = (self.link.clone(), Arc::new(Mutex::new(None)));
+        let reply = answer.clone();
+        self.run_errand(Box::new(move || *lock(&reply) = Some(errand(&link))))?;
+        let answered = lock(&answer).take();
+        Ok(answered.ok_or(Halt::Interrupted)??)
+    }
+
+    fn run_errand(&self, errand: Errand) -> Result<(), Halt> {
+        self.link.update(|state| (state.errand, state.errand_done) = (Some(errand), false));
+        let done = self.wait(None, |state| state.errand_done.then_some(()));
+        // One that has begun may open a session, which the clean-up must find.
+        if self.link.state().errand.take().is_none() {
+            self.link.wait(None, |state| (state.errand_done || state.stop).then_some(()));
         }
-        Ok(answered?.ok_or(Halt::Interrupted)??)
+        done.map(drop)
     }
 }

@@ -101,7 +101,7 @@ impl VulkanProfiler {
         abandoned.into_iter().for_each(|slot| unsafe { self.close(slot) });
         if let Some(errand) = errand {
             errand();
-            self.link.update(|_| ());
+            self.link.update(|state| state.errand_done = true);
         }
     }
 

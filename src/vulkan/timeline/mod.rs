@@ -11,6 +11,7 @@ use std::ops::Range;
 use super::record::{Event, Mark, NONE, STATISTICS};
 use crate::Error;
 use crate::capture::{FrameTimes, Quality, RangeData, Reason, Value};
+use crate::sort::sort_by_key;
 
 /// One recorder's log.
 pub(super) struct Entries<'a> {
@@ -156,7 +157,7 @@ impl Timeline {
             timeline.add_page(page, first_log, |mark| times(page, mark));
             first_log += page.logs.len();
         }
-        timeline.gaps.sort_by_key(|gap| gap.start);
+        sort_by_key(&mut timeline.gaps, |gap| (gap.start, gap.end));
         let mut idle = 0;
         timeline.idle_before = std::iter::once(0)
             .chain(timeline.gaps.iter().map(|gap| {
@@ -286,10 +287,10 @@ impl Timeline {
     }
 
     pub fn frame_times(&self) -> FrameTimes {
-        let mut roots: Vec<_> = self.nodes.iter().filter_map(|node| node.span.clone()).collect();
-        roots.sort_unstable_by_key(|span| span.start);
+        let mut spans: Vec<_> = self.nodes.iter().filter_map(|node| node.span.clone()).collect();
+        sort_by_key(&mut spans, |span| (span.start, span.end));
         let (mut busy_ns, mut reached) = (0, 0);
-        for span in roots {
+        for span in spans {
             busy_ns += span.end.saturating_sub(span.start.max(reached));
             reached = reached.max(span.end);
         }

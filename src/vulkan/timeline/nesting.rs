@@ -1,19 +1,16 @@
 //! Joining the ranges of many recorders into one tree.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::Node;
 use crate::capture::{MAX_DEPTH, Quality, Reason};
+use crate::sort::sort_by_key;
 
 /// Puts the nodes in depth-first order, and returns how many were too deep to keep.
 pub(super) fn arrange(nodes: &mut Vec<Node>) -> u64 {
     let mut by_time: Vec<usize> = (0..nodes.len()).collect();
-    by_time.sort_by_key(|&node| {
-        nodes[node]
-            .span
-            .as_ref()
-            .map_or((u64::MAX, Reverse(0)), |span| (span.start, Reverse(span.end)))
+    sort_by_key(&mut by_time, |&node| {
+        nodes[node].span.as_ref().map_or((u64::MAX, 0), |span| (span.start, u64::MAX - span.end))
     });
     nest_by_time(nodes, &by_time);
 
