@@ -30,7 +30,7 @@ pub fn run(rig: &mut Rig) {
                 .filter(|range| range.value("sm_active").unwrap().quality() == Quality::Exact)
                 .count();
             println!(
-                "triage of a {:.1} ms frame, {session} session: {} counter frames (target: 3), ready in {:.2} s (2 s), longest call {:.2} ms (1 ms), +{:.0} MB resident (256 MB)",
+                "triage of a {:.1} ms frame, {session} session: {} counter frames (target: 3), ready in {:.2} s (2 s at 16 ms), longest call {:.2} ms (1 ms), +{:.0} MB resident (256 MB)",
                 capture.frame.busy_ns as f64 / 1e6,
                 capture.passes,
                 start.elapsed().as_secs_f64(),
