@@ -141,6 +141,14 @@ pub enum Error {
         passes: usize,
     },
 
+    /// The counters of a frame's ranges would take more memory than the limit of 2 GiB.
+    #[error("these counters would take {} MiB for this many ranges, and the limit is 2,048. Ask for fewer metrics, or push fewer ranges", .bytes >> 20)]
+    #[non_exhaustive]
+    TooMuchData {
+        /// What they would take.
+        bytes: usize,
+    },
+
     /// Things from different chips or libraries were used together.
     #[error("{what} belongs to {found}, not {expected}. Make both with the same chip and library")]
     #[non_exhaustive]

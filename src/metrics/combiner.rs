@@ -28,7 +28,7 @@ impl Combiner {
                     pCounterDataSrc: like.image.as_ptr(),
                 }
             )?;
-            let mut image = AlignedBytes::zeroed(size.copyDataImageCounterSize);
+            let mut image = AlignedBytes::for_ranges(size.copyDataImageCounterSize)?;
             call!(
                 sdk,
                 NVPW_CounterData_InitializeCounterDataImageCopy_Params {

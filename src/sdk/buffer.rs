@@ -1,6 +1,8 @@
 //! Memory for the library's images.
 
-use crate::Result;
+use crate::{Error, Result};
+
+const LARGEST_IMAGE: usize = 2 << 30;
 
 /// Zeroed bytes that are 8-byte aligned, as the library needs, and stay put when the owner moves.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -12,6 +14,15 @@ pub(crate) struct AlignedBytes {
 impl AlignedBytes {
     pub fn zeroed(len: usize) -> Self {
         Self { words: vec![0; len.div_ceil(8)], len }
+    }
+
+    /// For an image that grows with the number of ranges. Running out of memory would abort.
+    pub fn for_ranges(bytes: usize) -> Result<Self> {
+        if bytes > LARGEST_IMAGE {
+            Err(Error::TooMuchData { bytes })
+        } else {
+            Ok(Self::zeroed(bytes))
+        }
     }
 
     pub fn copy_of(bytes: &[u8]) -> Self {

@@ -114,7 +114,7 @@ impl RangeImage {
                     pOptions: &raw const options,
                 }
             )?;
-            let mut image = AlignedBytes::zeroed(size.counterDataImageSize);
+            let mut image = AlignedBytes::for_ranges(size.counterDataImageSize)?;
             call!(
                 sdk,
                 NVPW_VK_Profiler_CounterDataImage_Initialize_Params {

@@ -147,3 +147,10 @@ fn shared_samples_are_flagged_and_keep_their_units() {
     assert!((0.85..=1.0).contains(&(values[0].number().unwrap() / THREADS[2])), "{values:?}");
     assert!((80.0..=100.0).contains(&values[3].number().unwrap()), "{values:?}");
 }
+
+#[test]
+fn sums_past_the_memory_limit_are_refused() {
+    let summed = sum("13.0.85", TWO_PASS, &["two-pass-0", "two-pass-1"], true);
+    let refused = Totals::new(summed.totals.combiner.sums(), 100_000).err();
+    assert!(matches!(refused, Some(crate::Error::TooMuchData { .. })), "{refused:?}");
+}
