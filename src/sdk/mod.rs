@@ -4,6 +4,7 @@ mod buffer;
 mod clocks;
 mod device;
 mod discovery;
+mod range_image;
 mod range_profiler;
 mod sampler;
 mod status;
@@ -17,9 +18,8 @@ pub(crate) use buffer::AlignedBytes;
 pub use clocks::{ClockGuard, ClockLevel};
 pub use device::{NvidiaDevice, Refusal};
 pub use discovery::Attempt;
-pub(crate) use range_profiler::{
-    Dropped, LABEL_LENGTH, QueueHandles, RangeImage, RangeSession, Replay,
-};
+pub(crate) use range_image::{LABEL_LENGTH, RangeImage};
+pub(crate) use range_profiler::{Dropped, QueueHandles, RangeSession, Replay};
 pub(crate) use sampler::{Chunk, SamplerSession, Stop};
 pub use status::Status;
 

@@ -4,7 +4,10 @@ use std::collections::HashMap;
 use std::ffi::CStr;
 use std::hash::{BuildHasherDefault, Hasher};
 
+use ash::vk;
+
 use crate::sdk::LABEL_LENGTH;
+use crate::vulkan::gpu::Gpu;
 
 /// FNV-1a: quick on short names, and the same in every frame.
 struct Fnv(u64);
@@ -68,7 +71,7 @@ pub(super) fn hexadecimal(label: u64, buffer: &mut [u8; LABEL_LENGTH + 1]) -> &C
 }
 
 /// A debug label: as much of the name as fits, with NUL as a space.
-pub(super) fn debug_label<'a>(name: &str, buffer: &'a mut [u8; 256]) -> &'a CStr {
+fn debug_label<'a>(name: &str, buffer: &'a mut [u8; 256]) -> &'a CStr {
     for (slot, byte) in std::iter::zip(&mut *buffer, truncated(name, 255).bytes()) {
         *slot = if byte == 0 { b' ' } else { byte };
     }
@@ -81,4 +84,41 @@ pub(super) fn truncated(name: &str, max_bytes: usize) -> &str {
         return name;
     }
     (0..=max_bytes).rev().find_map(|end| name.get(..end)).unwrap_or_default()
+}
+
+impl Gpu {
+    /// Opens a debug label, if they are on: on a command buffer, or else on the queue.
+    ///
+    /// # Safety
+    /// The caller must have that command buffer, which is recording, or the queue to itself.
+    #[inline(never)]
+    pub(in crate::vulkan) unsafe fn begin_label(
+        &self,
+        commands: Option<vk::CommandBuffer>,
+        name: &str,
+    ) {
+        let Some(labels) = &self.labels else { return };
+        let mut buffer = [0; 256];
+        let label = vk::DebugUtilsLabelEXT::default().label_name(debug_label(name, &mut buffer));
+        // SAFETY: passed on to the caller.
+        unsafe {
+            match commands {
+                Some(commands) => (labels.cmd_begin_debug_utils_label_ext)(commands, &label),
+                None => (labels.queue_begin_debug_utils_label_ext)(self.queue, &label),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`begin_label`](Self::begin_label).
+    pub(in crate::vulkan) unsafe fn end_label(&self, commands: Option<vk::CommandBuffer>) {
+        let Some(labels) = &self.labels else { return };
+        // SAFETY: passed on to the caller.
+        unsafe {
+            match commands {
+                Some(commands) => (labels.cmd_end_debug_utils_label_ext)(commands),
+                None => (labels.queue_end_debug_utils_label_ext)(self.queue),
+            }
+        }
+    }
 }

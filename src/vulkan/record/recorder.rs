@@ -5,7 +5,7 @@ use std::fmt;
 
 use ash::vk;
 
-use super::labels::{debug_label, hexadecimal, truncated};
+use super::labels::{hexadecimal, truncated};
 use super::{Event, Log, Mark, NONE, Sheet};
 use crate::Error;
 use crate::vulkan::gpu::Gpu;
@@ -262,43 +262,6 @@ impl<'a> Recorder<'a> {
             unsafe {
                 sheet.gpu.device.cmd_end_query(self.commands, *pool.handle, query);
                 (*log.get()).statistics_open = false;
-            }
-        }
-    }
-}
-
-impl Gpu {
-    /// Opens a debug label, if they are on: on a command buffer, or else on the queue.
-    ///
-    /// # Safety
-    /// The caller must have that command buffer, which is recording, or the queue to itself.
-    #[inline(never)]
-    pub(in crate::vulkan) unsafe fn begin_label(
-        &self,
-        commands: Option<vk::CommandBuffer>,
-        name: &str,
-    ) {
-        let Some(labels) = &self.labels else { return };
-        let mut buffer = [0; 256];
-        let label = vk::DebugUtilsLabelEXT::default().label_name(debug_label(name, &mut buffer));
-        // SAFETY: passed on to the caller.
-        unsafe {
-            match commands {
-                Some(commands) => (labels.cmd_begin_debug_utils_label_ext)(commands, &label),
-                None => (labels.queue_begin_debug_utils_label_ext)(self.queue, &label),
-            }
-        }
-    }
-
-    /// # Safety
-    /// As for [`begin_label`](Self::begin_label).
-    pub(in crate::vulkan) unsafe fn end_label(&self, commands: Option<vk::CommandBuffer>) {
-        let Some(labels) = &self.labels else { return };
-        // SAFETY: passed on to the caller.
-        unsafe {
-            match commands {
-                Some(commands) => (labels.cmd_end_debug_utils_label_ext)(commands),
-                None => (labels.queue_end_debug_utils_label_ext)(self.queue),
             }
         }
     }
