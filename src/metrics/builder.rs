@@ -100,9 +100,6 @@ impl<'a> MetricsConfigBuilder<'a> {
     /// Compiles the metrics so far. More can be added afterwards, at no cost in passes.
     #[doc(alias = "PrepareConfigImage")]
     pub fn build(&mut self) -> Result<MetricsConfig> {
-        if self.schedule.counters.names.is_empty() {
-            return Err(Error::NoMetrics);
-        }
         let origin = self.evaluator.origin.clone();
         let (image, passes) = self.schedule.generate_aligned()?;
         let counters = self.schedule.counters.names.clone();

@@ -104,14 +104,14 @@ impl RawMetricsConfig {
     /// Compiles the schedule into its config image, and counts its passes for one nesting level.
     /// More counters can be added afterwards.
     pub fn generate(&mut self) -> Result<(Vec<u8>, usize)> {
-        if self.counters.names.is_empty() {
-            return Err(Error::NoMetrics);
-        }
         let (image, passes) = self.generate_aligned()?;
         Ok((image.as_bytes().to_vec(), passes))
     }
 
     pub(super) fn generate_aligned(&mut self) -> Result<(AlignedBytes, usize)> {
+        if self.counters.names.is_empty() {
+            return Err(Error::NoMetrics);
+        }
         self.take_scheduler()?.generate()
     }
 }

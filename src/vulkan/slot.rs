@@ -110,6 +110,10 @@ impl Slot {
         }
     }
 
+    pub fn is_free(&self) -> bool {
+        self.wait(Duration::ZERO) == Ok(true)
+    }
+
     /// Readies a slot that the GPU is done with for another frame.
     pub fn reuse(&mut self, mode: Mode) -> Result<()> {
         let device = &self.sheet.gpu.device;

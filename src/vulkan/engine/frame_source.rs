@@ -110,11 +110,10 @@ impl FrameSource {
     }
 
     pub fn offer(&mut self, mode: Mode, purpose: Purpose) -> Result<Arc<Start>> {
-        let is_free = |slot: &Slot| slot.wait(Duration::ZERO) == Ok(true);
         let mut slot = match self
             .spare
             .iter()
-            .position(|slot| slot.sheet.has_room_for(&mode) && is_free(slot))
+            .position(|slot| slot.sheet.has_room_for(&mode) && slot.is_free())
         {
             Some(at) => {
                 let mut slot = self.spare.swap_remove(at);
@@ -136,7 +135,7 @@ impl FrameSource {
     }
 
     pub fn free_spares(&mut self) {
-        self.spare.retain(|slot| slot.wait(Duration::ZERO) != Ok(true));
+        self.spare.retain(|slot| !slot.is_free());
     }
 
     /// Takes back the offers that no frame has taken, and says whether there were any.

@@ -102,15 +102,14 @@ impl<'a> LiveSampler<'a> {
         counters: &'a Counters,
         interval: Duration,
     ) -> Result<Self> {
-        let config = counters.plan.config.as_ref().ok_or(Error::NoMetrics)?;
+        let config = counters.config()?;
         if config.passes() > 1 {
             return Err(Error::TooManyPasses { passes: config.passes() });
         }
         let interval_ns = interval.as_nanos() as u64;
-        let buffer_bytes = BUFFER_BYTES;
         let session = sampler.session(
             &counters.device,
-            Pacing { interval_ns, buffer_bytes },
+            Pacing { interval_ns, buffer_bytes: BUFFER_BYTES },
             |open, wanted| open == wanted,
         )?;
         let sharpener = Sharpener::new(&counters.plan.columns);

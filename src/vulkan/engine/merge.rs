@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use crate::capture::{Capture, Column, Quality, RangeData, Reason, Value};
-use crate::vulkan::timeline::Timeline;
+use crate::vulkan::timeline::{Place, Timeline, depth_first};
 
 /// How two durations of the same work may differ: by a share, and by a time for each piece.
 #[derive(Clone, Copy)]
@@ -129,7 +129,7 @@ impl Merged {
     pub fn finish(mut self, columns: &[Column], values: Vec<Vec<Value>>) -> Capture {
         prepend(&mut self.capture, columns, values);
         if self.capture.ranges.len() > self.timed_ranges {
-            self.capture.ranges = depth_first(std::mem::take(&mut self.capture.ranges));
+            self.capture.ranges = in_tree_order(&self.capture.ranges);
         }
         self.capture
     }
@@ -143,16 +143,12 @@ pub(super) fn prepend(capture: &mut Capture, columns: &[Column], values: Vec<Vec
     }
 }
 
-fn depth_first(ranges: Vec<RangeData>) -> Vec<RangeData> {
-    let mut children = vec![Vec::new(); ranges.len() + 1];
-    for (index, range) in ranges.iter().enumerate().rev() {
-        children[range.parent.map_or(ranges.len(), |parent| parent as usize)].push(index);
-    }
-    let mut pending: Vec<_> = children[ranges.len()].iter().map(|&root| (root, None)).collect();
-    let mut ordered = Vec::with_capacity(ranges.len());
-    while let Some((index, parent)) = pending.pop() {
-        pending.extend(children[index].iter().map(|&child| (child, Some(ordered.len() as u32))));
-        ordered.push(RangeData { parent, ..ranges[index].clone() });
-    }
-    ordered
+fn in_tree_order(ranges: &[RangeData]) -> Vec<RangeData> {
+    let indices: Vec<usize> = (0..ranges.len()).collect();
+    let order = depth_first(&indices, |range| ranges[range].parent.map(|parent| parent as usize));
+    let moved = |Place { index, parent, .. }| RangeData {
+        parent: parent.map(|parent| parent as u32),
+        ..ranges[index].clone()
+    };
+    order.into_iter().map(moved).collect()
 }

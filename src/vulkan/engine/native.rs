@@ -64,7 +64,7 @@ pub(super) fn collect(
     timed: Capture,
     timeline: &Timeline,
 ) -> Result<Capture, Halt> {
-    let config = counters.plan.config.as_ref().ok_or(Error::NoMetrics)?;
+    let config = counters.config()?;
     let levels = nesting_levels(timeline).into_iter().max().unwrap_or(0).max(1);
     let max_ranges = (timeline.nodes.len() * 3 / 2 + 64) as u32;
     let (handles, session_config) = (frames.gpu.handles(), config.clone());

@@ -68,7 +68,7 @@ pub(super) fn collect(
     mut timed: Capture,
     frame: &Finished,
 ) -> Result<Capture, Halt> {
-    let config = counters.plan.config.as_ref().ok_or(Error::NoMetrics)?;
+    let config = counters.config()?;
     let mut stream = SampleStream::new(&counters.device, config)?;
     let mut workload = Workload {
         frame_ns: timed.frame.elapsed_ns,

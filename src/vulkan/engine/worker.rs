@@ -9,7 +9,7 @@ use super::frame_source::{FrameSource, Job};
 use super::sampled::Sampler;
 use super::{Engines, Halt, live, native, sampled, timing};
 use crate::capture::Capture;
-use crate::metrics::{MetricsEvaluator, Plan};
+use crate::metrics::{MetricsConfig, MetricsEvaluator, Plan};
 use crate::sdk::{AlignedBytes, NvidiaDevice};
 use crate::vulkan::Failure;
 use crate::vulkan::link::Link;
@@ -22,6 +22,12 @@ pub(super) struct Counters {
     pub plan: Plan,
     engine: Engine,
     request: Request,
+}
+
+impl Counters {
+    pub fn config(&self) -> Result<&MetricsConfig, Error> {
+        self.plan.config.as_ref().ok_or(Error::NoMetrics)
+    }
 }
 
 pub(in crate::vulkan) struct Worker {

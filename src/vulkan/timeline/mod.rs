@@ -8,6 +8,8 @@ mod tests;
 use std::collections::HashMap;
 use std::ops::Range;
 
+pub(super) use nesting::{Place, depth_first};
+
 use super::record::{Event, Mark, NONE, STATISTICS};
 use crate::Error;
 use crate::capture::{FrameTimes, Quality, RangeData, Reason, Value};

@@ -14,22 +14,9 @@ pub(super) fn arrange(nodes: &mut Vec<Node>) -> u64 {
     });
     nest_by_time(nodes, &by_time);
 
-    // Linked lists of siblings. The last entry holds the roots.
-    let (mut first_child, mut next_sibling) =
-        (vec![None; nodes.len() + 1], vec![None; nodes.len()]);
-    for &node in by_time.iter().rev() {
-        next_sibling[node] = first_child[nodes[node].parent.unwrap_or(nodes.len())].replace(node);
-    }
-    let mut pending: Vec<_> =
-        first_child[nodes.len()].map(|root| (root, None, 0)).into_iter().collect();
+    let order = depth_first(&by_time, |node| nodes[node].parent);
     let mut source: Vec<_> = nodes.drain(..).map(Some).collect();
-    while let Some((index, parent, depth)) = pending.pop() {
-        pending.extend(next_sibling[index].map(|sibling| (sibling, parent, depth)));
-        pending.extend(
-            first_child[index]
-                .filter(|_| depth + 1 < MAX_DEPTH as u32)
-                .map(|child| (child, Some(nodes.len()), depth + 1)),
-        );
+    for Place { index, parent, depth } in order {
         nodes.extend(source[index].take().map(|node| Node { parent, depth, ..node }));
     }
 
@@ -39,6 +26,40 @@ pub(super) fn arrange(nodes: &mut Vec<Node>) -> u64 {
             *seen.entry((*parent, name.as_str())).and_modify(|count| *count += 1).or_insert(0);
     }
     (source.len() - nodes.len()) as u64
+}
+
+/// Where an item goes in a depth-first order.
+pub(in crate::vulkan) struct Place {
+    /// Its index before.
+    pub index: usize,
+    /// Its parent's index in the new order.
+    pub parent: Option<usize>,
+    pub depth: u32,
+}
+
+/// Orders a tree depth first, down to [`MAX_DEPTH`]. `items` lists every index once, and gives
+/// the order of siblings.
+pub(in crate::vulkan) fn depth_first(
+    items: &[usize],
+    parent_of: impl Fn(usize) -> Option<usize>,
+) -> Vec<Place> {
+    // Linked lists of siblings. The last entry holds the roots.
+    let roots = items.len();
+    let (mut first_child, mut next_sibling) = (vec![None; roots + 1], vec![None; roots]);
+    for &item in items.iter().rev() {
+        next_sibling[item] = first_child[parent_of(item).unwrap_or(roots)].replace(item);
+    }
+    let mut pending =
+        Vec::from_iter(first_child[roots].map(|index| Place { index, parent: None, depth: 0 }));
+    let mut order = Vec::with_capacity(items.len());
+    while let Some(place) = pending.pop() {
+        pending.extend(next_sibling[place.index].map(|index| Place { index, ..place }));
+        let (parent, depth) = (Some(order.len()), place.depth + 1);
+        let child = first_child[place.index].filter(|_| depth < MAX_DEPTH as u32);
+        pending.extend(child.map(|index| Place { index, parent, depth }));
+        order.push(place);
+    }
+    order
 }
 
 /// A recorder only knows its own ranges. This puts each under the innermost range of another
