@@ -1,6 +1,7 @@
 //! Reading and writing users' files.
 #![forbid(unsafe_code)]
 
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
@@ -9,11 +10,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::report::Printable;
 
 /// A file that could not be read or written.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 #[non_exhaustive]
 pub enum FileError {
     /// The system refused to read it.
-    #[error("cannot read {}: {cause}", shown(path))]
     #[non_exhaustive]
     Read {
         /// The file.
@@ -22,7 +22,6 @@ pub enum FileError {
         cause: io::Error,
     },
     /// The system refused to write it. What the file held before is unharmed.
-    #[error("cannot write {}: {cause}", shown(path))]
     #[non_exhaustive]
     Write {
         /// The file.
@@ -31,7 +30,6 @@ pub enum FileError {
         cause: io::Error,
     },
     /// It is far larger than any real file of its kind.
-    #[error("{} is larger than the limit of {} MiB; is it the right file?", shown(path), limit >> 20)]
     #[non_exhaustive]
     TooLarge {
         /// The file.
@@ -40,7 +38,6 @@ pub enum FileError {
         limit: u64,
     },
     /// It is not text in an encoding that can be recognised.
-    #[error("{} is not UTF-8 or UTF-16 text (line {line}); is it the right file?", shown(path))]
     #[non_exhaustive]
     NotText {
         /// The file.
@@ -49,6 +46,28 @@ pub enum FileError {
         line: usize,
     },
 }
+
+impl fmt::Display for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Read { path, cause } => write!(f, "cannot read {}: {cause}", shown(path)),
+            Self::Write { path, cause } => write!(f, "cannot write {}: {cause}", shown(path)),
+            Self::TooLarge { path, limit } => write!(
+                f,
+                "{} is larger than the limit of {} MiB; is it the right file?",
+                shown(path),
+                limit >> 20
+            ),
+            Self::NotText { path, line } => write!(
+                f,
+                "{} is not UTF-8 or UTF-16 text (line {line}); is it the right file?",
+                shown(path)
+            ),
+        }
+    }
+}
+
+impl std::error::Error for FileError {}
 
 /// A path, fit for a message.
 pub(crate) fn shown(path: &Path) -> String {

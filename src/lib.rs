@@ -41,7 +41,7 @@ pub mod sys;
 pub mod vulkan;
 
 pub use capture::{Capture, Engine, Quality, Range, Reason, Value};
-pub use error::{Error, Result};
+pub use error::{Error, Result, VulkanResult};
 pub use files::FileError;
 pub use metrics::{Preset, Request};
 pub use sdk::Sdk;

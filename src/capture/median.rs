@@ -1,20 +1,35 @@
 //! One capture from several repeats.
 
+use std::fmt;
+
 use super::matching::match_ranges;
 use super::{Capture, FrameTimes, Losses, Quality, RangeData, Reason, Sampling, Value};
 use crate::sort::{ascending, sort_by_key};
 
 /// Captures that have no median.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MedianError {
     /// There were none.
-    #[error("a median needs at least one capture")]
     Empty,
     /// They are not repeats of one request.
-    #[error("the captures differ in their {0}; take them with one request on one device")]
     Differ(&'static str),
 }
+
+impl fmt::Display for MedianError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => f.write_str("a median needs at least one capture"),
+            Self::Differ(what) => write!(
+                f,
+                "the captures differ in their {what}; take them with one request on one \
+                 device"
+            ),
+        }
+    }
+}
+
+impl std::error::Error for MedianError {}
 
 impl Capture {
     /// The median of each value over repeats of a capture, with the interquartile range as its

@@ -9,6 +9,7 @@ use std::str::FromStr;
 pub use list::{MetricListError, read_metric_list};
 
 use crate::capture::Engine;
+use crate::error::List;
 use crate::report::Printable;
 
 /// A set of metrics that works on every chip from Turing on.
@@ -132,13 +133,17 @@ impl fmt::Display for Preset {
 }
 
 /// A name that no [`Preset`] has.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("there is no preset `{}`; choose from {}", Printable(.0), preset_names())]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownPreset(String);
 
-fn preset_names() -> String {
-    Preset::ALL.iter().map(|preset| preset.name()).collect::<Vec<_>>().join(", ")
+impl fmt::Display for UnknownPreset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let presets = List("", ", ", Preset::ALL);
+        write!(f, "there is no preset `{}`; choose from {presets}", Printable(&self.0))
+    }
 }
+
+impl std::error::Error for UnknownPreset {}
 
 impl FromStr for Preset {
     type Err = UnknownPreset;

@@ -8,7 +8,7 @@ use ash::vk;
 use super::devices::{device_name, driver_version};
 use super::engine::Engines;
 use super::gpu::Gpu;
-use super::{Features, VulkanProfiler};
+use super::{Features, VulkanProfiler, failed};
 use crate::capture::Device;
 use crate::sdk::Refusal;
 use crate::{Engine, Error, Result, Sdk};
@@ -134,9 +134,9 @@ impl ProfilerBuilder {
                 let find = |name: &CStr| {
                     gpu.entry.get_instance_proc_addr(gpu.instance.handle(), name.as_ptr())
                 };
-                let (call, result) =
-                    ("vkCmdBeginDebugUtilsLabelEXT", vk::Result::ERROR_EXTENSION_NOT_PRESENT);
-                find(c"vkCmdBeginDebugUtilsLabelEXT").ok_or(Error::Vulkan { call, result })?;
+                let missing = failed("vkCmdBeginDebugUtilsLabelEXT");
+                find(c"vkCmdBeginDebugUtilsLabelEXT")
+                    .ok_or(missing(vk::Result::ERROR_EXTENSION_NOT_PRESENT))?;
                 let address = |name: &CStr| {
                     find(name).map_or(std::ptr::null(), |function| function as *const _)
                 };

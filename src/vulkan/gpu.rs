@@ -231,7 +231,8 @@ impl Gpu {
         let fence = self.raw_fence()?;
         // SAFETY: passed on to the caller.
         match unsafe { self.submit(&[], fence) }.and_then(|()| self.wait(fence, limit)) {
-            Ok(true) | Err(Error::Vulkan { result: vk::Result::ERROR_DEVICE_LOST, .. }) => {}
+            Ok(true) => {}
+            Err(Error::Vulkan { result, .. }) if result.is_device_lost() => {}
             Ok(false) => {
                 return Err(Error::Timeout {
                     what: "the queue to drain, and leaked the profiler's objects",

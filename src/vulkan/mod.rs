@@ -33,5 +33,20 @@ fn raw(handle: impl ash::vk::Handle) -> *mut std::ffi::c_void {
 }
 
 fn failed(call: &'static str) -> impl Fn(ash::vk::Result) -> crate::Error {
-    move |result| crate::Error::Vulkan { call, result }
+    move |result| crate::Error::Vulkan { call, result: crate::VulkanResult(result.as_raw()) }
+}
+
+#[test]
+fn each_vulkan_failure_gets_its_own_remedy() {
+    use ash::vk;
+    for (result, remedy) in [
+        (vk::Result::ERROR_DEVICE_LOST, "The device is lost"),
+        (vk::Result::ERROR_OUT_OF_HOST_MEMORY, "Memory ran out"),
+        (vk::Result::ERROR_OUT_OF_DEVICE_MEMORY, "Memory ran out"),
+        (vk::Result::ERROR_EXTENSION_NOT_PRESENT, "Enable its extension"),
+        (vk::Result::ERROR_UNKNOWN, "validation layers"),
+    ] {
+        let message = failed("vkCall")(result).to_string();
+        assert!(message.contains(remedy), "{message}");
+    }
 }

@@ -1,6 +1,7 @@
 //! A user's own list of metrics.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::files::{FileError, read_text, shown};
@@ -10,25 +11,18 @@ use crate::report::printable::shortened;
 const MAX_BYTES: u64 = 4 << 20;
 
 /// A metric list that could not be read.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 #[non_exhaustive]
 pub enum MetricListError {
     /// The file itself could not be read.
-    #[error(transparent)]
-    File(#[from] FileError),
+    File(FileError),
     /// It names no metric.
-    #[error("{} names no metric; write one a line", shown(path))]
     #[non_exhaustive]
     Empty {
         /// The file.
         path: PathBuf,
     },
     /// A line holds something other than names.
-    #[error(
-        "{}, line {line}: `{}` is not a metric name; write one a line, and start comments with #",
-        shown(path),
-        shortened(text, 80)
-    )]
     #[non_exhaustive]
     NotAName {
         /// The file.
@@ -38,6 +32,30 @@ pub enum MetricListError {
         /// What stands there.
         text: String,
     },
+}
+
+impl fmt::Display for MetricListError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(error) => error.fmt(f),
+            Self::Empty { path } => write!(f, "{} names no metric; write one a line", shown(path)),
+            Self::NotAName { path, line, text } => write!(
+                f,
+                "{}, line {line}: `{}` is not a metric name; write one a line, and start \
+                 comments with #",
+                shown(path),
+                shortened(text, 80)
+            ),
+        }
+    }
+}
+
+impl std::error::Error for MetricListError {}
+
+impl From<FileError> for MetricListError {
+    fn from(error: FileError) -> Self {
+        Self::File(error)
+    }
 }
 
 /// Reads metric names from a text file, one a line, in order and without repeats.

@@ -22,8 +22,7 @@ const MAX_EMPTY_FRAMES: u32 = 16;
 const WORKER_TURN: Duration = Duration::from_millis(2);
 
 /// Why a capture failed, and the durations that it had by then.
-#[derive(Clone, PartialEq, thiserror::Error)]
-#[error("{error}")]
+#[derive(Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Failure {
     /// The cause.
@@ -31,6 +30,14 @@ pub struct Failure {
     /// The frame's ranges and durations, unless the failure came before them.
     pub timings: Option<Box<Capture>>,
 }
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.error.fmt(f)
+    }
+}
+
+impl std::error::Error for Failure {}
 
 // What `unwrap` and a failing `main` show: the remedy, and not a whole capture.
 impl fmt::Debug for Failure {

@@ -1,8 +1,10 @@
 //! What can go wrong, and what to do about it.
 
-use std::fmt;
+mod messages;
+mod vulkan_result;
 
-use ash::vk;
+pub(crate) use messages::List;
+pub use vulkan_result::VulkanResult;
 
 use crate::capture::Engine;
 use crate::sdk::{Attempt, Refusal, Status};
@@ -11,14 +13,10 @@ use crate::sdk::{Attempt, Refusal, Status};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure. Each message names its cause and a remedy.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Error {
     /// NVIDIA's library could not be loaded.
-    #[error(
-        "NVIDIA's Nsight Perf library could not be loaded. Run `nvperf setup`, or set NVPERF_LIB \
-         to the library or its folder. Tried:{}", List("\n  ", "\n  ", .tried)
-    )]
     #[non_exhaustive]
     LibraryNotFound {
         /// Each place tried, and why it failed.
@@ -26,14 +24,9 @@ pub enum Error {
     },
 
     /// Counters were asked of a profiler that has no [`Sdk`](crate::Sdk).
-    #[error(
-        "counters need NVIDIA's Nsight Perf library, and the profiler was built without it. \
-         Run `nvperf setup`, and give the builder `Sdk::load()`"
-    )]
     NoSdk,
 
     /// This version of the library lacks a function.
-    #[error("NVIDIA's library has no {symbol}. Run `nvperf setup` for a version that has it")]
     #[non_exhaustive]
     MissingSymbol {
         /// The C function.
@@ -41,11 +34,6 @@ pub enum Error {
     },
 
     /// The driver keeps the counters for administrators.
-    #[error(
-        "{call} was denied access to the GPU's counters (ERR_NVGPUCTRPERM). Run as administrator, \
-         or allow all users: on Linux put `options nvidia NVreg_RestrictProfilingToAdminUsers=0` \
-         in /etc/modprobe.d and reboot; on Windows use the NVIDIA Control Panel's Developer page"
-    )]
     #[non_exhaustive]
     PermissionDenied {
         /// The C function.
@@ -53,10 +41,6 @@ pub enum Error {
     },
 
     /// Something else holds the counters.
-    #[error(
-        "{call} found the GPU's counters busy. Close the other profiler or monitor (Nsight, DCGM), \
-         or call `release` on the other `VulkanProfiler`, and try again"
-    )]
     #[non_exhaustive]
     Busy {
         /// The C function.
@@ -64,7 +48,6 @@ pub enum Error {
     },
 
     /// A call into NVIDIA's library failed.
-    #[error("{call} failed with {status}. {}", .status.remedy())]
     #[non_exhaustive]
     Sdk {
         /// The C function.
@@ -74,17 +57,15 @@ pub enum Error {
     },
 
     /// A Vulkan call failed.
-    #[error("{call} failed with VkResult {}. {}", .result.as_raw(), vulkan_remedy(*.result))]
     #[non_exhaustive]
     Vulkan {
         /// The Vulkan function.
         call: &'static str,
         /// What it returned.
-        result: vk::Result,
+        result: VulkanResult,
     },
 
     /// An engine cannot run on this device.
-    #[error("the {engine} engine cannot run here: {}", List("", "; ", .reasons))]
     #[non_exhaustive]
     Unsupported {
         /// The engine.
@@ -94,7 +75,6 @@ pub enum Error {
     },
 
     /// The library has no catalogue for a chip.
-    #[error("NVIDIA's library does not know the chip {chip:?}. Use a newer library, or one of: {}", .known.join(", "))]
     #[non_exhaustive]
     UnknownChip {
         /// The name asked for.
@@ -104,7 +84,6 @@ pub enum Error {
     },
 
     /// A name is not a metric of the chip.
-    #[error("{chip} has no metric {name:?}. {}", suggest(.chip, .near))]
     #[non_exhaustive]
     UnknownMetric {
         /// The name asked for.
@@ -116,9 +95,6 @@ pub enum Error {
     },
 
     /// A metric exists, but this engine cannot collect it.
-    #[error(
-        "the {engine} engine cannot collect {name} on {chip}. Leave it out, or try another engine"
-    )]
     #[non_exhaustive]
     Unschedulable {
         /// The metric or raw counter.
@@ -130,11 +106,9 @@ pub enum Error {
     },
 
     /// A configuration was built from no metrics.
-    #[error("no metric was given that this chip can collect. Add one first")]
     NoMetrics,
 
     /// Live mode was asked for metrics that do not fit one pass.
-    #[error("live mode collects one pass, and these metrics take {passes}. Ask for fewer")]
     #[non_exhaustive]
     TooManyPasses {
         /// How many passes they take.
@@ -142,7 +116,6 @@ pub enum Error {
     },
 
     /// The counters of a frame's ranges would take more memory than the limit of 2 GiB.
-    #[error("these counters would take {} MiB for this many ranges, and the limit is 2,048. Ask for fewer metrics, or push fewer ranges", .bytes >> 20)]
     #[non_exhaustive]
     TooMuchData {
         /// What they would take.
@@ -150,7 +123,6 @@ pub enum Error {
     },
 
     /// Things from different chips or libraries were used together.
-    #[error("{what} belongs to {found}, not {expected}. Make both with the same chip and library")]
     #[non_exhaustive]
     Mismatch {
         /// What does not belong.
@@ -162,7 +134,6 @@ pub enum Error {
     },
 
     /// An index lies past the end of counter data.
-    #[error("there is no sample {index}: the counter data holds {len}")]
     #[non_exhaustive]
     OutOfBounds {
         /// The index asked for.
@@ -172,7 +143,6 @@ pub enum Error {
     },
 
     /// A frame ended with a range still open.
-    #[error("the range {name:?} was pushed and never popped. Call `pop` before `end_frame`")]
     #[non_exhaustive]
     PushWithoutPop {
         /// The range.
@@ -180,7 +150,6 @@ pub enum Error {
     },
 
     /// A range was popped that was not open.
-    #[error("{} was popped while not open. Pop each `push` once, in its own frame", which(.name))]
     #[non_exhaustive]
     PopWithoutPush {
         /// The range, unless it was pushed in another frame.
@@ -188,18 +157,12 @@ pub enum Error {
     },
 
     /// A blocking capture got only frames in which no range ran.
-    #[error("no range ran in any frame. Push a range, and submit its command buffer in the frame")]
     NoRanges,
 
     /// The sampler's times are not on the clock of Vulkan's timestamps.
-    #[error(
-        "the sampler's clock is not the clock of Vulkan's timestamps on this GPU, so its samples \
-         cannot be matched to ranges. Use the native engine"
-    )]
     ClockMismatch,
 
     /// A bounded wait ran out.
-    #[error("gave up waiting for {what}. Check that the GPU is not hung, and try again")]
     #[non_exhaustive]
     Timeout {
         /// What was waited for.
@@ -207,7 +170,6 @@ pub enum Error {
     },
 
     /// A thread could not be started, or ended by a panic.
-    #[error("the profiler's thread failed: {cause}. Build a new profiler")]
     #[non_exhaustive]
     Thread {
         /// What happened.
@@ -215,36 +177,7 @@ pub enum Error {
     },
 
     /// The profiler was used after `shutdown`.
-    #[error("the profiler has been shut down. Build a new one")]
     ShutDown,
 }
 
-struct List<'a, T>(&'a str, &'a str, &'a [T]);
-
-impl<T: fmt::Display> fmt::Display for List<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let List(first, between, items) = self;
-        let separators = std::iter::once(first).chain(std::iter::repeat(between));
-        separators.zip(*items).try_for_each(|(separator, item)| write!(f, "{separator}{item}"))
-    }
-}
-
-fn suggest(chip: &str, near: &[String]) -> String {
-    let list = format!("`nvperf metrics --chip {chip}` lists them all");
-    if near.is_empty() { list } else { format!("Did you mean {}? {list}", near.join(", ")) }
-}
-
-fn which(name: &Option<String>) -> String {
-    name.as_ref().map_or("a range of another frame".into(), |name| format!("the range {name:?}"))
-}
-
-fn vulkan_remedy(result: vk::Result) -> &'static str {
-    match result {
-        vk::Result::ERROR_DEVICE_LOST => "The device is lost: make a new device and profiler",
-        vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => {
-            "Memory ran out: free some, or lower `max_ranges`"
-        }
-        vk::Result::ERROR_EXTENSION_NOT_PRESENT => "Enable its extension on the instance",
-        _ => "Run with the validation layers to find the cause",
-    }
-}
+impl std::error::Error for Error {}
