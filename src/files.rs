@@ -70,7 +70,7 @@ impl fmt::Display for FileError {
 impl std::error::Error for FileError {}
 
 /// A path, fit for a message.
-pub(crate) fn shown(path: &Path) -> String {
+pub fn shown(path: &Path) -> String {
     Printable(&path.to_string_lossy()).to_string()
 }
 

@@ -23,8 +23,11 @@
 #[cfg(feature = "bench")]
 pub mod bench;
 pub mod capture;
+mod engine;
 mod error;
 mod files;
+#[doc(hidden)]
+pub mod internal;
 #[cfg(feature = "json")]
 #[doc(hidden)]
 pub mod json;
@@ -36,15 +39,17 @@ pub mod occupancy;
 pub mod report;
 pub mod sdk;
 mod sort;
+mod sync;
 #[doc(hidden)]
 pub mod sys;
 pub mod vulkan;
 
 pub use capture::{Capture, Engine, Quality, Range, Reason, Value};
+pub use engine::{Failure, Frame, Pass};
 pub use error::{Error, Result, VulkanResult};
 pub use files::FileError;
 pub use metrics::{Preset, Request};
 pub use sdk::Sdk;
-pub use vulkan::{Failure, Frame, Ranges, VulkanProfiler};
+pub use vulkan::{Ranges, VulkanProfiler};
 
 pub use ash;

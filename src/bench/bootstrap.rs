@@ -4,6 +4,7 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
 use super::Estimate;
+use crate::internal::sweeps::new_estimate;
 
 const RESAMPLES: usize = 2000;
 /// The resampled medians beyond each end of the interval: 2.5% of them.
@@ -41,11 +42,9 @@ impl Bootstrap {
         sorted.sort_unstable_by(f64::total_cmp);
         let median_at = |[low, high]: [usize; 2]| sorted[low].midpoint(sorted[high]);
         let mut medians: Vec<f64> = self.middles.iter().copied().map(median_at).collect();
-        Some(Estimate {
-            median: median_at([(self.runs - 1) / 2, self.runs / 2]),
-            low: *medians.select_nth_unstable_by(TAIL, f64::total_cmp).1,
-            high: *medians.select_nth_unstable_by(RESAMPLES - 1 - TAIL, f64::total_cmp).1,
-        })
+        let low = *medians.select_nth_unstable_by(TAIL, f64::total_cmp).1;
+        let high = *medians.select_nth_unstable_by(RESAMPLES - 1 - TAIL, f64::total_cmp).1;
+        Some(new_estimate(low, median_at([(self.runs - 1) / 2, self.runs / 2]), high))
     }
 }
 

@@ -9,8 +9,7 @@ use super::bootstrap::Bootstrap;
 use super::timer::Timer;
 use super::{Bench, Case, Error, Sweep};
 use crate::VulkanProfiler;
-use crate::capture::{Sensor, SweepFailure};
-use crate::files::shown;
+use crate::internal::sweeps::{add_case, counted, fail_case, new_sweep, shown};
 use crate::report::Printable;
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
@@ -48,17 +47,12 @@ impl Bench {
                     if let Some(time) = case.time_ms.filter(|_| self.shows_output) {
                         let _ = writeln!(output.log, "  {:.6} ms", time.median);
                     }
-                    add(&mut sweep, case, notes);
+                    add_case(&mut sweep, case, notes);
                     output.checkpoint(&sweep)?;
                 }
                 Err(cause) => {
                     let command_line = parameters.to_string();
-                    let failure = SweepFailure {
-                        command_line: command_line.clone(),
-                        cause: cause.to_string(),
-                    };
-                    sweep.failure = Some(failure);
-                    sweep.x_values.truncate(sweep.cases.len());
+                    fail_case(&mut sweep, command_line.clone(), cause.to_string());
                     output.finish(self, &sweep)?;
                     return Err(Error::CaseFailed { command_line, cause, finished: sweep.into() });
                 }
@@ -69,30 +63,14 @@ impl Bench {
     }
 
     fn empty_sweep(&self, timer: &Timer<'_>) -> Sweep {
-        Sweep {
-            date: chrono::Local::now().format("%a %b %e %T %Y").to_string(),
-            tool: Some(("nvperf".into(), env!("CARGO_PKG_VERSION").into())),
-            gpu: timer.gpu_facts(),
-            command_line: self.command_line.clone(),
-            cases_left: self.case_count(),
-            x_values: self
-                .x
-                .map_or_else(|| vec![String::new()], |x| self.options[x].values.clone()),
-            ..Sweep::default()
-        }
-    }
-}
-
-fn add(sweep: &mut Sweep, case: super::SweepCase, notes: Vec<String>) {
-    if let Some(clock) = case.readings.as_ref().and_then(|it| it.get(Sensor::GraphicsClock)) {
-        sweep.gpu.insert("clockrate".into(), clock.max.to_string());
-    }
-    sweep.cases.push(case);
-    sweep.cases_left -= 1;
-    for note in notes {
-        if !sweep.notes.contains(&note) {
-            sweep.notes.push(note);
-        }
+        let x_values =
+            self.x.map_or_else(|| vec![String::new()], |x| self.options[x].values.clone());
+        let mut sweep = new_sweep(x_values, self.case_count());
+        sweep.date = chrono::Local::now().format("%a %b %e %T %Y").to_string();
+        sweep.tool = Some(("nvperf".into(), env!("CARGO_PKG_VERSION").into()));
+        sweep.gpu = timer.gpu_facts();
+        sweep.command_line = self.command_line.clone();
+        sweep
     }
 }
 
@@ -120,7 +98,7 @@ impl<'a> Output<'a> {
     }
 
     fn progress(&mut self, bench: &Bench, sweep: &Sweep) {
-        let (done, all) = (sweep.cases.len(), sweep.cases.len() + sweep.cases_left);
+        let (done, all) = (sweep.cases().len(), sweep.cases().len() + sweep.cases_left);
         let percent = 100 * done / all;
         if !bench.shows_output && all > 1 && self.percent_shown.replace(percent) != Some(percent) {
             let _ =
@@ -146,9 +124,9 @@ impl<'a> Output<'a> {
         if self.percent_shown.is_some() {
             let _ = writeln!(self.log);
         }
-        if let Some(path) = self.path.filter(|_| !sweep.cases.is_empty()) {
+        if let Some(path) = self.path.filter(|_| !sweep.cases().is_empty()) {
             sweep.save(path)?;
-            let cases = crate::report::numbers::counted(sweep.cases.len() as u64, "case", "cases");
+            let cases = counted(sweep.cases().len() as u64, "case", "cases");
             let _ = writeln!(self.log, "saved {cases} to {}", shown(path));
         }
         Ok(())

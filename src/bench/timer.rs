@@ -81,7 +81,7 @@ impl<'p> Timer<'p> {
     pub fn watched<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Option<Readings>) {
         #[cfg(feature = "monitor")]
         if let Some(window) = self.monitor.as_ref().map(|monitor| monitor.start()) {
-            return (work(self), window.stop_or_log());
+            return (work(self), crate::internal::stop_or_log(window));
         }
         (work(self), None)
     }

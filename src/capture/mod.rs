@@ -15,7 +15,7 @@ mod range;
 #[cfg(any(feature = "json", feature = "monitor"))]
 mod readings;
 #[cfg(feature = "json")]
-mod sweep;
+pub(crate) mod sweep;
 #[cfg(test)]
 pub(crate) mod testing;
 mod value;

@@ -23,7 +23,7 @@ mod nvidia;
 #[allow(unsafe_code)]
 mod pci;
 mod tally;
-mod window;
+pub(crate) mod window;
 mod worker;
 
 use std::path::PathBuf;

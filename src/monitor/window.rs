@@ -26,11 +26,6 @@ impl Window {
         self.wait(READ_TIMEOUT)
     }
 
-    /// For a measurement that is worth having without its readings.
-    pub(crate) fn stop_or_log(self) -> Option<Readings> {
-        self.stop().inspect_err(|error| log::warn!("no sensor readings: {error}")).ok()
-    }
-
     /// Whether the window has closed, so that [`wait`](Self::wait) returns at once.
     pub fn is_finished(&self) -> bool {
         let state = self.shared.lock();
@@ -61,4 +56,9 @@ impl Drop for Window {
     fn drop(&mut self) {
         self.shared.lock().spans.remove(&self.id);
     }
+}
+
+/// Stops the window of a measurement that is worth having without its readings.
+pub fn stop_or_log(window: Window) -> Option<Readings> {
+    window.stop().inspect_err(|error| log::warn!("no sensor readings: {error}")).ok()
 }

@@ -35,7 +35,7 @@ pub(crate) fn grouped(number: f64) -> String {
 }
 
 /// `1 range`, `2 ranges`.
-pub(crate) fn counted(count: u64, one: &str, many: &str) -> String {
+pub fn counted(count: u64, one: &str, many: &str) -> String {
     format!("{} {}", grouped(count as f64), if count == 1 { one } else { many })
 }
 

@@ -113,7 +113,7 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
 }
 
 /// The engines and metrics that were left out, and why.
-pub(crate) fn notes(capture: &Capture) -> Vec<String> {
+pub fn notes(capture: &Capture) -> Vec<String> {
     let engines = capture.passed_over.iter();
     engines
         .map(|PassedOver { engine, reason }| {

@@ -4,7 +4,8 @@ mod buffer;
 mod clocks;
 mod device;
 mod discovery;
-mod range_image;
+pub(crate) mod driver;
+pub(crate) mod range_image;
 mod range_profiler;
 mod sampler;
 mod status;
@@ -12,17 +13,19 @@ mod status;
 use std::ffi::{CStr, c_char};
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 pub(crate) use buffer::AlignedBytes;
 pub use clocks::{ClockGuard, ClockLevel};
 pub use device::{NvidiaDevice, Refusal};
 pub use discovery::Attempt;
+pub(crate) use driver::QueueHandles;
 pub(crate) use range_image::{LABEL_LENGTH, RangeImage};
-pub(crate) use range_profiler::{Dropped, QueueHandles, RangeSession, Replay};
+pub(crate) use range_profiler::{Dropped, RangeSession, Replay};
 pub(crate) use sampler::{Chunk, SamplerSession, Stop};
 pub use status::Status;
 
+use crate::sync::lock;
 use crate::sys::{self, Api, Block, Part};
 use crate::{Error, Result};
 
@@ -251,11 +254,6 @@ pub(crate) fn log_failure<T>(result: Result<T>) {
     if let Err(error) = result {
         log::warn!("{error}");
     }
-}
-
-/// No lock in this crate guards an invariant that a panic could break.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// # Safety

@@ -7,7 +7,7 @@ use crate::metrics::{CounterData, MetricsConfig};
 use crate::{Result, sys};
 
 /// Ranges are named by a 64-bit label, in hexadecimal.
-pub(crate) const LABEL_LENGTH: usize = 16;
+pub const LABEL_LENGTH: usize = 16;
 
 /// The counter data of one collection, and the decoder's memory.
 pub(crate) struct RangeImage {

@@ -2,13 +2,12 @@
 //!
 //! Every `unsafe fn` here uses the queue, so its caller must have the queue to itself.
 
-use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::{AlignedBytes, LABEL_LENGTH, RangeImage, Sdk, call};
+use super::{AlignedBytes, LABEL_LENGTH, QueueHandles, RangeImage, Sdk, call};
 use crate::metrics::MetricsConfig;
 use crate::{Error, Result};
 
@@ -16,23 +15,9 @@ const END_TIMEOUT_MS: u32 = 5000;
 const SERVICE_TIMEOUT_MS: u32 = 100;
 const JOIN_LIMIT: Duration = Duration::from_secs(2);
 
-/// Vulkan's handles and loaders, as the library takes them.
-#[derive(Clone, Copy)]
-pub(crate) struct QueueHandles {
-    pub instance: *mut c_void,
-    pub physical: *mut c_void,
-    pub device: *mut c_void,
-    pub queue: *mut c_void,
-    pub get_instance_proc_addr: *mut c_void,
-    pub get_device_proc_addr: *mut c_void,
-}
-
-// SAFETY: handles and function addresses are tied to no thread.
-unsafe impl Send for QueueHandles {}
-
 impl QueueHandles {
     /// Which counters the range profiler can have. Only works outside a session.
-    pub unsafe fn availability(self, sdk: &Sdk) -> Result<AlignedBytes> {
+    pub(crate) unsafe fn availability(self, sdk: &Sdk) -> Result<AlignedBytes> {
         // SAFETY: the caller vouches for the handles, and `fetch` passes true sizes.
         AlignedBytes::fetch(|into, len| unsafe {
             call!(

@@ -6,12 +6,11 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::devices::{device_name, driver_version};
-use super::engine::Engines;
 use super::gpu::Gpu;
 use super::{Features, VulkanProfiler, failed};
-use crate::capture::Device;
+use crate::internal::{Control, errors};
 use crate::sdk::Refusal;
-use crate::{Engine, Error, Result, Sdk};
+use crate::{Engine, Result, Sdk};
 
 const DEFAULT_MAX_RANGES: u32 = 16_384;
 const LARGEST_MAX_RANGES: u32 = 1 << 20;
@@ -123,13 +122,10 @@ impl ProfilerBuilder {
         if family.timestamp_valid_bits == 0
             || !family.queue_flags.intersects(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
         {
-            return Err(Error::Unsupported {
-                engine: Engine::Timing,
-                reasons: vec![Refusal::Queue],
-            });
+            return Err(errors::unsupported(Engine::Timing, Refusal::Queue));
         }
         // SAFETY: the builder's contract.
-        let device = unsafe {
+        unsafe {
             if self.debug_labels {
                 let find = |name: &CStr| {
                     gpu.entry.get_instance_proc_addr(gpu.instance.handle(), name.as_ptr())
@@ -142,14 +138,14 @@ impl ProfilerBuilder {
                 };
                 gpu.labels = Some(ash::ext::debug_utils::DeviceFn::load(address));
             }
-            Device {
-                name: device_name(&gpu.instance, gpu.physical),
-                driver: driver_version(&gpu.instance.get_physical_device_properties(gpu.physical)),
-                library: self.sdk.as_ref().map(|sdk| sdk.version().to_string()),
-                ..Device::default()
-            }
-        };
-        VulkanProfiler::start(Engines::new(Arc::new(gpu), self.sdk, device))
+            let name = device_name(&gpu.instance, gpu.physical);
+            let driver = driver_version(&gpu.instance.get_physical_device_properties(gpu.physical));
+            let gpu = Arc::new(gpu);
+            Ok(VulkanProfiler {
+                control: Control::start(gpu.clone(), self.sdk, name, driver)?,
+                gpu,
+            })
+        }
     }
 }
 

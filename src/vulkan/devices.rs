@@ -5,8 +5,10 @@ use std::sync::Mutex;
 use ash::vk;
 
 use super::{failed, raw};
-use crate::sdk::{NvidiaDevice, Refusal, call, lock};
-use crate::{Engine, Error, Result, Sdk};
+use crate::internal::driver::{self, QueueHandles};
+use crate::internal::{errors, lock};
+use crate::sdk::{NvidiaDevice, Refusal};
+use crate::{Engine, Result, Sdk};
 
 const NVIDIA: u32 = 0x10DE;
 
@@ -87,14 +89,15 @@ pub unsafe fn load_driver(sdk: &Sdk, entry: &ash::Entry, instance: &ash::Instanc
             entry.create_instance(&Default::default(), None).map_err(failed("vkCreateInstance"))?;
             pinned.push(entry.clone());
         }
-        call!(sdk, NVPW_VK_LoadDriver_Params { instance: raw(instance.handle()) }).map(drop)
+        driver::load(sdk, raw(instance.handle()))
     }
 }
 
 /// Finds a Vulkan device among the library's: its index, names, engines and clocks.
 ///
 /// # Errors
-/// [`Error::Unsupported`] for another vendor's device, which the library is never shown.
+/// [`Error::Unsupported`](crate::Error::Unsupported) for another vendor's device, which the library
+/// is never shown.
 ///
 /// # Safety
 /// `device` must be alive and made from `physical` and `instance`, which came from `entry`.
@@ -106,25 +109,29 @@ pub unsafe fn nvidia_device(
     physical: vk::PhysicalDevice,
     device: &ash::Device,
 ) -> Result<NvidiaDevice> {
-    // SAFETY: the caller vouches for the handles, and the index comes from the library.
+    // SAFETY: passed on to the caller.
     unsafe {
         if !is_nvidia(instance, physical) {
-            return Err(Error::Unsupported {
-                engine: Engine::Sampled,
-                reasons: vec![Refusal::NotNvidia],
-            });
+            return Err(errors::unsupported(Engine::Sampled, Refusal::NotNvidia));
         }
         load_driver(sdk, entry, instance)?;
-        let found = call!(
-            sdk,
-            NVPW_VK_Device_GetDeviceIndex_Params {
-                instance: raw(instance.handle()),
-                physicalDevice: raw(physical),
-                device: raw(device.handle()),
-                pfnGetInstanceProcAddr: entry.static_fn().get_instance_proc_addr as *mut _,
-                pfnGetDeviceProcAddr: instance.fp_v1_0().get_device_proc_addr as *mut _,
-            }
-        )?;
-        NvidiaDevice::new(sdk, found.deviceIndex)
+        driver::find_device(sdk, device_handles(entry, instance, physical, device))
+    }
+}
+
+/// A device as the library takes it, with no queue.
+pub(super) fn device_handles(
+    entry: &ash::Entry,
+    instance: &ash::Instance,
+    physical: vk::PhysicalDevice,
+    device: &ash::Device,
+) -> QueueHandles {
+    QueueHandles {
+        instance: raw(instance.handle()),
+        physical: raw(physical),
+        device: raw(device.handle()),
+        queue: std::ptr::null_mut(),
+        get_instance_proc_addr: entry.static_fn().get_instance_proc_addr as *mut _,
+        get_device_proc_addr: instance.fp_v1_0().get_device_proc_addr as *mut _,
     }
 }

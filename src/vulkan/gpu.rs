@@ -9,11 +9,11 @@ use std::time::Duration;
 use ash::vk;
 
 use super::record::Recording;
-use super::{Features, failed, raw};
-use crate::sdk::{QueueHandles, lock};
+use super::{Features, failed};
+use crate::internal::{errors, lock};
 use crate::{Error, Result};
 
-/// The builder's contract keeps these handles alive until [`Gpu::close`].
+/// The builder's contract keeps these handles alive until [`Gpu::destroy_objects`].
 pub(super) struct Gpu {
     pub entry: ash::Entry,
     pub instance: ash::Instance,
@@ -64,6 +64,13 @@ impl<H> Deref for Owned<H> {
     }
 }
 
+impl Owned<vk::Fence> {
+    /// Whether the fence was signalled in time.
+    pub fn wait(&self, limit: Duration) -> Result<bool> {
+        self.gpu.wait(self.handle, limit)
+    }
+}
+
 impl<H> Drop for Owned<H> {
     fn drop(&mut self) {
         let mut live = lock(&self.gpu.objects.live);
@@ -101,17 +108,6 @@ impl Gpu {
     #[inline]
     pub fn is_open(&self) -> bool {
         !self.objects.closing.load(Ordering::Relaxed)
-    }
-
-    pub fn handles(&self) -> QueueHandles {
-        QueueHandles {
-            instance: raw(self.instance.handle()),
-            physical: raw(self.physical),
-            device: raw(self.device.handle()),
-            queue: raw(self.queue),
-            get_instance_proc_addr: self.entry.static_fn().get_instance_proc_addr as *mut _,
-            get_device_proc_addr: self.instance.fp_v1_0().get_device_proc_addr as *mut _,
-        }
     }
 
     fn own<H: Copy>(self: &Arc<Self>, handle: H, kind: fn(H) -> Object) -> Owned<H> {
@@ -194,8 +190,7 @@ impl Gpu {
         }
     }
 
-    /// Whether the fence was signalled in time.
-    pub fn wait(&self, fence: vk::Fence, limit: Duration) -> Result<bool> {
+    fn wait(&self, fence: vk::Fence, limit: Duration) -> Result<bool> {
         // SAFETY: the fence is this device's.
         match unsafe { self.device.wait_for_fences(&[fence], true, limit.as_nanos() as u64) } {
             Ok(()) => Ok(true),
@@ -213,8 +208,8 @@ impl Gpu {
             .map_err(failed("vkQueueSubmit"))
     }
 
-    /// Makes recording inert, and leaves the destruction of every object to [`close`](Self::close).
-    pub fn begin_closing(&self) {
+    /// Makes recording inert, and keeps drops from destroying objects.
+    pub fn freeze_objects(&self) {
         let _no_drop_is_halfway = lock(&self.objects.live);
         self.objects.closing.store(true, Ordering::Relaxed);
     }
@@ -223,7 +218,7 @@ impl Gpu {
     ///
     /// # Safety
     /// The caller must have the queue to itself, and no other thread may use the objects.
-    pub unsafe fn close(&self, limit: Duration) -> Result<()> {
+    pub unsafe fn destroy_objects(&self, limit: Duration) -> Result<()> {
         let objects = std::mem::take(&mut *lock(&self.objects.live));
         if objects.is_empty() {
             return Ok(());
@@ -234,9 +229,9 @@ impl Gpu {
             Ok(true) => {}
             Err(Error::Vulkan { result, .. }) if result.is_device_lost() => {}
             Ok(false) => {
-                return Err(Error::Timeout {
-                    what: "the queue to drain, and leaked the profiler's objects",
-                });
+                return Err(errors::timeout(
+                    "the queue to drain, and leaked the profiler's objects",
+                ));
             }
             Err(error) => return Err(error),
         }

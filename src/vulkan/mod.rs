@@ -1,11 +1,9 @@
 //! Profiling a Vulkan renderer. Start with [`VulkanProfiler`].
 
+mod backend;
 mod builder;
 mod devices;
-mod engine;
-mod frame;
 mod gpu;
-mod link;
 mod profiler;
 mod range_commands;
 mod record;
@@ -13,14 +11,13 @@ mod requirements;
 mod slot;
 #[cfg(feature = "bench")]
 mod submitter;
-mod timeline;
 
+pub use crate::engine::{Failure, Frame, Pass};
 pub use builder::ProfilerBuilder;
 pub use devices::{
     device_api_version, device_name, instance_api_version, is_nvidia, load_driver, nvidia_device,
 };
-pub use frame::{Frame, Pass};
-pub use profiler::{Failure, VulkanProfiler};
+pub use profiler::VulkanProfiler;
 pub use range_commands::RangeCommands;
 pub use record::{RangeId, Ranges, Recorder, Reusable, Scope};
 pub use requirements::{Features, Requirements, device_requirements, instance_requirements};
@@ -33,7 +30,7 @@ fn raw(handle: impl ash::vk::Handle) -> *mut std::ffi::c_void {
 }
 
 fn failed(call: &'static str) -> impl Fn(ash::vk::Result) -> crate::Error {
-    move |result| crate::Error::Vulkan { call, result: crate::VulkanResult(result.as_raw()) }
+    move |result| crate::internal::errors::vulkan(call, result.as_raw())
 }
 
 #[test]

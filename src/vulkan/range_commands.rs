@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use ash::vk;
 
 use super::{is_nvidia, raw};
-use crate::sdk::call;
+use crate::internal::driver;
 use crate::{Result, Sdk};
 
 /// Records the range profiler's markers, and nothing on another vendor's GPU.
@@ -14,7 +14,7 @@ use crate::{Result, Sdk};
 /// [`VulkanProfiler`](super::VulkanProfiler) takes its ranges from [`Ranges`](super::Ranges).
 #[derive(Clone, Debug, Default)]
 #[doc(alias = "VulkanRangeCommands")]
-pub struct RangeCommands(pub(super) Option<Sdk>);
+pub struct RangeCommands(Option<Sdk>);
 
 impl RangeCommands {
     /// Makes the commands for one device, and loads the driver if it is NVIDIA's.
@@ -48,18 +48,8 @@ impl RangeCommands {
     #[inline]
     pub unsafe fn push(&self, commands: vk::CommandBuffer, name: &CStr) -> Result<()> {
         let Some(sdk) = &self.0 else { return Ok(()) };
-        // SAFETY: the caller vouches for the command buffer, and the name outlives the call.
-        unsafe {
-            call!(
-                sdk,
-                NVPW_VK_Profiler_CommandBuffer_PushRange_Params {
-                    commandBuffer: raw(commands),
-                    pRangeName: name.as_ptr(),
-                    rangeNameLength: name.count_bytes(),
-                }
-            )
-        }
-        .map(drop)
+        // SAFETY: passed on to the caller.
+        unsafe { driver::push_range(sdk, raw(commands), name) }
     }
 
     /// Records the end of the innermost range.
@@ -70,13 +60,7 @@ impl RangeCommands {
     #[inline]
     pub unsafe fn pop(&self, commands: vk::CommandBuffer) -> Result<()> {
         let Some(sdk) = &self.0 else { return Ok(()) };
-        // SAFETY: the caller vouches for the command buffer.
-        unsafe {
-            call!(
-                sdk,
-                NVPW_VK_Profiler_CommandBuffer_PopRange_Params { commandBuffer: raw(commands) }
-            )
-        }
-        .map(drop)
+        // SAFETY: passed on to the caller.
+        unsafe { driver::pop_range(sdk, raw(commands)) }
     }
 }

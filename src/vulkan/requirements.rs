@@ -1,12 +1,12 @@
 //! What to enable when creating the instance and the device.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::CStr;
 
 use ash::vk;
 
 use super::devices::{device_api_version, dotted, is_nvidia};
 use super::raw;
-use crate::sdk::{c_slice, call};
+use crate::internal::driver::{self, Extensions};
 use crate::{Result, Sdk};
 
 /// Optional Vulkan features that the profiler can use.
@@ -32,18 +32,13 @@ pub struct Requirements {
 }
 
 impl Requirements {
-    /// # Safety
-    /// `names` must be the library's static list of `len` C strings.
-    unsafe fn new(names: *const *const c_char, len: usize, api_version: u32, official: u8) -> Self {
-        if official == 0 {
+    fn new(Extensions { names: extensions, official }: Extensions, api_version: u32) -> Self {
+        if !official {
             log::warn!(
                 "NVIDIA's library does not officially support Vulkan {}; it treats it as the newest version that it knows",
                 dotted(api_version)
             );
         }
-        // SAFETY: the library is never unloaded.
-        let extensions: Vec<_> =
-            unsafe { c_slice(names, len).iter().map(|&name| CStr::from_ptr(name)).collect() };
         let timeline_semaphore = extensions.contains(&ash::khr::timeline_semaphore::NAME);
         Self { extensions, features: Features { timeline_semaphore, ..Features::default() } }
     }
@@ -53,15 +48,7 @@ impl Requirements {
 #[doc(alias = "VulkanAppendInstanceRequiredExtensions")]
 pub fn instance_requirements(sdk: Option<&Sdk>, api_version: u32) -> Result<Requirements> {
     let Some(sdk) = sdk else { return Ok(Requirements::default()) };
-    // SAFETY: the block holds no pointer on the way in.
-    unsafe {
-        let found = call!(
-            sdk,
-            NVPW_VK_Profiler_GetRequiredInstanceExtensions_Params { apiVersion: api_version }
-        )?;
-        let (names, len) = (found.ppInstanceExtensionNames, found.numInstanceExtensionNames);
-        Ok(Requirements::new(names, len, api_version, found.isOfficiallySupportedVersion))
-    }
+    Ok(Requirements::new(driver::instance_extensions(sdk, api_version)?, api_version))
 }
 
 /// What counters need of a device that is created from `physical`.
@@ -81,16 +68,14 @@ pub unsafe fn device_requirements(
             return Ok(Requirements::default());
         };
         let api_version = device_api_version(instance, physical);
-        let found = call!(
+        let (instance, loader) = (instance.handle(), entry.static_fn().get_instance_proc_addr);
+        let extensions = driver::device_extensions(
             sdk,
-            NVPW_VK_Profiler_GetRequiredDeviceExtensions_Params {
-                apiVersion: api_version,
-                instance: raw(instance.handle()),
-                physicalDevice: raw(physical),
-                pfnGetInstanceProcAddr: entry.static_fn().get_instance_proc_addr as *mut _,
-            }
+            api_version,
+            raw(instance),
+            raw(physical),
+            loader as *mut _,
         )?;
-        let (names, len) = (found.ppDeviceExtensionNames, found.numDeviceExtensionNames);
-        Ok(Requirements::new(names, len, api_version, found.isOfficiallySupportedVersion))
+        Ok(Requirements::new(extensions, api_version))
     }
 }

@@ -1,32 +1,25 @@
 //! One measured frame's Vulkan objects, from the profiler's first submit to reading the results.
-//!
-//! A slot goes from the worker to the render thread and back, so only one of them has it at a time.
 
+use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ash::vk;
 
 use super::gpu::{Gpu, HostBuffer, Owned};
-use super::record::{Mark, Mode, NONE, Recording, STATISTICS, Sheet, transfer_barrier};
-use super::timeline::{Clock, Entries, FrameMarks, Page, Timeline};
-use super::{Pass, failed};
-use crate::sdk::lock;
+use super::record::{Recording, STATISTIC_FLAGS, Sheet, transfer_barrier};
+use super::{Frame, failed};
+use crate::internal::{
+    Clock, Entries, FrameMarks, LeadIn, Mark, Mode, NONE, Page, Purpose, Slot, Timeline, lock,
+    slot_of,
+};
 use crate::{Error, Result};
 
 /// Back-to-back timestamps that show what one costs.
 const CALIBRATION_TIMESTAMPS: u32 = 16;
 /// The frame's own gaps hold whole samples, which show whether anything else is running.
 const QUIET_GAP_FACTOR: u32 = 3;
-
-/// What a slot is offered for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Purpose {
-    Timing,
-    Counters(Pass),
-    Live,
-}
 
 #[derive(Default)]
 struct Commands {
@@ -36,19 +29,12 @@ struct Commands {
     error: Option<Error>,
 }
 
-pub(super) struct Slot {
+pub(super) struct FrameSlot {
     pub sheet: Sheet,
-    pub purpose: Purpose,
-    /// Which of the worker's offers this is.
-    pub ticket: u64,
-    pub number: u64,
-    pub began: Instant,
-    /// The frame was dropped instead of ended.
-    pub abandoned: bool,
     pool: Owned<vk::CommandPool>,
     commands: Mutex<Commands>,
     fence: Owned<vk::Fence>,
-    pub start: Arc<Start>,
+    start: Arc<Start>,
     state: State,
     prologue: vk::CommandBuffer,
     marks: FrameMarks,
@@ -58,16 +44,20 @@ pub(super) struct Slot {
     results: Vec<[u64; 2]>,
 }
 
-/// Tells the worker when the GPU reaches a frame that has a lead-in, wherever its slot is.
-pub(super) struct Start {
+/// A fence in front of the lead-in.
+struct Start {
     fence: Owned<vk::Fence>,
     /// A fence may not be looked at while it is being submitted.
     submitted: AtomicBool,
 }
 
-impl Start {
-    pub fn fence(&self) -> Option<vk::Fence> {
-        self.submitted.load(Ordering::Acquire).then_some(*self.fence)
+impl LeadIn for Start {
+    fn is_submitted(&self) -> bool {
+        self.submitted.load(Ordering::Acquire)
+    }
+
+    fn wait(&self, limit: Duration) -> Result<bool> {
+        self.fence.wait(limit)
     }
 }
 
@@ -79,15 +69,10 @@ enum State {
     Fenced,
 }
 
-impl Slot {
-    pub fn new(gpu: &Arc<Gpu>, mode: Mode) -> Result<Box<Self>> {
-        Ok(Box::new(Self {
+impl FrameSlot {
+    pub fn new(gpu: &Arc<Gpu>, mode: Mode) -> Result<Self> {
+        Ok(Self {
             sheet: Sheet::new(gpu, mode)?,
-            purpose: Purpose::Timing,
-            ticket: 0,
-            number: 0,
-            began: Instant::now(),
-            abandoned: false,
             pool: gpu.command_pool()?,
             commands: Mutex::default(),
             fence: gpu.fence()?,
@@ -98,48 +83,13 @@ impl Slot {
             reusables: Vec::new(),
             copies: None,
             results: Vec::new(),
-        }))
+        })
     }
 
-    /// Waits for the GPU to be done with the slot; false if it is not in time.
-    pub fn wait(&self, limit: Duration) -> Result<bool> {
-        match self.state {
-            State::Unused => Ok(true),
-            State::Open => Ok(false),
-            State::Fenced => self.sheet.gpu.wait(*self.fence, limit),
-        }
-    }
-
-    pub fn is_free(&self) -> bool {
-        self.wait(Duration::ZERO) == Ok(true)
-    }
-
-    /// Readies a slot that the GPU is done with for another frame.
-    pub fn reuse(&mut self, mode: Mode) -> Result<()> {
-        let device = &self.sheet.gpu.device;
-        // SAFETY: nothing of the slot is pending.
-        unsafe {
-            device
-                .reset_fences(&[*self.fence, *self.start.fence])
-                .map_err(failed("vkResetFences"))?;
-            self.state = State::Unused;
-            self.start.submitted.store(false, Ordering::Relaxed);
-            device
-                .reset_command_pool(*self.pool, vk::CommandPoolResetFlags::empty())
-                .map_err(failed("vkResetCommandPool"))?;
-        }
-        let commands = self.commands.get_mut().unwrap_or_else(PoisonError::into_inner);
-        (commands.used, commands.error, self.abandoned) = (0, None, false);
-        self.reusables.clear();
-        self.sheet.reuse(mode)
-    }
-
-    pub fn fail(&self, error: Error) {
-        lock(&self.commands).error.get_or_insert(error);
-    }
-
-    pub fn error(&self) -> Result<()> {
-        lock(&self.commands).error.clone().map_or(Ok(()), Err)
+    /// The slot of a measured frame.
+    #[inline]
+    pub fn of(frame: &Frame) -> Option<&Self> {
+        (slot_of(frame)? as &dyn Any).downcast_ref()
     }
 
     /// Records one of the slot's own command buffers and submits it.
@@ -190,17 +140,66 @@ impl Slot {
         lock(&self.sheet.gpu.reusables).iter().filter_map(Weak::upgrade).collect()
     }
 
-    /// Records the commands that reset the queries and mark the start of the frame. A lead-in has
-    /// thousands, so the worker does this.
-    pub fn prepare(&mut self, purpose: Purpose) -> Result<()> {
-        self.purpose = purpose;
+    unsafe fn record_mark(&self, commands: vk::CommandBuffer, mark: Mark) {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            if mark.first == mark.last {
+                self.sheet.record_timestamp(commands, mark.first)
+            } else {
+                self.sheet.record_gap(commands, mark)
+            }
+        }
+    }
+}
+
+impl Slot for FrameSlot {
+    fn wait(&self, limit: Duration) -> Result<bool> {
+        match self.state {
+            State::Unused => Ok(true),
+            State::Open => Ok(false),
+            State::Fenced => self.fence.wait(limit),
+        }
+    }
+
+    fn has_room_for(&self, mode: &Mode) -> bool {
+        self.sheet.has_room_for(mode)
+    }
+
+    fn reuse(&mut self, mode: Mode) -> Result<()> {
+        let device = &self.sheet.gpu.device;
+        // SAFETY: nothing of the slot is pending.
+        unsafe {
+            device
+                .reset_fences(&[*self.fence, *self.start.fence])
+                .map_err(failed("vkResetFences"))?;
+            self.state = State::Unused;
+            self.start.submitted.store(false, Ordering::Relaxed);
+            device
+                .reset_command_pool(*self.pool, vk::CommandPoolResetFlags::empty())
+                .map_err(failed("vkResetCommandPool"))?;
+        }
+        let commands = self.commands.get_mut().unwrap_or_else(PoisonError::into_inner);
+        (commands.used, commands.error) = (0, None);
+        self.reusables.clear();
+        self.sheet.reuse(mode)
+    }
+
+    fn fail(&self, error: Error) {
+        lock(&self.commands).error.get_or_insert(error);
+    }
+
+    fn error(&self) -> Result<()> {
+        lock(&self.commands).error.clone().map_or(Ok(()), Err)
+    }
+
+    fn prepare(&mut self, purpose: Purpose) -> Result<Arc<dyn LeadIn>> {
         let (sheet, gap) = (&self.sheet, self.sheet.mode.gap_timestamps);
         // A new sheet always has room for these.
         let take = |extra| {
             let first = sheet.timestamps.take(extra + 1, sheet.timestamps.len).unwrap_or(NONE);
             Mark { first, last: first + extra }
         };
-        let calibration = if self.purpose == Purpose::Timing { CALIBRATION_TIMESTAMPS } else { 0 };
+        let calibration = if purpose == Purpose::Timing { CALIBRATION_TIMESTAMPS } else { 0 };
         let (quiet, lead_in) = (QUIET_GAP_FACTOR * gap, sheet.mode.lead_in_timestamps);
         let marks = FrameMarks {
             start: take(calibration + lead_in + quiet),
@@ -215,15 +214,11 @@ impl Slot {
                 .for_each(|mark| self.record_mark(commands, mark));
         })?;
         (self.prologue, self.marks) = (prologue, marks);
-        Ok(())
+        Ok(self.start.clone())
     }
 
-    /// Starts the frame on the queue.
-    ///
-    /// # Safety
-    /// The caller must have the queue to itself.
-    pub unsafe fn begin(&mut self, number: u64) -> Result<()> {
-        (self.number, self.began, self.reusables) = (number, Instant::now(), self.live_reusables());
+    unsafe fn begin(&mut self) -> Result<()> {
+        self.reusables = self.live_reusables();
         self.state = State::Open;
         let gpu = &self.sheet.gpu;
         // SAFETY: the caller has the queue, and the slot has been prepared.
@@ -246,22 +241,7 @@ impl Slot {
         Ok(())
     }
 
-    unsafe fn record_mark(&self, commands: vk::CommandBuffer, mark: Mark) {
-        // SAFETY: passed on to the caller.
-        unsafe {
-            if mark.first == mark.last {
-                self.sheet.record_timestamp(commands, mark.first)
-            } else {
-                self.sheet.record_gap(commands, mark)
-            }
-        }
-    }
-
-    /// Marks the end of the frame, behind everything that was submitted in it.
-    ///
-    /// # Safety
-    /// The caller must have the queue to itself.
-    pub unsafe fn end(&mut self) -> Result<()> {
+    unsafe fn end(&mut self) -> Result<()> {
         // Those of `begin` are still held, so this list includes them.
         self.reusables = self.live_reusables();
         let (gpu, words) =
@@ -289,8 +269,7 @@ impl Slot {
         Ok(())
     }
 
-    /// The frame's ranges, once [`wait`](Self::wait) has succeeded.
-    pub fn read(&mut self) -> Result<Timeline> {
+    fn read(&mut self) -> Result<Timeline> {
         let gpu = self.sheet.gpu.clone();
         self.results.resize(self.sheet.timestamps.used() as usize, [0; 2]);
         read_queries(&gpu, *self.sheet.timestamps.handle, self.results.as_flattened_mut(), 2)?;
@@ -324,9 +303,8 @@ impl Slot {
         let clock =
             Clock { tick_ns: gpu.tick_ns, valid_bits: gpu.family_properties.timestamp_valid_bits };
         let mut timeline = Timeline::new(clock, self.marks, &pages);
-        timeline.number = self.number;
-        // The flags are a run of `STATISTICS`: all of it, its front or its back.
-        let offset = STATISTICS.iter().position(|&(.., flag)| flags.contains(flag)).unwrap_or(0);
+        // The flags are a run of `STATISTIC_FLAGS`: all of it, its front or its back.
+        let offset = STATISTIC_FLAGS.iter().position(|&flag| flags.contains(flag)).unwrap_or(0);
         let spread = |row: &[u64]| {
             std::array::from_fn(|column| {
                 row[..stride - 1]

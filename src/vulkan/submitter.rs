@@ -70,7 +70,7 @@ impl Submitter {
             self.gpu.submit(&[commands], *self.fence)?;
         }
         // Giving up would let the caller free what the GPU still uses. A hang ends as a lost device.
-        while !self.gpu.wait(*self.fence, Duration::from_secs(60))? {}
+        while !self.fence.wait(Duration::from_secs(60))? {}
         Ok(())
     }
 }

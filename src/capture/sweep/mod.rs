@@ -1,5 +1,7 @@
 //! The results of a benchmark sweep.
 
+#[cfg(feature = "bench")]
+pub(crate) mod assembly;
 mod comparison;
 #[cfg(feature = "json")]
 mod file;

@@ -6,7 +6,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 use ash::vk;
 
-use crate::sdk::LABEL_LENGTH;
+use crate::internal::driver::LABEL_LENGTH;
 use crate::vulkan::gpu::Gpu;
 
 /// FNV-1a: quick on short names, and the same in every frame.

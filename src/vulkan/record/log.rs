@@ -2,29 +2,7 @@
 
 use super::labels::NativeLabels;
 use crate::Error;
-
-/// Stands for no query and no range.
-pub(in crate::vulkan) const NONE: u32 = u32::MAX;
-
-/// The first and last timestamp query of a boundary. They differ where it is an idle gap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::vulkan) struct Mark {
-    pub first: u32,
-    pub last: u32,
-}
-
-/// A range's id is the first query of its push.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::vulkan) enum Event {
-    /// The name runs from where the previous one ended.
-    Push { mark: Mark, name_end: u32, in_render_pass: bool },
-    /// The mark's queries are [`NONE`] if they ran out.
-    Pop { id: u32, mark: Mark },
-    /// The pipeline-statistics queries of the range pushed last.
-    Statistics { first: u32, count: u32 },
-    /// What NVIDIA's range profiler calls the range pushed last.
-    Label(u64),
-}
+use crate::internal::Event;
 
 // Each thread writes its own log, so two must not share a cache line.
 #[derive(Default)]

@@ -7,9 +7,9 @@ mod recorder;
 mod reusable;
 mod sheet;
 
-pub(super) use log::{Event, Log, Mark, NONE};
+use log::Log;
 pub use ranges::Ranges;
 pub use recorder::{RangeId, Recorder, Scope};
 pub use reusable::Reusable;
 pub(super) use reusable::{Recording, transfer_barrier};
-pub(super) use sheet::{Mode, STATISTICS, Sheet};
+pub(super) use sheet::{STATISTIC_FLAGS, Sheet};

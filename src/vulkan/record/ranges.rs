@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::Recorder;
+use super::{Recorder, Sheet};
 use crate::vulkan::Frame;
 use crate::vulkan::gpu::Gpu;
+use crate::vulkan::slot::FrameSlot;
 
 /// Opens command buffers for ranges. Clone it into every pass and thread that records.
 ///
@@ -28,7 +29,7 @@ impl Ranges {
     ///   or never. See [`reusable`](Self::reusable) and [`on_other_queue`](Self::on_other_queue).
     #[inline]
     pub unsafe fn on<'a>(&'a self, frame: &'a Frame, commands: vk::CommandBuffer) -> Recorder<'a> {
-        Recorder::new(self.0.as_deref(), frame.sheet(), commands, false)
+        Recorder::new(self.0.as_deref(), sheet_of(frame), commands, false)
     }
 
     /// A recorder for a command buffer of another queue. Its ranges are listed as not measured, and
@@ -42,8 +43,13 @@ impl Ranges {
         frame: &'a Frame,
         commands: vk::CommandBuffer,
     ) -> Recorder<'a> {
-        Recorder::new(self.0.as_deref(), frame.sheet(), commands, true)
+        Recorder::new(self.0.as_deref(), sheet_of(frame), commands, true)
     }
+}
+
+#[inline]
+fn sheet_of(frame: &Frame) -> Option<&Sheet> {
+    FrameSlot::of(frame).map(|slot| &slot.sheet)
 }
 
 impl fmt::Debug for Ranges {

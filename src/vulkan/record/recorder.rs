@@ -6,9 +6,11 @@ use std::fmt;
 use ash::vk;
 
 use super::labels::{hexadecimal, truncated};
-use super::{Event, Log, Mark, NONE, Sheet};
-use crate::Error;
+use super::{Log, Sheet};
+use crate::Sdk;
+use crate::internal::{Event, Mark, NONE, driver, errors};
 use crate::vulkan::gpu::Gpu;
+use crate::vulkan::raw;
 
 const MAX_NAME_BYTES: usize = 1 << 16;
 /// A view mask has 32 bits.
@@ -177,8 +179,10 @@ impl<'a> Recorder<'a> {
             name_end: log.names.len() as u32,
             in_render_pass: self.views > 0,
         });
-        if sheet.mode.native.is_active() && !log.other_queue {
-            self.push_native(sheet, log, mark.first, name);
+        if let Some(sdk) = &sheet.mode.native
+            && !log.other_queue
+        {
+            self.push_native(sdk, log, mark.first, name);
         }
         RangeId { sheet: sheet.serial, id: mark.first }
     }
@@ -191,10 +195,12 @@ impl<'a> Recorder<'a> {
             // SAFETY: the log is only used on this thread, and not by a caller of this.
             let log = unsafe { &mut *log.get() };
             if range.sheet != sheet.serial {
-                log.error = Some(Error::PopWithoutPush { name: None });
+                log.error = Some(errors::foreign_pop());
             } else if range.id != NONE {
-                if sheet.mode.native.is_active() && !log.other_queue {
-                    self.pop_native(sheet, log, range.id);
+                if let Some(sdk) = &sheet.mode.native
+                    && !log.other_queue
+                {
+                    self.pop_native(sdk, log, range.id);
                 }
                 let mark = self.mark(sheet, log, sheet.timestamps.len);
                 log.events.push(Event::Pop {
@@ -232,22 +238,22 @@ impl<'a> Recorder<'a> {
     }
 
     #[inline(never)]
-    fn push_native(&self, sheet: &Sheet, log: &mut Log, id: u32, name: &str) {
+    fn push_native(&self, sdk: &Sdk, log: &mut Log, id: u32, name: &str) {
         let label = log.native.push(id, name);
         log.events.push(Event::Label(label));
         // SAFETY: the contract of `on`.
         if let Err(error) = unsafe {
-            sheet.mode.native.push(self.commands, hexadecimal(label, &mut Default::default()))
+            driver::push_range(sdk, raw(self.commands), hexadecimal(label, &mut Default::default()))
         } {
             log.error = Some(error);
         }
     }
 
     #[inline(never)]
-    fn pop_native(&self, sheet: &Sheet, log: &mut Log, id: u32) {
+    fn pop_native(&self, sdk: &Sdk, log: &mut Log, id: u32) {
         log.native.pop(id);
         // SAFETY: the contract of `on`.
-        if let Err(error) = unsafe { sheet.mode.native.pop(self.commands) } {
+        if let Err(error) = unsafe { driver::pop_range(sdk, raw(self.commands)) } {
             log.error = Some(error);
         }
     }

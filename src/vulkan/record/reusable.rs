@@ -8,10 +8,9 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::{Event, Mode, NONE, Ranges, Recorder, Sheet};
-use crate::sdk::lock;
+use super::{Ranges, Recorder, Sheet};
+use crate::internal::{Entries, Event, Mode, NONE, Page, lock};
 use crate::vulkan::gpu::{Gpu, HostBuffer, Owned};
-use crate::vulkan::timeline::Page;
 use crate::{Error, Result};
 
 const RUN_WORDS: usize = 2;
@@ -144,8 +143,11 @@ impl Recording {
     /// What it recorded, if a frame's copy of its buffer shows that it ran.
     pub fn page<'a>(&'a self, copy: &'a [u64]) -> Option<Page<'a>> {
         let (runs, queries) = copy.split_at(RUN_WORDS);
-        let logs = self.logs.iter().map(|(events, names, parent)| {
-            crate::vulkan::timeline::Entries { events, names, parent: *parent, other_queue: false }
+        let logs = self.logs.iter().map(|(events, names, parent)| Entries {
+            events,
+            names,
+            parent: *parent,
+            other_queue: false,
         });
         (runs[0] != 0).then(|| Page {
             logs: logs.collect(),

@@ -6,50 +6,32 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
 
-use super::{Log, Mark};
+use super::Log;
 use crate::Result;
 use crate::capture::MAX_DEPTH;
-use crate::sdk::lock;
-use crate::vulkan::RangeCommands;
+use crate::internal::{Mark, Mode, STATISTICS, lock};
 use crate::vulkan::gpu::{Gpu, Owned};
 
-/// Name, unit and flag of each pipeline statistic, in the order that Vulkan writes them.
-pub(in crate::vulkan) const STATISTICS: [(&str, &str, Statistic); 6] = [
-    ("input_vertices", "vertices", Statistic::INPUT_ASSEMBLY_VERTICES),
-    ("input_primitives", "primitives", Statistic::INPUT_ASSEMBLY_PRIMITIVES),
-    ("vertex_invocations", "threads", Statistic::VERTEX_SHADER_INVOCATIONS),
-    ("clipped_primitives", "primitives", Statistic::CLIPPING_PRIMITIVES),
-    ("fragment_invocations", "threads", Statistic::FRAGMENT_SHADER_INVOCATIONS),
-    ("compute_invocations", "threads", Statistic::COMPUTE_SHADER_INVOCATIONS),
+/// The flag of each of [`STATISTICS`].
+pub(in crate::vulkan) const STATISTIC_FLAGS: [Statistic; STATISTICS.len()] = [
+    Statistic::INPUT_ASSEMBLY_VERTICES,
+    Statistic::INPUT_ASSEMBLY_PRIMITIVES,
+    Statistic::VERTEX_SHADER_INVOCATIONS,
+    Statistic::CLIPPING_PRIMITIVES,
+    Statistic::FRAGMENT_SHADER_INVOCATIONS,
+    Statistic::COMPUTE_SHADER_INVOCATIONS,
 ];
 
 /// Threads take queries in blocks of up to this many, so that they seldom meet.
 const LARGEST_BLOCK: u32 = 256;
 
-/// What a boundary records beyond one timestamp.
-#[derive(Clone, Default)]
-pub(in crate::vulkan) struct Mode {
-    /// How many more timestamps make an idle gap that outlasts a sampling interval.
-    pub gap_timestamps: u32,
-    /// How many timestamps keep the GPU idle before the frame, while the sampler starts.
-    pub lead_in_timestamps: u32,
-    /// How many ranges to have room for.
-    pub max_ranges: u32,
-    pub native: RangeCommands,
-    pub statistics: bool,
-}
-
-impl Mode {
-    /// Where pushes stop, and how many queries there are. Pops may go on, so that open ranges end.
-    fn query_limits(&self, gpu: &Gpu) -> (u32, u32) {
-        // Blocks can waste as many queries as they use; gaps take theirs one at a time.
-        let boundary = (self.gap_timestamps + 1).max(2) << u32::from(gpu.lazy_timestamps);
-        let pushes = 2 * self.max_ranges * boundary
-            + 16 * self.gap_timestamps
-            + self.lead_in_timestamps
-            + 32;
-        (pushes, pushes + self.max_ranges.min(MAX_DEPTH as u32) * boundary)
-    }
+/// Where pushes stop, and how many queries there are. Pops may go on, so that open ranges end.
+fn query_limits(mode: &Mode, gpu: &Gpu) -> (u32, u32) {
+    // Blocks can waste as many queries as they use; gaps take theirs one at a time.
+    let boundary = (mode.gap_timestamps + 1).max(2) << u32::from(gpu.lazy_timestamps);
+    let pushes =
+        2 * mode.max_ranges * boundary + 16 * mode.gap_timestamps + mode.lead_in_timestamps + 32;
+    (pushes, pushes + mode.max_ranges.min(MAX_DEPTH as u32) * boundary)
 }
 
 pub(in crate::vulkan) struct Pool {
@@ -101,8 +83,12 @@ pub(in crate::vulkan) struct Sheet {
 
 impl Sheet {
     pub fn new(gpu: &Arc<Gpu>, mode: Mode) -> Result<Self> {
-        let timestamps =
-            Pool::new(gpu, vk::QueryType::TIMESTAMP, mode.query_limits(gpu).1, Statistic::empty())?;
+        let timestamps = Pool::new(
+            gpu,
+            vk::QueryType::TIMESTAMP,
+            query_limits(&mode, gpu).1,
+            Statistic::empty(),
+        )?;
         let (gpu, logs) = (gpu.clone(), Mutex::default());
         let mut sheet = Self {
             gpu,
@@ -118,7 +104,7 @@ impl Sheet {
     }
 
     pub fn has_room_for(&self, mode: &Mode) -> bool {
-        mode.query_limits(&self.gpu).1 <= self.timestamps.len
+        query_limits(mode, &self.gpu).1 <= self.timestamps.len
     }
 
     /// Empties the sheet. The GPU must be done with it.
@@ -138,7 +124,7 @@ impl Sheet {
         }
         self.logs.get_mut().unwrap_or_else(PoisonError::into_inner).in_use = 0;
         self.serial = SERIAL.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1;
-        (self.push_limit, self.mode) = (mode.query_limits(&self.gpu).0, mode);
+        (self.push_limit, self.mode) = (query_limits(&mode, &self.gpu).0, mode);
         Ok(())
     }
 
@@ -149,9 +135,8 @@ impl Sheet {
             Statistic::COMPUTE_SHADER_INVOCATIONS => queue.contains(vk::QueueFlags::COMPUTE),
             _ => queue.contains(vk::QueueFlags::GRAPHICS),
         };
-        STATISTICS
-            .iter()
-            .map(|&(.., flag)| flag)
+        STATISTIC_FLAGS
+            .into_iter()
             .filter(countable)
             .fold(Statistic::empty(), |all, flag| all | flag)
     }

@@ -1,7 +1,12 @@
 //! The three engines, and the worker thread that runs them.
 
 mod attribution;
+pub(crate) mod backend;
+mod control;
+mod failure;
+mod frame;
 mod frame_source;
+mod link;
 mod live;
 mod merge;
 mod native;
@@ -10,23 +15,27 @@ mod rolling;
 mod sampled;
 mod sharpening;
 mod stream;
+pub(crate) mod timeline;
 mod timing;
 mod totals;
 mod worker;
 
 use std::sync::{Arc, Mutex};
 
-pub(super) use worker::Worker;
+pub use control::{Control, Pending};
+pub use failure::Failure;
+pub use frame::{Frame, Pass, slot_of};
 
-use super::gpu::Gpu;
-use super::{device_requirements, nvidia_device};
+use self::backend::Backend;
+use self::worker::Worker;
 use crate::capture::{Capture, Device};
-use crate::sdk::{NvidiaDevice, Refusal, lock};
+use crate::sdk::{NvidiaDevice, Refusal};
+use crate::sync::lock;
 use crate::{Engine, Error, Request, Result, Sdk};
 
 /// Knows which engines can run.
-pub(super) struct Engines {
-    pub gpu: Arc<Gpu>,
+struct Engines {
+    backend: Arc<dyn Backend>,
     sdk: Option<Sdk>,
     device: Device,
     /// Looked up on first use, since that loads the driver.
@@ -47,23 +56,20 @@ impl From<Error> for Halt {
 }
 
 impl Engines {
-    pub fn new(gpu: Arc<Gpu>, sdk: Option<Sdk>, device: Device) -> Self {
-        Self { gpu, sdk, device, nvidia: Mutex::default() }
+    fn sdk(&self) -> Result<&Sdk> {
+        self.sdk.as_ref().ok_or(Error::NoSdk)
     }
 
     fn nvidia(&self) -> Result<NvidiaDevice> {
-        let (gpu, sdk) = (&self.gpu, self.sdk.as_ref().ok_or(Error::NoSdk)?);
         let mut known = lock(&self.nvidia);
         if let Some(device) = &*known {
             return Ok(device.clone());
         }
-        // SAFETY: the builder's contract.
-        let device =
-            unsafe { nvidia_device(sdk, &gpu.entry, &gpu.instance, gpu.physical, &gpu.device) }?;
+        let device = self.backend.nvidia_device(self.sdk()?)?;
         Ok(known.insert(device).clone())
     }
 
-    pub fn status(&self, engine: Engine) -> Result<()> {
+    fn status(&self, engine: Engine) -> Result<()> {
         if engine == Engine::Timing {
             return Ok(());
         }
@@ -72,24 +78,14 @@ impl Engines {
             error => error,
         })?;
         device.supports(engine)?;
-        let gpu = &self.gpu;
-        if engine == Engine::Native && !gpu.features.timeline_semaphore {
-            // SAFETY: the builder's contract.
-            let needs = unsafe {
-                device_requirements(self.sdk.as_ref(), &gpu.entry, &gpu.instance, gpu.physical)
-            }?;
-            if needs.features.timeline_semaphore {
-                return Err(Error::Unsupported {
-                    engine,
-                    reasons: vec![Refusal::FeatureNotEnabled],
-                });
-            }
+        if engine == Engine::Native && !self.backend.has_native_features(self.sdk()?)? {
+            return Err(Error::Unsupported { engine, reasons: vec![Refusal::FeatureNotEnabled] });
         }
         Ok(())
     }
 
     /// An empty capture from the timing engine.
-    pub fn blank(&self) -> Capture {
+    fn blank(&self) -> Capture {
         let mut device = self.device.clone();
         if let Some(nvidia) = &*lock(&self.nvidia) {
             device.chip = Some(nvidia.chip().into());

@@ -3,16 +3,32 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::VulkanProfiler;
-use crate::sdk::{lock, log_failure};
-use crate::vulkan::engine::{Engines, Worker};
-use crate::vulkan::link::Link;
-use crate::{Error, Result};
+use super::Control;
+use crate::capture::Device;
+use crate::engine::backend::Backend;
+use crate::engine::link::Link;
+use crate::engine::{Engines, Worker};
+use crate::sdk::log_failure;
+use crate::sync::lock;
+use crate::{Error, Result, Sdk};
 
 const WAIT_LIMIT: Duration = Duration::from_secs(10);
 
-impl VulkanProfiler {
-    pub(in crate::vulkan) fn start(engines: Engines) -> Result<Self> {
+impl Control {
+    /// Starts the worker, for a device with this name and driver version.
+    ///
+    /// # Safety
+    /// The backend's handles stay alive until [`shutdown`](Self::shutdown) returns or this is
+    /// dropped, and no other thread uses the queue during that.
+    pub unsafe fn start(
+        backend: Arc<dyn Backend>,
+        sdk: Option<Sdk>,
+        name: String,
+        driver: String,
+    ) -> Result<Self> {
+        let library = sdk.as_ref().map(|sdk| sdk.version().to_string());
+        let device = Device { name, driver, library, ..Device::default() };
+        let engines = Engines { backend, sdk, device, nvidia: Default::default() };
         let (engines, link) = (Arc::new(engines), Arc::new(Link::default()));
         let (its_engines, its_link) = (engines.clone(), link.clone());
         let thread = std::thread::Builder::new().name("nvperf-worker".into());
@@ -28,8 +44,7 @@ impl VulkanProfiler {
         })
     }
 
-    /// Cancels captures, leaves live mode, and gives the counters back so that another tool can
-    /// have them. The next capture takes them again. Blocks for about 50 ms; 10 s at most.
+    /// Ends every job, and waits until the worker has given the counters back.
     ///
     /// # Safety
     /// No other thread may use the queue during the call.
@@ -54,22 +69,18 @@ impl VulkanProfiler {
         }
     }
 
-    /// Waits for the queue, releases everything, and makes every [`Ranges`](crate::Ranges) inert.
-    /// Call it before destroying the device, unless the profiler is dropped first.
-    ///
-    /// # Errors
-    /// [`Error::Timeout`] after 10 s of waiting; what may still be in use is then leaked.
+    /// Stops the worker, and closes the backend.
     pub fn shutdown(&mut self) -> Result<()> {
         let Some(worker) = self.worker.take() else { return Ok(()) };
-        let gpu = &self.engines.gpu;
-        gpu.begin_closing();
+        let backend = &self.engines.backend;
+        backend.begin_closing();
         self.link.update(|state| {
             state.requests.clear();
             (state.live, state.stop) = (None, true);
         });
         let stopped = self.link.wait(Some(WAIT_LIMIT), |state| state.stopped.then_some(()));
         let session = lock(&self.link.native).take();
-        // SAFETY: the builder's contract gives this call the queue.
+        // SAFETY: the contract of `start` gives this call the queue.
         let ended = session.map_or(Ok(()), |session| unsafe { session.end() });
         stopped.ok_or(Error::Timeout {
             what: "the worker to stop, and leaked the profiler's objects",
@@ -78,11 +89,11 @@ impl VulkanProfiler {
         // An errand holds the link, and would keep it alive.
         let _errand = self.link.state().errand.take();
         // SAFETY: as above; the worker is gone, and recorders are inert.
-        unsafe { gpu.close(WAIT_LIMIT) }.and(ended).and(joined)
+        unsafe { backend.close(WAIT_LIMIT) }.and(ended).and(joined)
     }
 }
 
-impl Drop for VulkanProfiler {
+impl Drop for Control {
     fn drop(&mut self) {
         log_failure(self.shutdown());
     }

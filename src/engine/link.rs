@@ -6,15 +6,15 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Failure;
-use super::slot::Slot;
+use super::frame::Turn;
 use crate::Request;
 use crate::capture::{Capture, Overview};
-use crate::sdk::{RangeSession, lock};
+use crate::sdk::RangeSession;
+use crate::sync::lock;
 
 /// Work that the worker needs done by a thread that may use the queue.
 pub(super) type Errand = Box<dyn FnOnce() + Send>;
 
-#[allow(clippy::vec_box)]
 #[derive(Default)]
 pub(super) struct State {
     /// Captures that have no result yet, with their ids. The worker runs the first.
@@ -28,11 +28,11 @@ pub(super) struct State {
     pub live_running: bool,
     pub lost_frames: u64,
     /// Slots for the next frames to take.
-    pub offers: VecDeque<Box<Slot>>,
+    pub offers: VecDeque<Turn>,
     /// Frames that were dropped, and still need closing on the queue.
-    pub abandoned: Vec<Box<Slot>>,
+    pub abandoned: Vec<Turn>,
     /// Frames that have ended, on their way back to the worker.
-    pub returned: VecDeque<Box<Slot>>,
+    pub returned: VecDeque<Turn>,
     pub errand: Option<Errand>,
     pub errand_done: bool,
     /// How many frames in a row had no range that ran.

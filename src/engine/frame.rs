@@ -2,10 +2,10 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Instant;
 
+use super::backend::{Purpose, Slot};
 use super::link::Link;
-use super::record::Sheet;
-use super::slot::{Purpose, Slot};
 
 /// Which of a capture's counter frames this is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,26 +17,42 @@ pub struct Pass {
     pub of: u32,
 }
 
-/// One frame, from [`begin_frame`](crate::VulkanProfiler::begin_frame) to
-/// [`end_frame`](crate::VulkanProfiler::end_frame). Share it with every thread that records.
+/// A slot's use for one frame.
+pub(super) struct Turn {
+    pub slot: Box<dyn Slot>,
+    pub purpose: Purpose,
+    /// The frame is a pass of the range profiler.
+    pub native: bool,
+    pub has_lead_in: bool,
+    /// Which of the worker's offers this is.
+    pub ticket: u64,
+    pub number: u64,
+    pub began: Instant,
+    /// The frame was dropped instead of ended.
+    pub abandoned: bool,
+}
+
+/// One frame, from `VulkanProfiler::begin_frame` to `end_frame`. Share it with every thread that
+/// records.
 ///
 /// Dropping it skips the frame; submit none of its command buffers after that.
 /// It displays as a line for an overlay, such as `pass 2 of 3: hold the scene still`.
 #[derive(Default)]
 #[must_use = "give the frame to `end_frame` after its last submit"]
 pub struct Frame {
-    pub(super) measured: Option<(Box<Slot>, Arc<Link>)>,
+    pub(super) measured: Option<(Turn, Arc<Link>)>,
     pub(super) capturing: bool,
 }
 
-impl Frame {
-    #[inline]
-    pub(super) fn sheet(&self) -> Option<&Sheet> {
-        self.measured.as_ref().map(|(slot, _)| &slot.sheet)
-    }
+/// The slot that a measured frame records into.
+#[inline]
+pub fn slot_of(frame: &Frame) -> Option<&dyn Slot> {
+    frame.measured.as_ref().map(|(turn, _)| &*turn.slot)
+}
 
+impl Frame {
     fn purpose(&self) -> Option<Purpose> {
-        self.measured.as_ref().map(|(slot, _)| slot.purpose)
+        self.measured.as_ref().map(|(turn, _)| turn.purpose)
     }
 
     /// Whether this frame's ranges are measured.
@@ -81,9 +97,9 @@ impl fmt::Debug for Frame {
 impl Drop for Frame {
     fn drop(&mut self) {
         // Only the profiler's own calls may use the queue, so the next one closes the frame.
-        if let Some((mut slot, link)) = self.measured.take() {
-            slot.abandoned = true;
-            link.update(|state| state.abandoned.push(slot));
+        if let Some((mut turn, link)) = self.measured.take() {
+            turn.abandoned = true;
+            link.update(|state| state.abandoned.push(turn));
         }
     }
 }

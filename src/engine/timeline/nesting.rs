@@ -29,7 +29,7 @@ pub(super) fn arrange(nodes: &mut Vec<Node>) -> u64 {
 }
 
 /// Where an item goes in a depth-first order.
-pub(in crate::vulkan) struct Place {
+pub(in crate::engine) struct Place {
     /// Its index before.
     pub index: usize,
     /// Its parent's index in the new order.
@@ -39,7 +39,7 @@ pub(in crate::vulkan) struct Place {
 
 /// Orders a tree depth first, down to [`MAX_DEPTH`]. `items` lists every index once, and gives
 /// the order of siblings.
-pub(in crate::vulkan) fn depth_first(
+pub(in crate::engine) fn depth_first(
     items: &[usize],
     parent_of: impl Fn(usize) -> Option<usize>,
 ) -> Vec<Place> {

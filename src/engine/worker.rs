@@ -6,13 +6,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::frame_source::{FrameSource, Job};
+use super::link::Link;
 use super::sampled::Sampler;
-use super::{Engines, Halt, live, native, sampled, timing};
+use super::{Engines, Failure, Halt, live, native, sampled, timing};
 use crate::capture::Capture;
 use crate::metrics::{MetricsConfig, MetricsEvaluator, Plan};
 use crate::sdk::{AlignedBytes, NvidiaDevice};
-use crate::vulkan::Failure;
-use crate::vulkan::link::Link;
 use crate::{Engine, Error, Request};
 
 /// A request resolved for a counter engine.
@@ -30,10 +29,10 @@ impl Counters {
     }
 }
 
-pub(in crate::vulkan) struct Worker {
-    pub(super) engines: Arc<Engines>,
-    pub(super) frames: FrameSource,
-    pub(super) sampler: Sampler,
+pub(super) struct Worker {
+    engines: Arc<Engines>,
+    pub frames: FrameSource,
+    pub sampler: Sampler,
     availability: HashMap<Engine, AlignedBytes>,
     /// The last request's, since the next is often the same.
     counters: Option<Rc<Counters>>,
@@ -41,7 +40,7 @@ pub(in crate::vulkan) struct Worker {
 
 impl Worker {
     pub fn run(engines: Arc<Engines>, link: Arc<Link>) {
-        let frames = FrameSource::new(engines.gpu.clone(), link.clone());
+        let frames = FrameSource::new(engines.backend.clone(), link.clone());
         let mut worker = Self {
             engines,
             frames,
@@ -160,12 +159,13 @@ impl Worker {
         let capture = Capture::median(&repeats)
             .expect("repeats of one request have the same device, engine and columns");
         #[cfg(feature = "monitor")]
-        let capture = Capture { readings: window.and_then(|it| it.stop_or_log()), ..capture };
+        let capture =
+            Capture { readings: window.and_then(crate::monitor::window::stop_or_log), ..capture };
         Ok(capture)
     }
 
     /// An empty capture for the request, and its counters unless the timing engine runs it.
-    pub(super) fn set_up(
+    pub fn set_up(
         &mut self,
         request: &Request,
         live: bool,

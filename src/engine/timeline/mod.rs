@@ -1,6 +1,7 @@
 //! One frame's ranges on the GPU's clock, made from the recorders' logs. No Vulkan call is made.
 #![forbid(unsafe_code)]
 
+pub(crate) mod events;
 mod nesting;
 #[cfg(test)]
 mod tests;
@@ -10,28 +11,37 @@ use std::ops::Range;
 
 pub(super) use nesting::{Place, depth_first};
 
-use super::record::{Event, Mark, NONE, STATISTICS};
+use self::events::{Event, Mark, NONE, STATISTICS};
 use crate::Error;
 use crate::capture::{FrameTimes, Quality, RangeData, Reason, Value};
 use crate::sort::sort_by_key;
 
 /// One recorder's log.
-pub(super) struct Entries<'a> {
+pub struct Entries<'a> {
+    /// What it did, in order.
     pub events: &'a [Event],
+    /// The names of its ranges, one after another.
     pub names: &'a str,
+    /// The id of the range that its outermost ranges belong to.
     pub parent: Option<u32>,
+    /// It recorded for a queue that is not profiled.
     pub other_queue: bool,
 }
 
 /// The logs that share a query pool, and that pool's results.
 #[derive(Default)]
-pub(super) struct Page<'a> {
+pub struct Page<'a> {
+    /// One for each recorder.
     pub logs: Vec<Entries<'a>>,
     /// Each query's ticks, and whether it was written.
     pub queries: &'a [[u64; 2]],
+    /// How many ranges found no room.
     pub dropped: u64,
+    /// The first mistake in recording it.
     pub error: Option<Error>,
+    /// It is a reusable command buffer's.
     pub reusable: bool,
+    /// That command buffer ran more than once in the frame.
     pub ran_again: bool,
 }
 
@@ -44,9 +54,12 @@ impl Page<'_> {
     }
 }
 
+/// How a queue counts time.
 #[derive(Clone, Copy)]
-pub(super) struct Clock {
+pub struct Clock {
+    /// Vulkan's `timestampPeriod`.
     pub tick_ns: f64,
+    /// Vulkan's `timestampValidBits`.
     pub valid_bits: u32,
 }
 
@@ -67,10 +80,12 @@ impl Clock {
 
 /// The profiler's own boundaries in a frame.
 #[derive(Clone, Copy)]
-pub(super) struct FrameMarks {
+pub struct FrameMarks {
+    /// Before the renderer's work.
     pub start: Mark,
     /// A gap right after the first, with nothing between them.
     pub empty: Option<Mark>,
+    /// After the renderer's work.
     pub end: Mark,
 }
 
@@ -103,27 +118,29 @@ pub(super) struct Node {
     log: usize,
 }
 
+/// One frame's ranges on the GPU's clock.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Timeline {
-    pub number: u64,
+pub struct Timeline {
+    pub(super) number: u64,
     /// The whole frame in nanoseconds, with the profiler's own marks.
-    pub span: Range<u64>,
+    pub(super) span: Range<u64>,
     /// The part of it that the renderer had.
-    pub work: Range<u64>,
+    pub(super) work: Range<u64>,
     /// Depth first, siblings in the order that they ran.
-    pub nodes: Vec<Node>,
+    pub(super) nodes: Vec<Node>,
     /// In order of time.
-    pub gaps: Vec<Range<u64>>,
+    pub(super) gaps: Vec<Range<u64>>,
     /// The idle time before the start of each gap, summed.
     idle_before: Vec<u64>,
     /// What one timestamp takes.
-    pub timestamp_ns: u64,
+    pub(super) timestamp_ns: u64,
     /// What the barriers between two gaps take beyond that.
     barriers_ns: u64,
+    /// Each pipeline-statistics query's counts.
     pub statistics: Vec<[Option<u64>; STATISTICS.len()]>,
-    pub dropped: u64,
+    pub(super) dropped: u64,
     /// The first mistake in recording it.
-    pub error: Option<Error>,
+    pub(super) error: Option<Error>,
 }
 
 impl Timeline {
@@ -269,17 +286,17 @@ impl Timeline {
     }
 
     /// Whether nothing of the frame's ranges reached the GPU.
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.error.is_none()
             && self.nodes.iter().all(|node| node.quality == Quality::Missing(Reason::NotSubmitted))
     }
 
-    pub fn uses_other_queue(&self) -> bool {
+    pub(super) fn uses_other_queue(&self) -> bool {
         self.nodes.iter().any(|node| node.quality == Quality::Missing(Reason::OtherQueue))
     }
 
     /// What a span would have lasted without gaps, and how many pieces the gaps cut it into.
-    pub fn without_gaps(&self, span: &Range<u64>) -> (u64, u64) {
+    pub(super) fn without_gaps(&self, span: &Range<u64>) -> (u64, u64) {
         let first = self.gaps.partition_point(|gap| gap.start < span.start);
         let last = self.gaps.partition_point(|gap| gap.end <= span.end).max(first);
         let pieces = (last - first) as u64 + 1;
@@ -288,7 +305,7 @@ impl Timeline {
         (length.saturating_sub(added).max(self.timestamp_ns.min(length)), pieces)
     }
 
-    pub fn frame_times(&self) -> FrameTimes {
+    pub(super) fn frame_times(&self) -> FrameTimes {
         let mut spans: Vec<_> = self.nodes.iter().filter_map(|node| node.span.clone()).collect();
         sort_by_key(&mut spans, |span| (span.start, span.end));
         let (mut busy_ns, mut reached) = (0, 0);
@@ -304,7 +321,7 @@ impl Timeline {
     }
 
     /// A node as a capture holds it, with no values yet.
-    pub fn range_data(&self, node: &Node) -> RangeData {
+    pub(super) fn range_data(&self, node: &Node) -> RangeData {
         let start_ns =
             node.span.as_ref().map(|span| self.without_gaps(&(self.work.start..span.start)).0);
         let duration = node.span.as_ref().map_or(0, |span| self.without_gaps(span).0);

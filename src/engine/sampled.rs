@@ -3,19 +3,17 @@
 use std::time::Duration;
 
 use super::attribution::{IN_GAPS, OUTSIDE, Windows};
+use super::backend::{Mode, Purpose};
 use super::frame_source::{Finished, FrameSource, Waiting};
 use super::merge::{Merged, Tolerance};
 use super::pacing::{Pacing, Workload};
 use super::stream::{Coverage, SampleStream};
+use super::timeline::Timeline;
 use super::totals::{Measured, Totals};
 use super::worker::Counters;
-use super::{Halt, Worker};
+use super::{Halt, Pass, Worker};
 use crate::capture::{Capture, Quality, Reason, Sampling, Value};
 use crate::sdk::{NvidiaDevice, SamplerSession};
-use crate::vulkan::Pass;
-use crate::vulkan::record::Mode;
-use crate::vulkan::slot::Purpose;
-use crate::vulkan::timeline::Timeline;
 use crate::{Error, Result};
 
 /// Lost samples or short gaps start the passes over with new pacing. The last try is kept, flagged.
@@ -139,7 +137,7 @@ impl Passes<'_> {
         last_try: bool,
     ) -> Result<Option<Setback>, Halt> {
         let (pacing, passes) = (pacing_of(self.session), self.counters.plan.passes);
-        let max_ranges = workload.max_ranges().min(frames.gpu.max_ranges.into()) as u32;
+        let max_ranges = workload.max_ranges().min(frames.backend.max_ranges().into()) as u32;
         let mode = Mode {
             gap_timestamps: workload.gap_timestamps(pacing),
             lead_in_timestamps: workload.lead_in_timestamps(),
@@ -173,7 +171,8 @@ impl Passes<'_> {
                 return Ok(Some(Setback::ShortGaps {
                     timestamp_ns: shortest_gap_ns / u64::from(mode.gap_timestamps),
                 }));
-            } else if !last_try && timeline.dropped > 0 && max_ranges < frames.gpu.max_ranges {
+            } else if !last_try && timeline.dropped > 0 && max_ranges < frames.backend.max_ranges()
+            {
                 return Ok(Some(Setback::MoreRanges(
                     timeline.nodes.len() as u64 + timeline.dropped,
                 )));

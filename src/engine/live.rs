@@ -5,18 +5,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::attribution::Windows;
+use super::backend::Purpose;
 use super::merge::prepend;
 use super::pacing::{BUFFER_BYTES, Pacing};
 use super::rolling::{Rolling, path_keys};
 use super::sharpening::Sharpener;
 use super::stream::SampleStream;
+use super::timeline::Timeline;
 use super::totals::{Measured, Totals};
 use super::worker::Counters;
 use super::{Halt, Worker, timing};
 use crate::capture::{Capture, Quality, Reason, Sampling, Tracks};
 use crate::sdk::SamplerSession;
-use crate::vulkan::slot::Purpose;
-use crate::vulkan::timeline::Timeline;
 use crate::{Error, Request, Result};
 
 /// Frames in flight, and those that pile up while the worker is held up.

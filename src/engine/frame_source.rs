@@ -1,15 +1,15 @@
 //! How the worker gets frames: it offers slots, and waits for them to come back.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::Halt;
-use crate::sdk::lock;
-use crate::vulkan::gpu::Gpu;
-use crate::vulkan::link::{Errand, Link, State};
-use crate::vulkan::record::Mode;
-use crate::vulkan::slot::{Purpose, Slot, Start};
-use crate::vulkan::timeline::Timeline;
+use super::backend::{Backend, LeadIn, Mode, Purpose, Slot};
+use super::frame::Turn;
+use super::link::{Errand, Link, State};
+use super::timeline::Timeline;
+use crate::sync::lock;
 use crate::{Error, Result};
 
 /// How often a wait looks for a cancellation.
@@ -62,22 +62,21 @@ impl Finished {
     }
 }
 
-#[allow(clippy::vec_box)]
 pub(super) struct FrameSource {
-    pub gpu: Arc<Gpu>,
+    pub backend: Arc<dyn Backend>,
     pub link: Arc<Link>,
     pub job: Job,
     /// Slots that the worker holds; the GPU may still be using some.
-    spare: Vec<Box<Slot>>,
+    spare: Vec<Box<dyn Slot>>,
     next_ticket: u64,
     /// Earlier tickets are of jobs that have ended.
     first_valid_ticket: u64,
 }
 
 impl FrameSource {
-    pub fn new(gpu: Arc<Gpu>, link: Arc<Link>) -> Self {
+    pub fn new(backend: Arc<dyn Backend>, link: Arc<Link>) -> Self {
         Self {
-            gpu,
+            backend,
             link,
             job: Job::Cleanup,
             spare: Vec::new(),
@@ -88,7 +87,7 @@ impl FrameSource {
 
     /// The mode of a frame with one timestamp at each boundary.
     pub fn plain_mode(&self) -> Mode {
-        Mode { max_ranges: self.gpu.max_ranges, ..Mode::default() }
+        Mode { max_ranges: self.backend.max_ranges(), ..Mode::default() }
     }
 
     /// Waits for `ready`, or `None` at the limit.
@@ -109,75 +108,88 @@ impl FrameSource {
             .transpose()
     }
 
-    pub fn offer(&mut self, mode: Mode, purpose: Purpose) -> Result<Arc<Start>> {
-        let mut slot = match self
-            .spare
-            .iter()
-            .position(|slot| slot.sheet.has_room_for(&mode) && slot.is_free())
-        {
-            Some(at) => {
-                let mut slot = self.spare.swap_remove(at);
-                slot.reuse(mode)?;
-                slot
-            }
-            None => {
-                // The free ones are too small, and the new one can do their work.
-                self.free_spares();
-                Slot::new(&self.gpu, mode)?
-            }
+    pub fn offer(&mut self, mode: Mode, purpose: Purpose) -> Result<Arc<dyn LeadIn>> {
+        let (native, has_lead_in) = (mode.native.is_some(), mode.lead_in_timestamps > 0);
+        let mut slot =
+            match self.spare.iter().position(|slot| slot.has_room_for(&mode) && is_free(&**slot)) {
+                Some(at) => {
+                    let mut slot = self.spare.swap_remove(at);
+                    slot.reuse(mode)?;
+                    slot
+                }
+                None => {
+                    // The free ones are too small, and the new one can do their work.
+                    self.free_spares();
+                    self.backend.clone().new_slot(mode)?
+                }
+            };
+        let lead_in = slot.prepare(purpose)?;
+        let turn = Turn {
+            slot,
+            purpose,
+            native,
+            has_lead_in,
+            ticket: self.next_ticket,
+            number: 0,
+            began: Instant::now(),
+            abandoned: false,
         };
-        slot.prepare(purpose)?;
-        slot.ticket = self.next_ticket;
         self.next_ticket += 1;
-        let start = slot.start.clone();
-        self.link.update(|state| state.offers.push_back(slot));
-        Ok(start)
+        self.link.update(|state| state.offers.push_back(turn));
+        Ok(lead_in)
     }
 
     pub fn free_spares(&mut self) {
-        self.spare.retain(|slot| !slot.is_free());
+        self.spare.retain(|slot| !is_free(&**slot));
     }
 
     /// Takes back the offers that no frame has taken, and says whether there were any.
     fn withdraw(&mut self) -> bool {
         let offers = std::mem::take(&mut self.link.state().offers);
-        let any = !offers.is_empty();
-        self.spare.extend(offers);
+        self.keep(offers)
+    }
+
+    /// Keeps the slots for later frames, and says whether there were any.
+    fn keep(&mut self, turns: VecDeque<Turn>) -> bool {
+        let any = !turns.is_empty();
+        for turn in turns {
+            self.spare.push(turn.slot);
+        }
         any
     }
 
     /// Gives up on every frame that was offered so far.
     pub fn forget_frames(&mut self) {
         self.withdraw();
-        self.spare.extend(self.link.state().returned.drain(..));
+        let returned = std::mem::take(&mut self.link.state().returned);
+        self.keep(returned);
         self.first_valid_ticket = self.next_ticket;
     }
 
     /// The next frame to end, once the GPU has finished it; `None` if none ends within the limit.
     pub fn next_frame(&mut self, limit: Option<Duration>) -> Result<Option<Finished>, Halt> {
         loop {
-            let Some(mut slot) = self.wait(limit, |state| state.returned.pop_front())? else {
+            let Some(mut turn) = self.wait(limit, |state| state.returned.pop_front())? else {
                 return Ok(None);
             };
-            let finished = (slot.ticket >= self.first_valid_ticket).then(|| self.finish(&mut slot));
-            self.spare.push(slot);
+            let finished = (turn.ticket >= self.first_valid_ticket).then(|| self.finish(&mut turn));
+            self.spare.push(turn.slot);
             if let Some(finished) = finished {
                 return finished.map(Some);
             }
         }
     }
 
-    fn finish(&self, slot: &mut Slot) -> Result<Finished, Halt> {
-        slot.error()?;
-        self.wait_for_gpu(|limit| slot.wait(limit))?;
-        Ok(Finished {
-            latency: slot.began.elapsed(),
-            abandoned: slot.abandoned,
-            timeline: slot.read()?,
-        })
+    fn finish(&self, turn: &mut Turn) -> Result<Finished, Halt> {
+        turn.slot.error()?;
+        self.wait_for_gpu(&|limit| turn.slot.wait(limit))?;
+        let latency = turn.began.elapsed();
+        let mut timeline = turn.slot.read()?;
+        timeline.number = turn.number;
+        Ok(Finished { timeline, latency, abandoned: turn.abandoned })
     }
 
-    fn wait_for_gpu(&self, wait: impl Fn(Duration) -> Result<bool>) -> Result<(), Halt> {
+    fn wait_for_gpu(&self, wait: &dyn Fn(Duration) -> Result<bool>) -> Result<(), Halt> {
         let deadline = Instant::now() + FRAME_LIMIT;
         while !wait(SLICE)? {
             if !self.job.is_wanted(&self.link.state()) {
@@ -196,7 +208,7 @@ impl FrameSource {
         purpose: Purpose,
         waiting: Waiting,
     ) -> Result<Option<Finished>, Halt> {
-        let start = self.offer(mode, purpose)?;
+        let lead_in = self.offer(mode, purpose)?;
         let finished = match waiting {
             Waiting::Idly => self.next_frame(None)?,
             Waiting::AtMost(patience) => match self.next_frame(Some(patience))? {
@@ -205,11 +217,11 @@ impl FrameSource {
             },
             Waiting::ToStart(call) => {
                 let failed = |state: &State| {
-                    state.returned.iter().any(|slot| slot.ticket >= self.first_valid_ticket)
+                    state.returned.iter().any(|turn| turn.ticket >= self.first_valid_ticket)
                 };
-                self.wait(None, |state| (start.fence().is_some() || failed(state)).then_some(()))?;
-                if let Some(fence) = start.fence() {
-                    self.wait_for_gpu(|limit| self.gpu.wait(fence, limit))?;
+                self.wait(None, |state| (lead_in.is_submitted() || failed(state)).then_some(()))?;
+                if lead_in.is_submitted() {
+                    self.wait_for_gpu(&|limit| lead_in.wait(limit))?;
                     call()?;
                 }
                 self.next_frame(None)?
@@ -245,4 +257,8 @@ impl FrameSource {
         }
         done.map(drop)
     }
+}
+
+fn is_free(slot: &dyn Slot) -> bool {
+    matches!(slot.wait(Duration::ZERO), Ok(true))
 }

@@ -6,18 +6,17 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::Halt;
+use super::backend::{Mode, Purpose};
 use super::frame_source::{FrameSource, Waiting};
+use super::link::Link;
 use super::merge::{Merged, Tolerance};
+use super::timeline::Timeline;
 use super::worker::Counters;
+use super::{Halt, Pass};
 use crate::capture::{Capture, Quality, Reason, Value};
 use crate::metrics::MetricsConfig;
-use crate::sdk::{AlignedBytes, Dropped, NvidiaDevice, RangeImage, RangeSession, Replay, lock};
-use crate::vulkan::link::Link;
-use crate::vulkan::record::Mode;
-use crate::vulkan::slot::Purpose;
-use crate::vulkan::timeline::Timeline;
-use crate::vulkan::{Pass, RangeCommands};
+use crate::sdk::{AlignedBytes, Dropped, NvidiaDevice, RangeImage, RangeSession, Replay};
+use crate::sync::lock;
 use crate::{Error, Result};
 
 /// Wide, because the range profiler stops the GPU at the boundaries that it measures.
@@ -30,7 +29,7 @@ pub(super) fn availability(
     frames: &FrameSource,
     device: &NvidiaDevice,
 ) -> Result<AlignedBytes, Halt> {
-    let (handles, sdk) = (frames.gpu.handles(), device.sdk.clone());
+    let (handles, sdk) = (frames.backend.handles(), device.sdk.clone());
     // SAFETY: an errand has the queue.
     frames.on_queue(move |_| unsafe { handles.availability(&sdk) })
 }
@@ -67,7 +66,7 @@ pub(super) fn collect(
     let config = counters.config()?;
     let levels = nesting_levels(timeline).into_iter().max().unwrap_or(0).max(1);
     let max_ranges = (timeline.nodes.len() * 3 / 2 + 64) as u32;
-    let (handles, session_config) = (frames.gpu.handles(), config.clone());
+    let (handles, session_config) = (frames.backend.handles(), config.clone());
     // SAFETY: an errand has the queue.
     frames.on_queue(move |link| unsafe {
         let session = RangeSession::begin(handles, &session_config, max_ranges, levels)?;
@@ -75,8 +74,7 @@ pub(super) fn collect(
     })?;
 
     let replays = config.passes() as u32 * u32::from(levels);
-    let mode =
-        Mode { native: RangeCommands(Some(counters.device.sdk.clone())), ..frames.plain_mode() };
+    let mode = Mode { native: Some(counters.device.sdk.clone()), ..frames.plain_mode() };
     let mut collection = Collection::new(config, max_ranges, &timed)?;
     while let Some(replay) = with_session(&frames.link, |session| Ok(session.next))? {
         let purpose =

@@ -1,15 +1,15 @@
 //! The timing engine. Every capture starts with its frame.
 
 use super::Halt;
+use super::backend::{Mode, Purpose};
 use super::frame_source::{Finished, FrameSource, Waiting};
+use super::timeline::events::STATISTICS;
+use super::timeline::{Node, Timeline};
 use crate::Request;
 use crate::capture::{Capture, Column, Quality, Reason, Skipped, Value};
-use crate::vulkan::record::{Mode, STATISTICS};
-use crate::vulkan::slot::Purpose;
-use crate::vulkan::timeline::{Node, Timeline};
 
 pub(super) fn mode(frames: &FrameSource, request: &Request) -> Mode {
-    let statistics = request.pipeline_statistics && frames.gpu.features.pipeline_statistics_query;
+    let statistics = request.pipeline_statistics && frames.backend.has_statistics();
     Mode { statistics, ..frames.plain_mode() }
 }
 
@@ -36,7 +36,7 @@ pub(super) fn capture(
     capture.losses.dropped_ranges = timeline.dropped;
     capture.ranges = timeline.nodes.iter().map(|node| timeline.range_data(node)).collect();
     if mode(frames, request).statistics {
-        capture.columns.extend(STATISTICS.map(|(name, unit, _)| Column {
+        capture.columns.extend(STATISTICS.map(|(name, unit)| Column {
             name: name.into(),
             source: name.into(),
             unit: unit.into(),

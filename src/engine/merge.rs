@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
+use super::timeline::{Place, Timeline, depth_first};
 use crate::capture::{Capture, Column, Quality, RangeData, Reason, Value};
-use crate::vulkan::timeline::{Place, Timeline, depth_first};
 
 /// How two durations of the same work may differ: by a share, and by a time for each piece.
 #[derive(Clone, Copy)]
