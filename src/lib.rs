@@ -22,34 +22,25 @@
 
 #[cfg(feature = "bench")]
 pub mod bench;
-pub mod capture;
-mod engine;
-mod error;
-mod files;
-#[doc(hidden)]
-pub mod internal;
-#[cfg(feature = "json")]
-#[doc(hidden)]
-pub mod json;
-pub mod metrics;
-#[cfg(feature = "monitor")]
-pub mod monitor;
-#[cfg(feature = "occupancy")]
-pub mod occupancy;
-pub mod report;
-pub mod sdk;
-mod sort;
-mod sync;
-#[doc(hidden)]
-pub mod sys;
 pub mod vulkan;
 
+#[cfg(feature = "json")]
+#[doc(hidden)]
+pub use nvperf_core::json;
+#[cfg(feature = "monitor")]
+#[doc(inline)]
+pub use nvperf_core::monitor;
+#[cfg(feature = "occupancy")]
+#[doc(inline)]
+pub use nvperf_core::occupancy;
+#[doc(hidden)]
+pub use nvperf_core::sys;
+#[doc(inline)]
+pub use nvperf_core::{Error, FileError, Result, VulkanResult, capture, metrics, report, sdk};
+
 pub use capture::{Capture, Engine, Quality, Range, Reason, Value};
-pub use engine::{Failure, Frame, Pass};
-pub use error::{Error, Result, VulkanResult};
-pub use files::FileError;
 pub use metrics::{Preset, Request};
 pub use sdk::Sdk;
-pub use vulkan::{Ranges, VulkanProfiler};
+pub use vulkan::{Failure, Frame, Ranges, VulkanProfiler};
 
 pub use ash;

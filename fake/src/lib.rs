@@ -23,7 +23,7 @@ mod range_profiler;
 mod ring;
 mod sampler;
 mod state;
-#[path = "../../src/sys/mod.rs"]
+#[path = "../../core/src/sys/mod.rs"]
 #[allow(dead_code, unexpected_cfgs, clippy::enum_variant_names)]
 mod sys;
 mod timeline;

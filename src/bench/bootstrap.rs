@@ -1,10 +1,10 @@
 //! The median, and a 95% percentile-bootstrap interval for it.
 
+use nvperf_core::internal::sweeps::new_estimate;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
 use super::Estimate;
-use crate::internal::sweeps::new_estimate;
 
 const RESAMPLES: usize = 2000;
 /// The resampled medians beyond each end of the interval: 2.5% of them.
@@ -92,8 +92,9 @@ mod tests {
 
     #[test]
     fn small_and_bad_samples() {
-        assert_eq!(estimate(&[2.5], 0), Some(Estimate { median: 2.5, low: 2.5, high: 2.5 }));
-        assert_eq!(estimate(&[4.0, 1.0], 0), Some(Estimate { median: 2.5, low: 1.0, high: 4.0 }));
+        let interval = |samples| estimate(samples, 0).map(|it| (it.low, it.median, it.high));
+        assert_eq!(interval(&[2.5]), Some((2.5, 2.5, 2.5)));
+        assert_eq!(interval(&[4.0, 1.0]), Some((1.0, 2.5, 4.0)));
         assert_eq!(estimate(&[], 0), None);
         assert_eq!(estimate(&[1.0, f64::NAN], 0), None);
     }

@@ -5,13 +5,13 @@ use std::io::Write;
 use std::ops::Deref;
 
 use ash::vk;
+use nvperf_core::internal::sweeps;
 
 use super::bootstrap::Bootstrap;
 use super::timer::Timer;
 use super::{Bench, Error, Parameters, SweepCase};
 use crate::Request;
 use crate::capture::{Capture, Readings};
-use crate::internal::sweeps;
 
 /// What a benchmark gets for each case. It dereferences to the case's [`Parameters`].
 pub struct Case<'a, 'p> {

@@ -5,11 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use nvperf_core::internal::sweeps::{add_case, counted, fail_case, new_sweep, shown};
+
 use super::bootstrap::Bootstrap;
 use super::timer::Timer;
 use super::{Bench, Case, Error, Sweep};
 use crate::VulkanProfiler;
-use crate::internal::sweeps::{add_case, counted, fail_case, new_sweep, shown};
 use crate::report::Printable;
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;

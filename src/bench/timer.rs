@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use ash::vk;
+use nvperf_core::internal::sweeps::wants_counters;
 
 use super::Error;
 use crate::capture::{Capture, Device, Range, Readings};
@@ -56,7 +57,7 @@ impl<'p> Timer<'p> {
         let capture = unsafe {
             self.profiler.capture(request, |frame| {
                 // Frames between counter passes hold the clocks up; timed runs have none to wait for.
-                if ran.is_ok() && (frame.is_measured() || request.wants_counters()) {
+                if ran.is_ok() && (frame.is_measured() || wants_counters(request)) {
                     ran = self.submitter.run(|commands| {
                         let recorder = ranges.on(frame, commands);
                         let _range = recorder.scope(RANGE);
@@ -81,7 +82,7 @@ impl<'p> Timer<'p> {
     pub fn watched<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Option<Readings>) {
         #[cfg(feature = "monitor")]
         if let Some(window) = self.monitor.as_ref().map(|monitor| monitor.start()) {
-            return (work(self), crate::internal::stop_or_log(window));
+            return (work(self), nvperf_core::internal::stop_or_log(window));
         }
         (work(self), None)
     }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use nvperf_core::internal::driver::QueueHandles;
+use nvperf_core::internal::{Backend, Mode, Slot};
+
 use super::devices::device_handles;
 use super::gpu::Gpu;
 use super::slot::FrameSlot;
 use super::{device_requirements, nvidia_device, raw};
-use crate::internal::driver::QueueHandles;
-use crate::internal::{Backend, Mode, Slot};
 use crate::sdk::NvidiaDevice;
 use crate::{Result, Sdk};
 

@@ -4,11 +4,11 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 use ash::vk;
+use nvperf_core::internal::{Control, errors};
 
 use super::devices::{device_name, driver_version};
 use super::gpu::Gpu;
 use super::{Features, VulkanProfiler, failed};
-use crate::internal::{Control, errors};
 use crate::sdk::Refusal;
 use crate::{Engine, Result, Sdk};
 

@@ -3,10 +3,10 @@
 use std::sync::Mutex;
 
 use ash::vk;
+use nvperf_core::internal::driver::{self, QueueHandles};
+use nvperf_core::internal::{errors, lock};
 
 use super::{failed, raw};
-use crate::internal::driver::{self, QueueHandles};
-use crate::internal::{errors, lock};
 use crate::sdk::{NvidiaDevice, Refusal};
 use crate::{Engine, Result, Sdk};
 

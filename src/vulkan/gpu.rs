@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use ash::vk;
+use nvperf_core::internal::{errors, lock};
 
 use super::record::Recording;
 use super::{Features, failed};
-use crate::internal::{errors, lock};
 use crate::{Error, Result};
 
 /// The builder's contract keeps these handles alive until [`Gpu::destroy_objects`].

@@ -12,11 +12,12 @@ mod slot;
 #[cfg(feature = "bench")]
 mod submitter;
 
-pub use crate::engine::{Failure, Frame, Pass};
 pub use builder::ProfilerBuilder;
 pub use devices::{
     device_api_version, device_name, instance_api_version, is_nvidia, load_driver, nvidia_device,
 };
+#[doc(inline)]
+pub use nvperf_core::{Failure, Frame, Pass};
 pub use profiler::VulkanProfiler;
 pub use range_commands::RangeCommands;
 pub use record::{RangeId, Ranges, Recorder, Reusable, Scope};
@@ -30,7 +31,7 @@ fn raw(handle: impl ash::vk::Handle) -> *mut std::ffi::c_void {
 }
 
 fn failed(call: &'static str) -> impl Fn(ash::vk::Result) -> crate::Error {
-    move |result| crate::internal::errors::vulkan(call, result.as_raw())
+    move |result| nvperf_core::internal::errors::vulkan(call, result.as_raw())
 }
 
 #[test]

@@ -4,12 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use ash::vk;
+use nvperf_core::internal::{Control, Slot};
 
 use super::gpu::Gpu;
 use super::slot::FrameSlot;
 use super::{Failure, Frame, RangeId, Ranges, Recorder};
 use crate::capture::{Capture, Overview};
-use crate::internal::{Control, Slot};
 #[cfg(feature = "monitor")]
 use crate::monitor::Monitor;
 use crate::{Engine, Request, Result};

@@ -3,9 +3,9 @@
 use std::ffi::CStr;
 
 use ash::vk;
+use nvperf_core::internal::driver;
 
 use super::{is_nvidia, raw};
-use crate::internal::driver;
 use crate::{Result, Sdk};
 
 /// Records the range profiler's markers, and nothing on another vendor's GPU.

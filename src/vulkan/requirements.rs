@@ -3,10 +3,10 @@
 use std::ffi::CStr;
 
 use ash::vk;
+use nvperf_core::internal::driver::{self, Extensions};
 
 use super::devices::{device_api_version, dotted, is_nvidia};
 use super::raw;
-use crate::internal::driver::{self, Extensions};
 use crate::{Result, Sdk};
 
 /// Optional Vulkan features that the profiler can use.

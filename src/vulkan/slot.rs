@@ -6,14 +6,14 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
 use ash::vk;
+use nvperf_core::internal::{
+    Clock, Entries, FrameMarks, LeadIn, Mark, Mode, NONE, Page, Purpose, Slot, Timeline, lock,
+    slot_of,
+};
 
 use super::gpu::{Gpu, HostBuffer, Owned};
 use super::record::{Recording, STATISTIC_FLAGS, Sheet, transfer_barrier};
 use super::{Frame, failed};
-use crate::internal::{
-    Clock, Entries, FrameMarks, LeadIn, Mark, Mode, NONE, Page, Purpose, Slot, Timeline, lock,
-    slot_of,
-};
 use crate::{Error, Result};
 
 /// Back-to-back timestamps that show what one costs.

@@ -5,8 +5,8 @@ use std::ffi::CStr;
 use std::hash::{BuildHasherDefault, Hasher};
 
 use ash::vk;
+use nvperf_core::internal::driver::LABEL_LENGTH;
 
-use crate::internal::driver::LABEL_LENGTH;
 use crate::vulkan::gpu::Gpu;
 
 /// FNV-1a: quick on short names, and the same in every frame.

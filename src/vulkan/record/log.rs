@@ -1,8 +1,9 @@
 //! What one recorder did, kept as cheaply as possible. The worker makes a tree of it later.
 
+use nvperf_core::internal::Event;
+
 use super::labels::NativeLabels;
 use crate::Error;
-use crate::internal::Event;
 
 // Each thread writes its own log, so two must not share a cache line.
 #[derive(Default)]

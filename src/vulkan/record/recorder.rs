@@ -4,11 +4,11 @@ use std::cell::UnsafeCell;
 use std::fmt;
 
 use ash::vk;
+use nvperf_core::internal::{Event, Mark, NONE, driver, errors};
 
 use super::labels::{hexadecimal, truncated};
 use super::{Log, Sheet};
 use crate::Sdk;
-use crate::internal::{Event, Mark, NONE, driver, errors};
 use crate::vulkan::gpu::Gpu;
 use crate::vulkan::raw;
 

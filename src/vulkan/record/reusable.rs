@@ -7,9 +7,9 @@
 use std::sync::Arc;
 
 use ash::vk;
+use nvperf_core::internal::{Entries, Event, Mode, NONE, Page, lock};
 
 use super::{Ranges, Recorder, Sheet};
-use crate::internal::{Entries, Event, Mode, NONE, Page, lock};
 use crate::vulkan::gpu::{Gpu, HostBuffer, Owned};
 use crate::{Error, Result};
 

@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
+use nvperf_core::internal::{Mark, Mode, STATISTICS, lock};
 
 use super::Log;
 use crate::Result;
 use crate::capture::MAX_DEPTH;
-use crate::internal::{Mark, Mode, STATISTICS, lock};
 use crate::vulkan::gpu::{Gpu, Owned};
 
 /// The flag of each of [`STATISTICS`].

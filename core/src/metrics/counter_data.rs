@@ -13,6 +13,7 @@ use crate::{Error, Result, Sdk};
 /// The library trusts an image blindly, so safe code cannot make one from bytes:
 ///
 /// ```compile_fail,E0133
+/// # extern crate nvperf_core as nvperf;
 /// # use nvperf::{Sdk, metrics::*};
 /// fn open(sdk: &Sdk, config: &MetricsConfig) -> nvperf::Result<CounterData> {
 ///     CounterData::import(config, sdk.version(), b"not an image")

@@ -1,6 +1,7 @@
 //! Metric names, their schedule into passes, and their evaluation. None of it needs a GPU.
 //!
 //! ```no_run
+//! # extern crate nvperf_core as nvperf;
 //! use nvperf::metrics::{MetricsConfigBuilder, MetricsEvaluator};
 //!
 //! let evaluator = MetricsEvaluator::new(&nvperf::Sdk::load()?, "AD102")?;

@@ -23,6 +23,11 @@ pub mod sweeps {
     pub use crate::files::shown;
     pub use crate::report::numbers::counted;
     pub use crate::report::summary::notes;
+
+    /// Whether a request names any counter.
+    pub fn wants_counters(request: &crate::Request) -> bool {
+        request.wants_counters()
+    }
 }
 
 /// Constructors for the variants of [`Error`](crate::Error), which are not exhaustive.

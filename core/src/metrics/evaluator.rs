@@ -48,6 +48,7 @@ impl RawCounter {
 /// It can move to another thread, but not be shared: make one for each thread.
 ///
 /// ```compile_fail,E0277
+/// # extern crate nvperf_core as nvperf;
 /// fn share(evaluator: &nvperf::metrics::MetricsEvaluator) {
 ///     std::thread::scope(|threads| drop(threads.spawn(|| evaluator.catalogue())));
 /// }

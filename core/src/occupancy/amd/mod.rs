@@ -1,6 +1,7 @@
 //! The occupancy files of AMD's profilers: APP Profiler, CodeXL and Radeon Compute Profiler.
 //!
 //! ```no_run
+//! # extern crate nvperf_core as nvperf;
 //! let file = nvperf::occupancy::amd::File::open("session.occupancy")?;
 //! for dispatch in file.dispatches() {
 //!     println!("{}: {}", dispatch.kernel, dispatch.occupancy()?);

@@ -43,7 +43,7 @@ fn sum(wheel: &str, metrics: &[&str], files: &[&str], with_gaps: bool) -> Summed
     assert_eq!(config.passes(), files.len());
     let (mut totals, mut durations) = (None, Vec::new());
     for (pass, file) in files.iter().enumerate() {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/captures");
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/data/captures");
         let mut bytes = Vec::new();
         lzma_rs::xz_decompress(
             &mut &std::fs::read(folder.join(format!("{file}.counterdata.xz"))).unwrap()[..],

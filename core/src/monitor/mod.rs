@@ -3,6 +3,7 @@
 //! The monitor only reads: it changes no setting of the card.
 //!
 //! ```no_run
+//! # extern crate nvperf_core as nvperf;
 //! use nvperf::monitor::{Monitor, Sensor};
 //!
 //! let monitor = Monitor::builder().open("0000:01:00.0".parse()?)?;

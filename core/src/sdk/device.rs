@@ -68,7 +68,7 @@ impl fmt::Display for Refusal {
     }
 }
 
-/// An NVIDIA GPU. [`vulkan::nvidia_device`](crate::vulkan::nvidia_device) finds a Vulkan device's.
+/// An NVIDIA GPU. `vulkan::nvidia_device` finds a Vulkan device's.
 #[derive(Clone, Debug)]
 #[doc(alias = "DeviceIdentifiers")]
 pub struct NvidiaDevice {

@@ -2,6 +2,7 @@
 //! from fitting.
 //!
 //! ```
+//! # extern crate nvperf_core as nvperf;
 //! use nvperf::occupancy::{Resource, Shader};
 //!
 //! let shader = Shader::new(256).registers(96).shared_bytes(4096);

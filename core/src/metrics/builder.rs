@@ -14,6 +14,7 @@ use crate::{Engine, Error, Result, sys};
 /// The builder cannot outlive its evaluator:
 ///
 /// ```compile_fail,E0505
+/// # extern crate nvperf_core as nvperf;
 /// # use nvperf::{Engine, metrics::*};
 /// fn build(evaluator: MetricsEvaluator) -> nvperf::Result<MetricsConfig> {
 ///     let mut builder = MetricsConfigBuilder::new(&evaluator, Engine::Native)?;

@@ -8,6 +8,7 @@ use crate::Engine;
 /// What to measure, and how. A [`Preset`] converts into one.
 ///
 /// ```
+/// # extern crate nvperf_core as nvperf;
 /// use nvperf::{Preset, Request};
 ///
 /// let request = Request::from(Preset::Triage).metric("sm__ctas_launched.sum").repeat(5);
@@ -63,7 +64,7 @@ impl Request {
     }
 
     /// Adds Vulkan's pipeline statistics, for the ranges opened with
-    /// [`Recorder::leaf`](crate::vulkan::Recorder::leaf).
+    /// `Recorder::leaf`.
     pub fn pipeline_statistics(mut self) -> Self {
         self.pipeline_statistics = true;
         self
