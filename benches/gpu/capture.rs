@@ -5,9 +5,8 @@ use std::time::Instant;
 use nvperf::{Preset, Quality};
 
 use crate::common::Rig;
-use crate::game::Game;
+use crate::game::{Call, Game};
 use crate::probes::resident_megabytes;
-use crate::support::seconds;
 
 pub fn run(rig: &mut Rig) {
     let before = resident_megabytes();
@@ -15,12 +14,12 @@ pub fn run(rig: &mut Rig) {
         let mut game = Game::new(rig, 50, 4, frame_ms);
         for session in ["new", "open"] {
             game.frame_ms(rig, 1);
-            game.longest_call_seconds = 0.0;
+            game.longest_call = Call::default();
             let (start, mut peak, mut result) = (Instant::now(), before, None);
-            let mut longest = seconds(|| rig.profiler.request_capture(Preset::Triage));
+            game.call("request_capture", || rig.profiler.request_capture(Preset::Triage));
             while result.is_none() {
                 game.step(rig);
-                longest = longest.max(seconds(|| result = rig.profiler.poll()));
+                game.call("poll", || result = rig.profiler.poll());
                 peak = peak.max(resident_megabytes());
             }
             let capture = result.unwrap().unwrap();
@@ -30,12 +29,17 @@ pub fn run(rig: &mut Rig) {
                 .filter(|range| range.value("sm_active").unwrap().quality() == Quality::Exact)
                 .count();
             println!(
-                "triage of a {:.1} ms frame, {session} session: {} counter frames (target: 3), ready in {:.2} s (2 s at 16 ms), longest call {:.2} ms (1 ms), +{:.0} MB resident (256 MB)",
+                "triage of a {:.1} ms frame, {session} session: {} counter frames (target: 3), ready in {:.2} s (2 s at 16 ms), +{:.0} MB resident (256 MB)",
                 capture.frame.busy_ns as f64 / 1e6,
                 capture.passes,
                 start.elapsed().as_secs_f64(),
-                1e3 * longest.max(game.longest_call_seconds),
                 peak - before,
+            );
+            let Call { name, seconds, submit_seconds } = game.longest_call;
+            println!(
+                "  longest call: {name}, {:.2} ms (1 ms), with {:.2} ms in vkQueueSubmit",
+                1e3 * seconds,
+                1e3 * submit_seconds
             );
             println!(
                 "  interval {} ns, gaps added {:.2} ms, {exact} of 200 ranges exact, {:?}",

@@ -7,6 +7,15 @@ use crate::common::Rig;
 use crate::probes::SUBMIT_SECONDS;
 use crate::support::seconds;
 
+/// One call of the profiler on the render thread.
+#[derive(Clone, Copy, Default)]
+pub struct Call {
+    pub name: &'static str,
+    pub seconds: f64,
+    /// The part of that in the driver's `vkQueueSubmit`.
+    pub submit_seconds: f64,
+}
+
 pub struct Game {
     frames: Frames,
     work: Workload,
@@ -15,7 +24,7 @@ pub struct Game {
     depth: u32,
     /// In `begin_frame` and `end_frame`, without their submits.
     pub own_seconds: f64,
-    pub longest_call_seconds: f64,
+    pub longest_call: Call,
 }
 
 impl Game {
@@ -23,7 +32,7 @@ impl Game {
     pub fn new(rig: &mut Rig, passes: u32, depth: u32, frame_ms: f64) -> Self {
         let (frames, work) = (rig.gpu.frames(3).unwrap(), rig.gpu.fma(4096, 4000).unwrap());
         let mut game =
-            Self { frames, work, passes, depth, own_seconds: 0.0, longest_call_seconds: 0.0 };
+            Self { frames, work, passes, depth, own_seconds: 0.0, longest_call: Call::default() };
         for _ in 0..3 {
             let groups = game.work.groups() as f64 * frame_ms
                 / game.frame_ms(rig, if frame_ms < 50.0 { 20 } else { 2 });
@@ -33,9 +42,19 @@ impl Game {
         game
     }
 
+    /// Times a call, and returns its seconds outside submits.
+    pub fn call(&mut self, name: &'static str, call: impl FnOnce()) -> f64 {
+        let submitted = SUBMIT_SECONDS.get();
+        let (seconds, submit_seconds) = (seconds(call), SUBMIT_SECONDS.get() - submitted);
+        if seconds > self.longest_call.seconds {
+            self.longest_call = Call { name, seconds, submit_seconds };
+        }
+        seconds - submit_seconds
+    }
+
     pub fn step(&mut self, rig: &mut Rig) {
-        let (mut frame, submitted) = (Frame::default(), SUBMIT_SECONDS.get());
-        let begin = seconds(|| frame = unsafe { rig.profiler.begin_frame() });
+        let mut frame = Frame::default();
+        let begin = self.call("begin_frame", || frame = unsafe { rig.profiler.begin_frame() });
         let record = |commands| unsafe {
             let recorder = rig.ranges.on(&frame, commands);
             for _ in 0..self.passes {
@@ -46,9 +65,8 @@ impl Game {
             }
         };
         unsafe { self.frames.submit(record) }.unwrap();
-        let end = seconds(|| unsafe { rig.profiler.end_frame(frame) });
-        self.own_seconds += begin + end - (SUBMIT_SECONDS.get() - submitted);
-        self.longest_call_seconds = self.longest_call_seconds.max(begin).max(end);
+        let end = self.call("end_frame", || unsafe { rig.profiler.end_frame(frame) });
+        self.own_seconds += begin + end;
     }
 
     pub fn frame_ms(&mut self, rig: &mut Rig, frames: u32) -> f64 {
