@@ -14,7 +14,7 @@ pub fn run(rig: &mut Rig) {
         let mut game = Game::new(rig, 50, 4, frame_ms);
         for session in ["new", "open"] {
             game.frame_ms(rig, 1);
-            game.longest_call = Call::default();
+            (game.longest_call, game.counter_frames) = (Call::default(), 0);
             let (start, mut peak, mut result) = (Instant::now(), before, None);
             game.call("request_capture", || rig.profiler.request_capture(Preset::Triage));
             while result.is_none() {
@@ -31,7 +31,7 @@ pub fn run(rig: &mut Rig) {
             println!(
                 "triage of a {:.1} ms frame, {session} session: {} counter frames (target: 3), ready in {:.2} s (2 s at 16 ms), +{:.0} MB resident (256 MB)",
                 capture.frame.busy_ns as f64 / 1e6,
-                capture.passes,
+                game.counter_frames,
                 start.elapsed().as_secs_f64(),
                 peak - before,
             );

@@ -25,14 +25,23 @@ pub struct Game {
     /// In `begin_frame` and `end_frame`, without their submits.
     pub own_seconds: f64,
     pub longest_call: Call,
+    /// Those that were played, so a pass that starts over counts again.
+    pub counter_frames: u32,
 }
 
 impl Game {
     /// A frame of `passes` dispatches with a barrier after each, lasting about `frame_ms`.
     pub fn new(rig: &mut Rig, passes: u32, depth: u32, frame_ms: f64) -> Self {
         let (frames, work) = (rig.gpu.frames(3).unwrap(), rig.gpu.fma(4096, 4000).unwrap());
-        let mut game =
-            Self { frames, work, passes, depth, own_seconds: 0.0, longest_call: Call::default() };
+        let mut game = Self {
+            frames,
+            work,
+            passes,
+            depth,
+            own_seconds: 0.0,
+            longest_call: Call::default(),
+            counter_frames: 0,
+        };
         for _ in 0..3 {
             let groups = game.work.groups() as f64 * frame_ms
                 / game.frame_ms(rig, if frame_ms < 50.0 { 20 } else { 2 });
@@ -55,6 +64,7 @@ impl Game {
     pub fn step(&mut self, rig: &mut Rig) {
         let mut frame = Frame::default();
         let begin = self.call("begin_frame", || frame = unsafe { rig.profiler.begin_frame() });
+        self.counter_frames += u32::from(frame.pass().is_some());
         let record = |commands| unsafe {
             let recorder = rig.ranges.on(&frame, commands);
             for _ in 0..self.passes {
