@@ -30,28 +30,7 @@ pub mod sweeps {
     }
 }
 
-/// Constructors for the variants of [`Error`](crate::Error), which are not exhaustive.
+/// The errors that the Vulkan layer raises.
 pub mod errors {
-    use crate::sdk::Refusal;
-    use crate::{Engine, Error, VulkanResult};
-
-    /// A Vulkan call returned `code`.
-    pub fn vulkan(call: &'static str, code: i32) -> Error {
-        Error::Vulkan { call, result: VulkanResult(code) }
-    }
-
-    /// An engine cannot run, for one reason.
-    pub fn unsupported(engine: Engine, reason: Refusal) -> Error {
-        Error::Unsupported { engine, reasons: vec![reason] }
-    }
-
-    /// A bounded wait ran out.
-    pub fn timeout(what: &'static str) -> Error {
-        Error::Timeout { what }
-    }
-
-    /// A range of another frame was popped.
-    pub fn foreign_pop() -> Error {
-        Error::PopWithoutPush { name: None }
-    }
+    pub use crate::error::constructors::*;
 }

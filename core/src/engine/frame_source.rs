@@ -1,6 +1,5 @@
 //! How the worker gets frames: it offers slots, and waits for them to come back.
 
-use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -146,23 +145,15 @@ impl FrameSource {
     /// Takes back the offers that no frame has taken, and says whether there were any.
     fn withdraw(&mut self) -> bool {
         let offers = std::mem::take(&mut self.link.state().offers);
-        self.keep(offers)
-    }
-
-    /// Keeps the slots for later frames, and says whether there were any.
-    fn keep(&mut self, turns: VecDeque<Turn>) -> bool {
-        let any = !turns.is_empty();
-        for turn in turns {
-            self.spare.push(turn.slot);
-        }
+        let any = !offers.is_empty();
+        self.spare.extend(offers.into_iter().map(|turn| turn.slot));
         any
     }
 
     /// Gives up on every frame that was offered so far.
     pub fn forget_frames(&mut self) {
         self.withdraw();
-        let returned = std::mem::take(&mut self.link.state().returned);
-        self.keep(returned);
+        self.spare.extend(self.link.state().returned.drain(..).map(|turn| turn.slot));
         self.first_valid_ticket = self.next_ticket;
     }
 

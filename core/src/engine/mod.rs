@@ -29,6 +29,7 @@ pub use frame::{Frame, Pass, slot_of};
 use self::backend::Backend;
 use self::worker::Worker;
 use crate::capture::{Capture, Device};
+use crate::error::constructors::unsupported;
 use crate::sdk::{NvidiaDevice, Refusal};
 use crate::sync::lock;
 use crate::{Engine, Error, Request, Result, Sdk};
@@ -79,7 +80,7 @@ impl Engines {
         })?;
         device.supports(engine)?;
         if engine == Engine::Native && !self.backend.has_native_features(self.sdk()?)? {
-            return Err(Error::Unsupported { engine, reasons: vec![Refusal::FeatureNotEnabled] });
+            return Err(unsupported(engine, Refusal::FeatureNotEnabled));
         }
         Ok(())
     }
@@ -97,9 +98,7 @@ impl Engines {
     /// An empty capture that names the engine for a request, and why not those before it.
     fn choose(&self, request: &Request, live: bool) -> Result<Capture> {
         let status = |engine| match engine {
-            Engine::Native if live => {
-                Err(Error::Unsupported { engine, reasons: vec![Refusal::NotLive] })
-            }
+            Engine::Native if live => Err(unsupported(engine, Refusal::NotLive)),
             _ => self.status(engine),
         };
         let mut passed_over = Vec::new();

@@ -1,5 +1,6 @@
 //! What can go wrong, and what to do about it.
 
+pub(crate) mod constructors;
 mod messages;
 mod vulkan_result;
 

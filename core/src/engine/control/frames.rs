@@ -17,7 +17,7 @@ impl Control {
     /// # Safety
     /// No other thread may use the queue during the call.
     pub unsafe fn begin_frame(&mut self) -> Frame {
-        if self.worker.is_none() {
+        if !self.is_running() {
             return Frame::default();
         }
         let number = self.next_frame;
@@ -53,7 +53,9 @@ impl Control {
     /// No other thread may use the queue during the call.
     pub unsafe fn end_frame(&mut self, mut frame: Frame) {
         let own = frame.measured.take_if(|(_, link)| Arc::ptr_eq(link, &self.link));
-        if let (Some((turn, _)), Some(_)) = (own, &self.worker) {
+        if let Some((turn, _)) = own
+            && self.is_running()
+        {
             // SAFETY: passed on to the caller.
             unsafe { self.close(turn) };
         }

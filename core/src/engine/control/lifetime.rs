@@ -49,7 +49,7 @@ impl Control {
     /// # Safety
     /// No other thread may use the queue during the call.
     pub unsafe fn release(&mut self) -> Result<()> {
-        self.worker.as_ref().ok_or(Error::ShutDown)?;
+        self.check_running()?;
         self.link.update(|state| {
             state.requests.clear();
             (state.live, state.release) = (None, true);

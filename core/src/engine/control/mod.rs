@@ -36,15 +36,19 @@ impl Control {
         self.worker.is_some()
     }
 
+    fn check_running(&self) -> Result<()> {
+        if self.is_running() { Ok(()) } else { Err(Error::ShutDown) }
+    }
+
     /// Whether an engine can run, or why not.
     pub fn engine_status(&self, engine: Engine) -> Result<()> {
-        self.worker.as_ref().ok_or(Error::ShutDown)?;
+        self.check_running()?;
         self.engines.status(engine)
     }
 
     /// The device as a capture would describe it now.
     pub fn device(&self) -> Result<Device> {
-        self.worker.as_ref().ok_or(Error::ShutDown)?;
+        self.check_running()?;
         Ok(self.engines.blank().device)
     }
 
