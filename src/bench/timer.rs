@@ -7,11 +7,10 @@ use nvperf_core::internal::sweeps::wants_counters;
 
 use super::Error;
 use crate::capture::{Capture, Device, Range, Readings};
-use crate::vulkan::Submitter;
+use crate::vulkan::{NVIDIA, Submitter};
 use crate::{Engine, Request, VulkanProfiler};
 
 const RANGE: &str = "case";
-const NVIDIA: u32 = 0x10de;
 
 fn gpu_error(cause: impl ToString) -> Error {
     Error::Gpu(cause.to_string())

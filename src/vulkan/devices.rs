@@ -10,7 +10,7 @@ use super::{failed, raw};
 use crate::sdk::{NvidiaDevice, Refusal};
 use crate::{Engine, Result, Sdk};
 
-const NVIDIA: u32 = 0x10DE;
+pub(crate) const NVIDIA: u32 = 0x10DE;
 
 /// The newest Vulkan version that the loader supports.
 #[doc(alias = "VulkanGetInstanceApiVersion")]

@@ -64,6 +64,12 @@ impl<H> Deref for Owned<H> {
     }
 }
 
+impl<H> Owned<H> {
+    pub fn device(&self) -> &ash::Device {
+        &self.gpu.device
+    }
+}
+
 impl Owned<vk::Fence> {
     /// Whether the fence was signalled in time.
     pub fn wait(&self, limit: Duration) -> Result<bool> {

@@ -2,6 +2,7 @@
 
 mod backend;
 mod builder;
+mod commands;
 mod devices;
 mod gpu;
 mod profiler;
@@ -13,6 +14,8 @@ mod slot;
 mod submitter;
 
 pub use builder::ProfilerBuilder;
+#[cfg(feature = "bench")]
+pub(crate) use devices::NVIDIA;
 pub use devices::{
     device_api_version, device_name, instance_api_version, is_nvidia, load_driver, nvidia_device,
 };

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use ash::vk;
@@ -11,6 +11,7 @@ use nvperf_core::internal::{
     slot_of,
 };
 
+use super::commands::CommandPool;
 use super::gpu::{Gpu, HostBuffer, Owned};
 use super::record::{Recording, STATISTIC_FLAGS, Sheet, transfer_barrier};
 use super::{Frame, failed};
@@ -21,18 +22,11 @@ const CALIBRATION_TIMESTAMPS: u32 = 16;
 /// The frame's own gaps hold whole samples, which show whether anything else is running.
 const QUIET_GAP_FACTOR: u32 = 3;
 
-#[derive(Default)]
-struct Commands {
-    buffers: Vec<vk::CommandBuffer>,
-    used: usize,
-    /// The first thing that failed on the render thread.
-    error: Option<Error>,
-}
-
 pub(super) struct FrameSlot {
     pub sheet: Sheet,
-    pool: Owned<vk::CommandPool>,
-    commands: Mutex<Commands>,
+    commands: Mutex<CommandPool>,
+    /// The first thing that failed on the render thread.
+    error: Mutex<Option<Error>>,
     fence: Owned<vk::Fence>,
     start: Arc<Start>,
     state: State,
@@ -73,8 +67,8 @@ impl FrameSlot {
     pub fn new(gpu: &Arc<Gpu>, mode: Mode) -> Result<Self> {
         Ok(Self {
             sheet: Sheet::new(gpu, mode)?,
-            pool: gpu.command_pool()?,
-            commands: Mutex::default(),
+            commands: Mutex::new(CommandPool::new(gpu)?),
+            error: Mutex::default(),
             fence: gpu.fence()?,
             start: Arc::new(Start { fence: gpu.fence()?, submitted: AtomicBool::new(false) }),
             state: State::Unused,
@@ -101,39 +95,9 @@ impl FrameSlot {
         fence: vk::Fence,
         record: impl FnOnce(vk::CommandBuffer) -> T,
     ) -> Result<T> {
-        let (commands, value) = self.record(record)?;
+        let (commands, value) = lock(&self.commands).record(record)?;
         // SAFETY: passed on to the caller.
         unsafe { self.sheet.gpu.submit(&[commands], fence) }.map(|()| value)
-    }
-
-    fn record<T>(
-        &self,
-        record: impl FnOnce(vk::CommandBuffer) -> T,
-    ) -> Result<(vk::CommandBuffer, T)> {
-        let (gpu, mut own) = (&self.sheet.gpu, lock(&self.commands));
-        let begin = vk::CommandBufferBeginInfo::default()
-            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the lock guards the pool, and the command buffer is in its initial state.
-        unsafe {
-            if own.used == own.buffers.len() {
-                let info = vk::CommandBufferAllocateInfo::default()
-                    .command_pool(*self.pool)
-                    .command_buffer_count(2);
-                own.buffers.extend(
-                    gpu.device
-                        .allocate_command_buffers(&info)
-                        .map_err(failed("vkAllocateCommandBuffers"))?,
-                );
-            }
-            let commands = own.buffers[own.used];
-            own.used += 1;
-            gpu.device
-                .begin_command_buffer(commands, &begin)
-                .map_err(failed("vkBeginCommandBuffer"))?;
-            let value = record(commands);
-            gpu.device.end_command_buffer(commands).map_err(failed("vkEndCommandBuffer"))?;
-            Ok((commands, value))
-        }
     }
 
     fn live_reusables(&self) -> Vec<Arc<Recording>> {
@@ -174,22 +138,19 @@ impl Slot for FrameSlot {
                 .map_err(failed("vkResetFences"))?;
             self.state = State::Unused;
             self.start.submitted.store(false, Ordering::Relaxed);
-            device
-                .reset_command_pool(*self.pool, vk::CommandPoolResetFlags::empty())
-                .map_err(failed("vkResetCommandPool"))?;
+            lock(&self.commands).reset()?;
         }
-        let commands = self.commands.get_mut().unwrap_or_else(PoisonError::into_inner);
-        (commands.used, commands.error) = (0, None);
+        *lock(&self.error) = None;
         self.reusables.clear();
         self.sheet.reuse(mode)
     }
 
     fn fail(&self, error: Error) {
-        lock(&self.commands).error.get_or_insert(error);
+        lock(&self.error).get_or_insert(error);
     }
 
     fn error(&self) -> Result<()> {
-        lock(&self.commands).error.clone().map_or(Ok(()), Err)
+        lock(&self.error).clone().map_or(Ok(()), Err)
     }
 
     fn prepare(&mut self, purpose: Purpose) -> Result<Arc<dyn LeadIn>> {
@@ -207,7 +168,7 @@ impl Slot for FrameSlot {
             end: take(quiet),
         };
         // SAFETY: the queries are reset first, and were taken for this.
-        let (prologue, ()) = self.record(|commands| unsafe {
+        let (prologue, ()) = lock(&self.commands).record(|commands| unsafe {
             sheet.record_reset(commands);
             std::iter::once(marks.start)
                 .chain(marks.empty)

@@ -5,26 +5,20 @@ use std::time::Duration;
 
 use ash::vk;
 
+use super::commands::CommandPool;
 use super::failed;
 use super::gpu::{Gpu, Owned};
 use crate::Result;
 
 pub(crate) struct Submitter {
-    commands: vk::CommandBuffer,
-    pool: Owned<vk::CommandPool>,
+    pool: CommandPool,
     fence: Owned<vk::Fence>,
     gpu: Arc<Gpu>,
 }
 
 impl Submitter {
     pub(super) fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        let (pool, fence) = (gpu.command_pool()?, gpu.fence()?);
-        let info =
-            vk::CommandBufferAllocateInfo::default().command_pool(*pool).command_buffer_count(1);
-        // SAFETY: the pool is new, and this device's.
-        let commands = unsafe { gpu.device.allocate_command_buffers(&info) };
-        let commands = commands.map_err(failed("vkAllocateCommandBuffers"))?[0];
-        Ok(Self { commands, pool, fence, gpu: gpu.clone() })
+        Ok(Self { pool: CommandPool::new(gpu)?, fence: gpu.fence()?, gpu: gpu.clone() })
     }
 
     /// The device's properties, and the size of its largest local heap.
@@ -50,9 +44,7 @@ impl Submitter {
     /// # Safety
     /// The caller must have the queue to itself, and `record` must record valid commands.
     pub unsafe fn run(&mut self, record: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
-        let (device, commands) = (&self.gpu.device, self.commands);
-        let once = vk::CommandBufferBeginInfo::default()
-            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        let device = &self.gpu.device;
         let all = vk::PipelineStageFlags::ALL_COMMANDS;
         let memory = vk::MemoryBarrier::default()
             .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
@@ -60,13 +52,19 @@ impl Submitter {
         // SAFETY: the previous run has been waited for; the rest is passed on to the caller.
         unsafe {
             device.reset_fences(&[*self.fence]).map_err(failed("vkResetFences"))?;
-            device
-                .reset_command_pool(*self.pool, <_>::default())
-                .map_err(failed("vkResetCommandPool"))?;
-            device.begin_command_buffer(commands, &once).map_err(failed("vkBeginCommandBuffer"))?;
-            device.cmd_pipeline_barrier(commands, all, all, <_>::default(), &[memory], &[], &[]);
-            record(commands);
-            device.end_command_buffer(commands).map_err(failed("vkEndCommandBuffer"))?;
+            self.pool.reset()?;
+            let (commands, ()) = self.pool.record(|commands| {
+                device.cmd_pipeline_barrier(
+                    commands,
+                    all,
+                    all,
+                    <_>::default(),
+                    &[memory],
+                    &[],
+                    &[],
+                );
+                record(commands);
+            })?;
             self.gpu.submit(&[commands], *self.fence)?;
         }
         // Giving up would let the caller free what the GPU still uses. A hang ends as a lost device.
