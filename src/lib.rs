@@ -20,25 +20,48 @@
 //! | `occupancy` | theoretical occupancy |
 //! | `bindgen` | bindings generated at build time; needs libclang |
 
-#[cfg(feature = "bench")]
-pub mod bench;
+mod error;
+mod sync;
+
+// Each of these imports only those above it, and the two modules before this line.
+#[doc(hidden)]
+pub mod sys;
+
+mod text;
+
+mod files;
+
+pub mod capture;
+
+pub mod sdk;
+
+pub mod metrics;
+
+#[cfg(feature = "monitor")]
+pub mod monitor;
+
+#[cfg(feature = "occupancy")]
+pub mod occupancy;
+
+mod timeline;
+
+mod gpu;
+
+mod engine;
+
 pub mod vulkan;
 
-#[cfg(feature = "json")]
-#[doc(hidden)]
-pub use nvperf_core::json;
-#[cfg(feature = "monitor")]
-#[doc(inline)]
-pub use nvperf_core::monitor;
-#[cfg(feature = "occupancy")]
-#[doc(inline)]
-pub use nvperf_core::occupancy;
-#[doc(hidden)]
-pub use nvperf_core::sys;
-#[doc(inline)]
-pub use nvperf_core::{Error, FileError, Result, VulkanResult, capture, metrics, report, sdk};
+pub mod report;
+
+#[cfg(feature = "bench")]
+pub mod bench;
 
 pub use capture::{Capture, Engine, Quality, Range, Reason, Value};
+pub use error::{Error, Result, VulkanResult};
+pub use files::FileError;
+#[cfg(feature = "json")]
+#[doc(hidden)]
+pub use files::json;
 pub use metrics::{Preset, Request};
 pub use sdk::Sdk;
 pub use vulkan::{Failure, Frame, Ranges, VulkanProfiler};

@@ -1,6 +1,5 @@
 //! The median, and a 95% percentile-bootstrap interval for it.
 
-use nvperf_core::internal::sweeps::new_estimate;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 
@@ -44,7 +43,7 @@ impl Bootstrap {
         let mut medians: Vec<f64> = self.middles.iter().copied().map(median_at).collect();
         let low = *medians.select_nth_unstable_by(TAIL, f64::total_cmp).1;
         let high = *medians.select_nth_unstable_by(RESAMPLES - 1 - TAIL, f64::total_cmp).1;
-        Some(new_estimate(low, median_at([(self.runs - 1) / 2, self.runs / 2]), high))
+        Some(Estimate { median: median_at([(self.runs - 1) / 2, self.runs / 2]), low, high })
     }
 }
 

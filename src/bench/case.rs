@@ -5,13 +5,13 @@ use std::io::Write;
 use std::ops::Deref;
 
 use ash::vk;
-use nvperf_core::internal::sweeps;
 
 use super::bootstrap::Bootstrap;
 use super::timer::Timer;
 use super::{Bench, Error, Parameters, SweepCase};
 use crate::Request;
-use crate::capture::{Capture, Readings};
+use crate::capture::{Capture, Readings, SweepCounter};
+use crate::report::summary;
 
 /// What a benchmark gets for each case. It dereferences to the case's [`Parameters`].
 pub struct Case<'a, 'p> {
@@ -104,21 +104,29 @@ impl<'a, 'p> Case<'a, 'p> {
             let amount = amount.filter(|amount| *amount > 0.0)?;
             bootstrap.estimate(samples_ms.iter().map(|ms| amount / (ms * 1e6)))
         };
-        let mut notes = Vec::from_iter(counted.iter().flat_map(sweeps::notes));
+        let mut notes = Vec::from_iter(counted.iter().flat_map(summary::notes));
         if self.request.is_some() && counted.is_none() {
             notes.push("Counters were not collected: ask for them before measure.".into());
         }
-        let raw_data = self.bench.raw_data.then(|| self.parameters.raw_data());
-        let range = counted.as_ref().and_then(Timer::range);
-        let mut case = sweeps::new_case(self.parameters.index, raw_data, range);
-        case.command_line = self.parameters.to_string();
-        case.x = self.parameters.x().to_owned();
-        case.series = self.parameters.series();
-        case.time_ms = bootstrap.estimate(samples_ms.iter().copied());
-        case.gflops = rate(self.flops);
-        case.gigabytes_per_second = rate(self.bytes);
-        case.samples_ms = samples_ms;
-        case.readings = readings;
+        let values = counted.iter().filter_map(Timer::range).flat_map(|range| range.values());
+        let counters = values.map(|(column, value)| SweepCounter {
+            name: column.name.clone(),
+            unit: column.unit.clone(),
+            value,
+        });
+        let case = SweepCase {
+            command_line: self.parameters.to_string(),
+            x: self.parameters.x().to_owned(),
+            series: self.parameters.series(),
+            time_ms: bootstrap.estimate(samples_ms.iter().copied()),
+            gflops: rate(self.flops),
+            gigabytes_per_second: rate(self.bytes),
+            samples_ms,
+            counters: counters.collect(),
+            readings,
+            raw_data: self.bench.raw_data.then(|| self.parameters.raw_data()),
+            index: self.parameters.index,
+        };
         Ok((case, notes))
     }
 }

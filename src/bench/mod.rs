@@ -27,6 +27,7 @@ mod case;
 mod grid;
 mod options;
 mod run;
+mod submitter;
 mod timer;
 
 pub use bootstrap::estimate;
@@ -35,7 +36,7 @@ pub use grid::{Bench, Parameters};
 pub use options::Options;
 
 pub use crate::capture::{Estimate, Sweep, SweepCase};
-use crate::report::Printable;
+use crate::text::Printable;
 
 /// Why a sweep did not run to its end.
 #[derive(Debug, thiserror::Error)]

@@ -5,13 +5,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use nvperf_core::internal::sweeps::{add_case, counted, fail_case, new_sweep, shown};
-
 use super::bootstrap::Bootstrap;
 use super::timer::Timer;
 use super::{Bench, Case, Error, Sweep};
 use crate::VulkanProfiler;
-use crate::report::Printable;
+use crate::capture::{Sensor, SweepCase, SweepFailure};
+use crate::files::shown;
+use crate::text::Printable;
+use crate::text::numbers::counted;
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
@@ -48,12 +49,12 @@ impl Bench {
                     if let Some(time) = case.time_ms.filter(|_| self.shows_output) {
                         let _ = writeln!(output.log, "  {:.6} ms", time.median);
                     }
-                    add_case(&mut sweep, case, notes);
+                    sweep.add_case(case, notes);
                     output.checkpoint(&sweep)?;
                 }
                 Err(cause) => {
                     let command_line = parameters.to_string();
-                    fail_case(&mut sweep, command_line.clone(), cause.to_string());
+                    sweep.fail_case(command_line.clone(), cause.to_string());
                     output.finish(self, &sweep)?;
                     return Err(Error::CaseFailed { command_line, cause, finished: sweep.into() });
                 }
@@ -66,12 +67,37 @@ impl Bench {
     fn empty_sweep(&self, timer: &Timer<'_>) -> Sweep {
         let x_values =
             self.x.map_or_else(|| vec![String::new()], |x| self.options[x].values.clone());
-        let mut sweep = new_sweep(x_values, self.case_count());
-        sweep.date = chrono::Local::now().format("%a %b %e %T %Y").to_string();
-        sweep.tool = Some(("nvperf".into(), env!("CARGO_PKG_VERSION").into()));
-        sweep.gpu = timer.gpu_facts();
-        sweep.command_line = self.command_line.clone();
-        sweep
+        Sweep {
+            date: chrono::Local::now().format("%a %b %e %T %Y").to_string(),
+            tool: Some(("nvperf".into(), env!("CARGO_PKG_VERSION").into())),
+            gpu: timer.gpu_facts(),
+            command_line: self.command_line.clone(),
+            cases_left: self.case_count(),
+            x_values,
+            ..Sweep::default()
+        }
+    }
+}
+
+impl Sweep {
+    /// Adds the next case, and those of its notes that are new.
+    fn add_case(&mut self, case: SweepCase, notes: Vec<String>) {
+        if let Some(clock) = case.readings.as_ref().and_then(|it| it.get(Sensor::GraphicsClock)) {
+            self.gpu.insert("clockrate".into(), clock.max.to_string());
+        }
+        self.cases.push(case);
+        self.cases_left -= 1;
+        for note in notes {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+    }
+
+    /// Ends the sweep at a case that failed.
+    fn fail_case(&mut self, command_line: String, cause: String) {
+        self.failure = Some(SweepFailure { command_line, cause });
+        self.x_values.truncate(self.cases.len());
     }
 }
 

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use ash::vk;
-use nvperf_core::internal::sweeps::wants_counters;
 
 use super::Error;
+use super::submitter::Submitter;
 use crate::capture::{Capture, Device, Range, Readings};
-use crate::vulkan::{NVIDIA, Submitter};
+use crate::sdk::NVIDIA;
 use crate::{Engine, Request, VulkanProfiler};
 
 const RANGE: &str = "case";
@@ -31,7 +31,8 @@ impl<'p> Timer<'p> {
     pub unsafe fn new(profiler: &'p mut VulkanProfiler) -> Result<Self, Error> {
         // Only to learn the chip's name, where NVIDIA's library knows it.
         let _ = profiler.engine_status(Engine::Sampled);
-        let (submitter, device) = profiler.submitter().map_err(gpu_error)?;
+        let device = profiler.handle.device().map_err(gpu_error)?;
+        let submitter = Submitter::new(profiler.handle.gpu()).map_err(gpu_error)?;
         Ok(Self {
             submitter,
             device,
@@ -56,7 +57,7 @@ impl<'p> Timer<'p> {
         let capture = unsafe {
             self.profiler.capture(request, |frame| {
                 // Frames between counter passes hold the clocks up; timed runs have none to wait for.
-                if ran.is_ok() && (frame.is_measured() || wants_counters(request)) {
+                if ran.is_ok() && (frame.is_measured() || request.wants_counters()) {
                     ran = self.submitter.run(|commands| {
                         let recorder = ranges.on(frame, commands);
                         let _range = recorder.scope(RANGE);
@@ -81,15 +82,15 @@ impl<'p> Timer<'p> {
     pub fn watched<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Option<Readings>) {
         #[cfg(feature = "monitor")]
         if let Some(window) = self.monitor.as_ref().map(|monitor| monitor.start()) {
-            return (work(self), nvperf_core::internal::stop_or_log(window));
+            return (work(self), window.stop_or_log());
         }
         (work(self), None)
     }
 
     /// The `config gpu` of a sweep file.
     pub fn gpu_facts(&self) -> BTreeMap<String, String> {
-        let (device, (properties, memory)) = (self.device.clone(), self.submitter.properties());
-        let limits = properties.limits;
+        let (device, facts) = (self.device.clone(), &self.profiler.handle.gpu().facts);
+        let (limits, memory) = (facts.properties.limits, facts.local_memory_bytes());
         let capability = None::<String>;
         #[cfg(feature = "occupancy")]
         let capability = capability.or_else(|| {
@@ -105,7 +106,7 @@ impl<'p> Timer<'p> {
             ("dimension", Some(limits.max_compute_work_group_count[0].to_string())),
             ("shared memory", Some((limits.max_compute_shared_memory_size >> 10).to_string())),
             ("max thread per block", Some(limits.max_compute_work_group_invocations.to_string())),
-            ("wavefront size", (properties.vendor_id == NVIDIA).then(|| "32".into())),
+            ("wavefront size", (facts.properties.vendor_id == NVIDIA).then(|| "32".into())),
         ];
         facts.map(|(key, fact)| (key.to_owned(), fact.unwrap_or_else(|| "unknown".into()))).into()
     }

@@ -1,24 +1,25 @@
 //! Setting up a profiler on a renderer's device.
 
-use std::ffi::CStr;
 use std::sync::Arc;
 
 use ash::vk;
-use nvperf_core::internal::{Control, errors};
 
-use super::devices::{device_name, driver_version};
-use super::gpu::Gpu;
-use super::{Features, VulkanProfiler, failed};
+use super::feeder::Feeder;
+use super::labels::DebugLabels;
+use super::profiler::VulkanProfiler;
+use crate::engine::Handle;
+use crate::gpu::{Facts, Gpu, Handles};
 use crate::sdk::Refusal;
-use crate::{Engine, Result, Sdk};
+use crate::sdk::requirements::Features;
+use crate::{Engine, Error, Result, Sdk};
 
-const DEFAULT_MAX_RANGES: u32 = 16_384;
 const LARGEST_MAX_RANGES: u32 = 1 << 20;
 
 /// The options of a [`VulkanProfiler`].
 #[must_use]
 pub struct ProfilerBuilder {
-    gpu: Gpu,
+    handles: Handles,
+    facts: Facts,
     sdk: Option<Sdk>,
     debug_labels: bool,
 }
@@ -39,30 +40,11 @@ impl VulkanProfiler {
         queue: vk::Queue,
         family: u32,
     ) -> ProfilerBuilder {
+        let (entry, instance, device) = (entry.clone(), instance.clone(), device.clone());
+        let handles = Handles { entry, instance, physical, device, queue };
         // SAFETY: the caller vouches for the handles.
-        let (families, properties) = unsafe {
-            (
-                instance.get_physical_device_queue_family_properties(physical),
-                instance.get_physical_device_properties(physical),
-            )
-        };
-        let gpu = Gpu {
-            entry: entry.clone(),
-            instance: instance.clone(),
-            physical,
-            device: device.clone(),
-            queue,
-            family,
-            family_properties: families.get(family as usize).copied().unwrap_or_default(),
-            tick_ns: properties.limits.timestamp_period.into(),
-            lazy_timestamps: properties.vendor_id == vk::VendorId::MESA.as_raw() as u32,
-            features: Features::default(),
-            max_ranges: DEFAULT_MAX_RANGES,
-            labels: None,
-            reusables: Default::default(),
-            objects: Default::default(),
-        };
-        ProfilerBuilder { gpu, sdk: None, debug_labels: false }
+        let facts = unsafe { Facts::new(&handles, family) };
+        ProfilerBuilder { handles, facts, sdk: None, debug_labels: false }
     }
 
     /// Like [`builder`](Self::builder), for a renderer that uses another ash, or none. Make each
@@ -97,14 +79,14 @@ impl ProfilerBuilder {
 
     /// Says which optional features the device was created with.
     pub fn enabled(mut self, features: Features) -> Self {
-        self.gpu.features = features;
+        self.facts.features = features;
         self
     }
 
     /// Makes room for at least this many ranges in a frame: 16,384 by default, 1,048,576 at most.
     /// Ranges that do not fit are dropped and counted.
     pub fn max_ranges(mut self, max_ranges: u32) -> Self {
-        self.gpu.max_ranges = max_ranges.clamp(1, LARGEST_MAX_RANGES);
+        self.facts.max_ranges = max_ranges.clamp(1, LARGEST_MAX_RANGES);
         self
     }
 
@@ -117,34 +99,18 @@ impl ProfilerBuilder {
 
     /// Builds the profiler. This starts its worker thread, and leaves the counters alone.
     pub fn build(self) -> Result<VulkanProfiler> {
-        let mut gpu = self.gpu;
-        let family = gpu.family_properties;
+        let family = self.facts.family_properties;
         if family.timestamp_valid_bits == 0
             || !family.queue_flags.intersects(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
         {
-            return Err(errors::unsupported(Engine::Timing, Refusal::Queue));
+            return Err(Error::unsupported(Engine::Timing, Refusal::Queue));
         }
         // SAFETY: the builder's contract.
         unsafe {
-            if self.debug_labels {
-                let find = |name: &CStr| {
-                    gpu.entry.get_instance_proc_addr(gpu.instance.handle(), name.as_ptr())
-                };
-                let missing = failed("vkCmdBeginDebugUtilsLabelEXT");
-                find(c"vkCmdBeginDebugUtilsLabelEXT")
-                    .ok_or(missing(vk::Result::ERROR_EXTENSION_NOT_PRESENT))?;
-                let address = |name: &CStr| {
-                    find(name).map_or(std::ptr::null(), |function| function as *const _)
-                };
-                gpu.labels = Some(ash::ext::debug_utils::DeviceFn::load(address));
-            }
-            let name = device_name(&gpu.instance, gpu.physical);
-            let driver = driver_version(&gpu.instance.get_physical_device_properties(gpu.physical));
-            let gpu = Arc::new(gpu);
-            Ok(VulkanProfiler {
-                control: Control::start(gpu.clone(), self.sdk, name, driver)?,
-                gpu,
-            })
+            let labels = self.debug_labels.then(|| DebugLabels::load(&self.handles)).transpose()?;
+            let gpu = Arc::new(Gpu::new(self.handles, self.facts));
+            let feeder = Feeder { gpu: gpu.clone(), labels, repeating: Default::default() };
+            Ok(VulkanProfiler { handle: Handle::start(gpu, self.sdk)?, feeder: Arc::new(feeder) })
         }
     }
 }

@@ -3,13 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ash::vk;
-use nvperf_core::internal::{Control, Slot};
-
-use super::gpu::Gpu;
-use super::slot::FrameSlot;
-use super::{Failure, Frame, RangeId, Ranges, Recorder};
+use super::feeder::Feeder;
+use super::frame::Frame;
+use super::labels::{DebugLabels, Labelled};
+use super::ranges::Ranges;
+use super::recorder::{RangeId, Recorder};
 use crate::capture::{Capture, Overview};
+use crate::engine::{Failure, Handle};
+use crate::error::log_failure;
 #[cfg(feature = "monitor")]
 use crate::monitor::Monitor;
 use crate::{Engine, Request, Result};
@@ -40,14 +41,14 @@ use crate::{Engine, Request, Result};
 /// Only its `unsafe` methods, [`shutdown`](Self::shutdown) and its drop use the queue, on the
 /// caller's thread. A worker thread does the slow work, and never submits.
 pub struct VulkanProfiler {
-    pub(super) control: Control,
-    pub(super) gpu: Arc<Gpu>,
+    pub(crate) handle: Handle,
+    pub(super) feeder: Arc<Feeder>,
 }
 
 impl VulkanProfiler {
     /// A handle for recording ranges.
     pub fn ranges(&self) -> Ranges {
-        Ranges(Some(self.gpu.clone()))
+        Ranges(Some(self.feeder.clone()))
     }
 
     /// Starts a frame, before any of its ranges is recorded. A measured frame submits a small
@@ -59,31 +60,34 @@ impl VulkanProfiler {
     /// No other thread may use the queue during the call.
     pub unsafe fn begin_frame(&mut self) -> Frame {
         // SAFETY: passed on to the caller.
-        unsafe { self.control.begin_frame() }
+        let open = unsafe { self.handle.begin_frame(|| self.feeder.repeating.all()) };
+        Frame::new(open, &self.feeder)
     }
 
     /// Ends a frame, after its last submit.
     ///
     /// # Safety
     /// No other thread may use the queue during the call.
-    pub unsafe fn end_frame(&mut self, frame: Frame) {
+    pub unsafe fn end_frame(&mut self, mut frame: Frame) {
         // SAFETY: passed on to the caller.
-        unsafe { self.control.end_frame(frame) }
+        unsafe {
+            self.handle.end_frame(frame.finish());
+            log_failure(self.feeder.repeating.free_retired(&self.feeder.gpu));
+        }
     }
 
     /// Opens a range on the queue itself, around whole submits whose command buffers you cannot
     /// record into. In a measured frame this is a submit.
     ///
     /// # Safety
-    /// No other thread may use the queue during the call, and `frame` must be this profiler's.
+    /// No other thread may use the queue during the call.
     pub unsafe fn queue_push(&self, frame: &Frame, name: &str) -> RangeId {
-        if !self.control.is_running() {
-            return RangeId::IDLE;
-        }
         // SAFETY: passed on to the caller.
         unsafe {
-            self.gpu.begin_label(None, name);
-            on_queue(frame, |recorder| recorder.push(name)).unwrap_or(RangeId::IDLE)
+            let label = self.label_queue(|labels, queue| labels.begin(queue, name)).flatten();
+            let mut range = self.on_queue(frame, |it| it.push(name)).unwrap_or(RangeId::IDLE);
+            range.label = label;
+            range
         }
     }
 
@@ -92,54 +96,59 @@ impl VulkanProfiler {
     /// # Safety
     /// As for [`queue_push`](Self::queue_push).
     pub unsafe fn queue_pop(&self, frame: &Frame, range: RangeId) {
-        if self.control.is_running() {
-            // SAFETY: passed on to the caller.
-            unsafe {
-                on_queue(frame, |recorder| recorder.pop(range));
-                self.gpu.end_label(None);
-            }
+        // SAFETY: passed on to the caller.
+        unsafe {
+            self.on_queue(frame, |recorder| recorder.pop(range));
+            self.label_queue(|labels, queue| labels.end(queue, range.label));
         }
+    }
+
+    fn label_queue<T>(&self, call: impl FnOnce(&DebugLabels, Labelled) -> T) -> Option<T> {
+        let labels = self.feeder.labels.as_ref()?;
+        Some(call(labels, Labelled::Queue(self.feeder.gpu.guard().ok()?.queue)))
+    }
+
+    /// Submits what `record` records, if this profiler measures the frame.
+    unsafe fn on_queue<T>(&self, frame: &Frame, record: impl FnOnce(Recorder) -> T) -> Option<T> {
+        let queries = frame.queries().filter(|it| Arc::ptr_eq(it.gpu(), &self.feeder.gpu))?;
+        let recorder = |commands| Recorder::new(Some(&self.feeder), Some(queries), commands, None);
+        let slot = frame.slot()?;
+        // SAFETY: passed on to the caller.
+        slot.note(unsafe { slot.submit(|commands| record(recorder(commands).without_labels())) })
     }
 
     /// Whether an engine can run here, or why not. The first call may take a while to load the
     /// driver. Permission to read the counters is only checked by a capture.
     pub fn engine_status(&self, engine: Engine) -> Result<()> {
-        self.control.engine_status(engine)
+        self.handle.engine_status(engine)
     }
 
     /// Gives each later capture the [readings](Capture::readings) of the time that it took; live
     /// frames get none. Returns the monitor that it had.
     #[cfg(feature = "monitor")]
     pub fn set_monitor(&mut self, monitor: impl Into<Option<Monitor>>) -> Option<Monitor> {
-        self.control.set_monitor(monitor.into())
+        self.handle.swap_monitor(monitor.into())
     }
 
-    /// A way to run work on the queue, and what the device is.
-    #[cfg(feature = "bench")]
-    pub(crate) fn submitter(&self) -> Result<(super::Submitter, crate::capture::Device)> {
-        let device = self.control.device()?;
-        Ok((super::Submitter::new(&self.gpu)?, device))
-    }
-
-    /// Measures some of the coming frames. Each request gives one result, in order, from
-    /// [`poll`](Self::poll). Live mode pauses meanwhile.
+    /// Measures some of the coming frames. Requests run in order, and each that is not cancelled
+    /// gives one result from [`poll`](Self::poll). Live mode pauses meanwhile.
     pub fn request_capture(&mut self, request: impl Into<Request>) {
-        self.control.request_capture(request.into());
+        self.handle.request_capture(request.into());
     }
 
     /// Whether a requested capture is still unfinished.
     pub fn is_capturing(&self) -> bool {
-        self.control.is_capturing()
+        self.handle.is_capturing()
     }
 
     /// Drops every unfinished capture; they give no result.
     pub fn cancel(&mut self) {
-        self.control.cancel();
+        self.handle.cancel();
     }
 
     /// The next finished capture, or a failure of a capture or of live mode. Never blocks.
     pub fn poll(&mut self) -> Option<Result<Capture, Failure>> {
-        self.control.poll()
+        self.handle.poll()
     }
 
     /// Takes a capture now, for a test or a tool: calls `render` frame after frame until the result
@@ -167,7 +176,7 @@ impl VulkanProfiler {
         request: impl Into<Request>,
         mut render: impl FnMut(&Self, &Frame),
     ) -> Result<Capture, Failure> {
-        let pending = self.control.request_pending(request.into());
+        let pending = self.handle.request_pending(request.into());
         let mut measured = true;
         loop {
             if let Some(result) = pending.wait(measured) {
@@ -188,13 +197,16 @@ impl VulkanProfiler {
     ///
     /// A failure arrives through [`poll`](Self::poll). Unless the request names its engine, live
     /// mode then goes on with durations alone.
+    ///
+    /// While live mode is on with the same request, this does nothing, so a program can call it in
+    /// every frame. To start over, call [`stop_live`](Self::stop_live) first.
     pub fn start_live(&mut self, request: impl Into<Request>) {
-        self.control.start_live(request.into());
+        self.handle.start_live(request.into());
     }
 
     /// Leaves live mode. Frames that have arrived can still be polled.
     pub fn stop_live(&mut self) {
-        self.control.stop_live();
+        self.handle.stop_live();
     }
 
     /// The oldest live frame not yet taken. Never blocks.
@@ -202,12 +214,12 @@ impl VulkanProfiler {
     /// The newest 64 are kept; [`Losses::lost_frames`](crate::capture::Losses::lost_frames) says
     /// how many went missing since the previous call.
     pub fn poll_live(&mut self) -> Option<Capture> {
-        self.control.poll_live()
+        self.handle.poll_live()
     }
 
     /// The newest live frame as rows for an overlay, with rolling statistics. Never blocks.
     pub fn latest(&self) -> Option<Arc<Overview>> {
-        self.control.latest()
+        self.handle.latest()
     }
 
     /// Cancels captures, leaves live mode, and gives the counters back so that another tool can
@@ -217,29 +229,30 @@ impl VulkanProfiler {
     /// No other thread may use the queue during the call.
     pub unsafe fn release(&mut self) -> Result<()> {
         // SAFETY: passed on to the caller.
-        unsafe { self.control.release() }
+        unsafe { self.handle.release() }
     }
 
     /// Waits for the queue, releases everything, and makes every [`Ranges`] inert.
     /// Call it before destroying the device, unless the profiler is dropped first.
     ///
+    /// The command buffers of a measured [`Frame`] that is still open, or of a
+    /// [`Reusable`](super::Reusable) that is still held, can run after this. Their queries are
+    /// leaked for that, with a warning in the log.
+    ///
     /// # Errors
     /// [`Error::Timeout`](crate::Error::Timeout) after 10 s of waiting; what may still be in use is
     /// then leaked.
     pub fn shutdown(&mut self) -> Result<()> {
-        self.control.shutdown()
+        self.handle.close();
+        self.feeder.repeating.clear();
+        self.handle.shutdown()
     }
 }
 
-unsafe fn on_queue<T>(frame: &Frame, record: impl FnOnce(Recorder) -> T) -> Option<T> {
-    let slot = FrameSlot::of(frame)?;
-    // SAFETY: passed on to the caller.
-    let submitted = unsafe {
-        slot.submit(vk::Fence::null(), |commands| {
-            record(Recorder::unlabelled(&slot.sheet, commands))
-        })
-    };
-    submitted.map_err(|error| slot.fail(error)).ok()
+impl Drop for VulkanProfiler {
+    fn drop(&mut self) {
+        log_failure(self.shutdown());
+    }
 }
 
 impl fmt::Debug for VulkanProfiler {

@@ -3,9 +3,9 @@
 use std::ffi::CStr;
 
 use ash::vk;
-use nvperf_core::internal::driver;
 
-use super::{is_nvidia, raw};
+use crate::sdk::driver::load_driver;
+use crate::sdk::physical::is_nvidia;
 use crate::{Result, Sdk};
 
 /// Records the range profiler's markers, and nothing on another vendor's GPU.
@@ -30,7 +30,7 @@ impl RangeCommands {
         // SAFETY: passed on to the caller.
         unsafe {
             let sdk = sdk.filter(|_| is_nvidia(instance, physical));
-            sdk.map(|sdk| super::load_driver(sdk, entry, instance)).transpose()?;
+            sdk.map(|sdk| load_driver(sdk, entry, instance)).transpose()?;
             Ok(Self(sdk.cloned()))
         }
     }
@@ -49,7 +49,7 @@ impl RangeCommands {
     pub unsafe fn push(&self, commands: vk::CommandBuffer, name: &CStr) -> Result<()> {
         let Some(sdk) = &self.0 else { return Ok(()) };
         // SAFETY: passed on to the caller.
-        unsafe { driver::push_range(sdk, raw(commands), name) }
+        unsafe { sdk.push_range(commands, name) }
     }
 
     /// Records the end of the innermost range.
@@ -61,6 +61,6 @@ impl RangeCommands {
     pub unsafe fn pop(&self, commands: vk::CommandBuffer) -> Result<()> {
         let Some(sdk) = &self.0 else { return Ok(()) };
         // SAFETY: passed on to the caller.
-        unsafe { driver::pop_range(sdk, raw(commands)) }
+        unsafe { sdk.pop_range(commands) }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
-const BINDINGS: &str = include_str!("../../core/src/sys/bindings.rs");
+const BINDINGS: &str = include_str!("../../src/sys/bindings.rs");
 
 /// The constants in the bindings, `structSize`s included.
 fn constants() -> BTreeMap<String, u64> {
@@ -56,7 +56,7 @@ fn layout(headers: &[String], fields: &[(&str, &str)]) -> Vec<(String, u64, u64)
 }
 
 fn ours() -> [String; 1] {
-    [concat!(env!("CARGO_MANIFEST_DIR"), "/core/vendor/nvperf_abi.h").into()]
+    [concat!(env!("CARGO_MANIFEST_DIR"), "/vendor/nvperf_abi.h").into()]
 }
 
 /// NVIDIA's headers, and whether they declare a name.

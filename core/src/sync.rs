@@ -1,8 +1,0 @@
-//! Locking that ignores poison.
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// No lock in this project guards an invariant that a panic could break.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -1,0 +1,55 @@
+//! One command buffer at a time on the profiler's queue, for benchmarks.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ash::vk;
+
+use crate::Result;
+use crate::gpu::{CommandPool, Gpu, Owned};
+
+pub(super) struct Submitter {
+    pool: CommandPool,
+    fence: Owned<vk::Fence>,
+    gpu: Arc<Gpu>,
+}
+
+impl Submitter {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        Ok(Self { pool: CommandPool::new(gpu)?, fence: gpu.fence()?, gpu: gpu.clone() })
+    }
+
+    /// Records after a barrier against all earlier work, submits and waits.
+    ///
+    /// # Safety
+    /// The caller must have the queue to itself, and `record` must record valid commands.
+    pub unsafe fn run(&mut self, record: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
+        let handles = self.gpu.guard()?;
+        let all = vk::PipelineStageFlags::ALL_COMMANDS;
+        let memory = vk::MemoryBarrier::default()
+            .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
+            .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
+        // SAFETY: the previous run has been waited for; the rest is passed on to the caller.
+        unsafe {
+            self.fence.reset()?;
+            self.pool.reset()?;
+            let (commands, ()) = self.pool.record(|commands| {
+                handles.device.cmd_pipeline_barrier(
+                    commands,
+                    all,
+                    all,
+                    <_>::default(),
+                    &[memory],
+                    &[],
+                    &[],
+                );
+                record(commands);
+                Ok(())
+            })?;
+            handles.submit(&[commands], *self.fence)?;
+        }
+        // Giving up would let the caller free what the GPU still uses. A hang ends as a lost device.
+        while !self.fence.wait(Duration::from_secs(60))? {}
+        Ok(())
+    }
+}

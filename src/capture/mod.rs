@@ -1,0 +1,132 @@
+//! What a profiler measured, as plain data that needs neither Vulkan nor NVIDIA's library.
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "json")]
+mod comparison;
+mod context;
+mod diagnosis;
+#[cfg(feature = "json")]
+pub(crate) mod file;
+pub(crate) mod matching;
+pub(crate) mod median;
+mod occupancy;
+mod overview;
+mod range;
+#[cfg(any(feature = "json", feature = "monitor"))]
+mod readings;
+#[cfg(feature = "json")]
+mod sweep;
+#[cfg(test)]
+pub(crate) mod testing;
+pub(crate) mod tree;
+mod value;
+
+#[cfg(feature = "json")]
+pub use comparison::{Change, Comparison, MetricChange, RangeChange};
+pub use context::{ClockState, Device, Engine, FrameTimes, Losses, PassedOver, Sampling, Skipped};
+pub(crate) use diagnosis::Rules;
+pub use diagnosis::{Diagnosis, Evidence, Limiter, Verdict};
+#[cfg(feature = "json")]
+pub use file::{FormatError, LoadError};
+pub use median::MedianError;
+pub use occupancy::{Occupancy, OccupancyCurve, OccupancyStudy, Resource};
+pub use overview::{Overview, Recent, Row};
+pub use range::Range;
+pub(crate) use range::RangeData;
+#[cfg(any(feature = "json", feature = "monitor"))]
+pub use readings::{Readings, Sensor, Summary, Throttle, Throttling};
+#[cfg(feature = "json")]
+pub use sweep::Saved;
+#[cfg(feature = "json")]
+pub use sweep::{
+    CaseChange, Estimate, Sweep, SweepCase, SweepComparison, SweepCounter, SweepFailure,
+};
+pub use value::{Column, Quality, Reason, Tracks, Value};
+
+/// The deepest nesting that a capture holds. Deeper ranges are dropped and counted.
+pub const MAX_DEPTH: usize = 256;
+
+/// One frame's ranges, with their durations and counter values.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Capture {
+    /// Where it was measured.
+    pub device: Device,
+    /// The engine that measured it.
+    pub engine: Engine,
+    /// The engines that come earlier in the default order, and why each did not run.
+    pub passed_over: Vec<PassedOver>,
+    /// Metrics of the request that this chip or engine cannot give.
+    pub skipped: Vec<Skipped>,
+    /// The frame as a whole.
+    pub frame: FrameTimes,
+    /// How many frames collected counters, for each repeat.
+    pub passes: u32,
+    /// How many captures the values are the median of.
+    pub repeats: u32,
+    /// How the sampled engine was set up.
+    pub sampling: Option<Sampling>,
+    /// What was lost on the way.
+    pub losses: Losses,
+    /// The card's sensors while it was taken, if the profiler had a monitor.
+    #[cfg(any(feature = "json", feature = "monitor"))]
+    pub readings: Option<Readings>,
+    pub(crate) columns: Vec<Column>,
+    /// Depth first, so that a parent comes right before its descendants.
+    pub(crate) ranges: Vec<RangeData>,
+    pub(crate) tracks: Option<Tracks>,
+    /// One for each range, or empty if none has one.
+    pub(crate) theoretical: Vec<Option<Occupancy>>,
+}
+
+impl Capture {
+    pub(crate) fn new(device: Device, engine: Engine) -> Self {
+        Self {
+            device,
+            engine,
+            passed_over: Vec::new(),
+            skipped: Vec::new(),
+            frame: FrameTimes::default(),
+            passes: 0,
+            repeats: 1,
+            sampling: None,
+            losses: Losses::default(),
+            columns: Vec::new(),
+            ranges: Vec::new(),
+            tracks: None,
+            #[cfg(any(feature = "json", feature = "monitor"))]
+            readings: None,
+            theoretical: Default::default(),
+        }
+    }
+
+    /// The metrics that every range has a value for, in the order of [`Range::values`].
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// Every range, depth first, siblings in the order that they ran.
+    pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<'_>> + Clone {
+        (0..self.ranges.len()).map(|index| Range::new(self, index))
+    }
+
+    /// The ranges that have no parent.
+    pub fn roots(&self) -> impl Iterator<Item = Range<'_>> {
+        self.ranges().filter(|range| range.depth() == 0)
+    }
+
+    /// The range whose [`Range::path`] is `path`, such as `"frame/blur"` or `"frame/blur[1]"`.
+    pub fn range(&self, path: &str) -> Option<Range<'_>> {
+        self.ranges().find(|range| range.has_path(path))
+    }
+
+    /// The raw samples of a live frame on the sampled engine.
+    pub fn tracks(&self) -> Option<&Tracks> {
+        self.tracks.as_ref()
+    }
+
+    pub(crate) fn column_index(&self, metric: &str) -> Option<usize> {
+        let named = self.columns.iter().position(|column| column.name == metric);
+        named.or_else(|| self.columns.iter().position(|column| column.source == metric))
+    }
+}

@@ -1,0 +1,183 @@
+//! How the worker gets frames: it offers slots, and waits for them to come back.
+
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use super::job::{Job, JobEnd};
+use super::lease::{FrameLease, Pass};
+use super::mailbox::Mailbox;
+use crate::gpu::{Gpu, LeadIn, Slot, SlotSpec};
+use crate::metrics::range_profiler::RangeSession;
+use crate::timeline::Timeline;
+use crate::{Error, Result};
+
+/// How often a wait looks for a cancellation.
+const SLICE: Duration = Duration::from_millis(10);
+const FRAME_LIMIT: Duration = Duration::from_secs(60);
+
+/// How to wait for a frame.
+pub(super) enum Waiting<'a> {
+    Idly,
+    AtMost(Duration),
+    /// Calling this as soon as the GPU has begun the frame's lead-in.
+    ToStart(&'a mut dyn FnMut() -> Result<()>),
+}
+
+/// A frame that the GPU has finished.
+pub(super) struct Finished {
+    pub timeline: Timeline,
+    /// From its `begin_frame` until then.
+    pub latency: Duration,
+    pub abandoned: bool,
+}
+
+impl Finished {
+    /// Whether the renderer skipped it, so that it should use up no pass.
+    pub fn is_skipped(&self) -> bool {
+        self.abandoned || self.timeline.is_empty()
+    }
+}
+
+pub(super) struct FrameSource {
+    pub gpu: Arc<Gpu>,
+    pub mailbox: Arc<Mailbox>,
+    pub job: Job,
+    /// Slots that the worker holds; the GPU may still be using some.
+    #[allow(clippy::vec_box)]
+    spare: Vec<Box<Slot>>,
+    next_ticket: u64,
+    /// Earlier tickets are of jobs that have ended.
+    first_valid_ticket: u64,
+}
+
+impl FrameSource {
+    pub fn new(gpu: Arc<Gpu>, mailbox: Arc<Mailbox>) -> Self {
+        let (spare, next_ticket, first_valid_ticket) = Default::default();
+        Self { gpu, mailbox, job: Job::Cleanup, spare, next_ticket, first_valid_ticket }
+    }
+
+    /// For a frame with one timestamp at each boundary.
+    pub fn plain_spec(&self) -> SlotSpec {
+        SlotSpec { max_ranges: self.gpu.facts.max_ranges, ..SlotSpec::default() }
+    }
+
+    pub fn offer(&mut self, spec: SlotSpec, pass: Option<Pass>) -> Result<Arc<LeadIn>> {
+        // The last one is the likeliest to have grown to the size that is needed.
+        let mut slot = match self.spare.iter().rposition(|slot| is_free(slot)) {
+            Some(at) => self.spare.remove(at),
+            None => Box::new(Slot::new(&self.gpu)?),
+        };
+        // SAFETY: it is new, or the GPU is done with it.
+        let lead_in = unsafe { slot.prepare(spec) }?;
+        let (job, ticket, began) = (self.job, self.next_ticket, Instant::now());
+        self.next_ticket += 1;
+        self.mailbox.offer(FrameLease {
+            slot,
+            job,
+            pass,
+            ticket,
+            number: 0,
+            began,
+            abandoned: false,
+        });
+        Ok(lead_in)
+    }
+
+    pub fn free_spares(&mut self) {
+        self.spare.retain(|slot| !is_free(slot));
+    }
+
+    /// Takes back the offers that no frame has taken, and says whether there were any.
+    fn withdraw(&mut self) -> bool {
+        let offers = self.mailbox.take_offers();
+        let any = !offers.is_empty();
+        self.spare.extend(offers.into_iter().map(|lease| lease.slot));
+        any
+    }
+
+    /// Gives up on every frame that was offered so far.
+    pub fn forget_frames(&mut self) {
+        self.withdraw();
+        self.spare.extend(self.mailbox.take_returned().into_iter().map(|lease| lease.slot));
+        self.first_valid_ticket = self.next_ticket;
+    }
+
+    /// The next frame to end, once the GPU has finished it; `None` if none ends within the limit.
+    pub fn next_frame(&mut self, limit: Option<Duration>) -> Result<Option<Finished>, JobEnd> {
+        while let Some(mut lease) = self.mailbox.wait_for_frame(self.job, limit)? {
+            let finished =
+                (lease.ticket >= self.first_valid_ticket).then(|| self.finish(&mut lease));
+            self.spare.push(lease.slot);
+            if finished.is_some() {
+                return finished.transpose();
+            }
+        }
+        Ok(None)
+    }
+
+    fn finish(&self, lease: &mut FrameLease) -> Result<Finished, JobEnd> {
+        lease.slot.error()?;
+        self.wait_for_gpu(&|limit| lease.slot.wait(limit))?;
+        let latency = lease.began.elapsed();
+        // SAFETY: the frame has come back, and the GPU is done with it.
+        let mut timeline = unsafe { lease.slot.read() }?;
+        timeline.number = lease.number;
+        Ok(Finished { timeline, latency, abandoned: lease.abandoned })
+    }
+
+    fn wait_for_gpu(&self, wait: &dyn Fn(Duration) -> Result<bool>) -> Result<(), JobEnd> {
+        let deadline = Instant::now() + FRAME_LIMIT;
+        while !wait(SLICE)? {
+            self.mailbox.check(self.job)?;
+            if Instant::now() > deadline {
+                return Err(Error::Timeout { what: "the GPU to finish a frame" }.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Measures one frame of a capture; `None` if it runs out of patience before one begins.
+    pub fn measure(
+        &mut self,
+        spec: SlotSpec,
+        pass: Option<Pass>,
+        waiting: Waiting,
+    ) -> Result<Option<Finished>, JobEnd> {
+        let ticket = self.next_ticket;
+        let lead_in = self.offer(spec, pass)?;
+        let finished = match waiting {
+            Waiting::Idly => self.next_frame(None)?,
+            Waiting::AtMost(patience) => match self.next_frame(Some(patience))? {
+                None if !self.withdraw() => self.next_frame(None)?,
+                finished => finished,
+            },
+            Waiting::ToStart(call) => {
+                self.mailbox.wait_for_begin(self.job, ticket, || lead_in.is_submitted())?;
+                if lead_in.is_submitted() {
+                    self.wait_for_gpu(&|limit| lead_in.fence.wait(limit))?;
+                    call()?;
+                }
+                self.next_frame(None)?
+            }
+        };
+        if let Some(frame) = &finished {
+            self.mailbox.count_frame(frame.is_skipped());
+        }
+        Ok(finished)
+    }
+
+    /// Has the render thread run `task` in its next `begin_frame`, where it has the queue.
+    pub fn on_queue<T: Send + 'static>(
+        &self,
+        task: impl FnOnce(&mut Option<RangeSession>) -> Result<T> + Send + 'static,
+    ) -> Result<T, JobEnd> {
+        let (reply, answer) = mpsc::channel();
+        self.mailbox
+            .run_on_queue(self.job, Box::new(move |session| _ = reply.send(task(session))))?;
+        Ok(answer.try_recv().map_err(|_| JobEnd::Interrupted)??)
+    }
+}
+
+fn is_free(slot: &Slot) -> bool {
+    matches!(slot.wait(Duration::ZERO), Ok(true))
+}

@@ -1,0 +1,26 @@
+//! What the worker is doing, and how that ends early.
+
+use crate::Error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Job {
+    /// The request with this id.
+    Capture(u64),
+    /// Live mode, as it was started under this id.
+    Live(u64),
+    /// Only a shutdown interrupts this.
+    Cleanup,
+}
+
+/// Why a job ended early.
+pub(super) enum JobEnd {
+    /// It was cancelled or replaced, and nobody wants its result.
+    Interrupted,
+    Failed(Error),
+}
+
+impl From<Error> for JobEnd {
+    fn from(error: Error) -> Self {
+        JobEnd::Failed(error)
+    }
+}

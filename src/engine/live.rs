@@ -1,0 +1,60 @@
+//! Live mode: every frame, one pass, no gaps.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::history::Rolling;
+use super::job::JobEnd;
+use super::sampled::LiveSampler;
+use super::setup::Resources;
+use super::timing;
+use crate::Request;
+use crate::capture::matching::path_keys;
+
+/// Frames in flight, and those that pile up while the worker is held up.
+const SLOTS: usize = 16;
+const IDLE_CHECK: Duration = Duration::from_millis(50);
+
+/// Runs until it is interrupted or fails.
+pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infallible, JobEnd> {
+    let (blank, counters) = resources.set_up(request, true)?;
+    let Resources { frames, sampler, .. } = resources;
+    let mut sampled = match &counters {
+        Some(counters) => Some(LiveSampler::start(sampler, counters, request.live_interval)?),
+        None => None,
+    };
+    let spec = timing::spec(frames, request);
+    for _ in 0..SLOTS {
+        frames.offer(spec.clone(), None)?;
+    }
+    frames.mailbox.live_began();
+    let mut rolling = Rolling::default();
+    let mut last_mistake = None;
+    loop {
+        let Some(frame) = frames.next_frame(Some(IDLE_CHECK))? else {
+            let no_frame_is_open = frames.mailbox.open_offers() == SLOTS;
+            sampled
+                .as_mut()
+                .filter(|_| no_frame_is_open)
+                .map(LiveSampler::make_room)
+                .transpose()?;
+            continue;
+        };
+        frames.offer(spec.clone(), None)?;
+        if frame.is_skipped() {
+            continue;
+        }
+        let mut capture = timing::capture(blank.clone(), &frame.timeline, request, frames);
+        let keys = path_keys(&capture.ranges);
+        if let Some(sampled) = &mut sampled {
+            sampled.add_counters(&mut capture, &frame.timeline, &keys)?;
+        }
+        let overview = Arc::new(rolling.add(&capture, &keys));
+        // A mistake that is made in every frame is reported once.
+        let is_new =
+            |mistake: &_| last_mistake.replace(Clone::clone(mistake)).as_ref() != Some(mistake);
+        let mistake = frame.timeline.error.filter(is_new);
+        frames.mailbox.publish_live(frames.job, capture, overview, mistake)?;
+    }
+}

@@ -1,0 +1,126 @@
+//! Reading a session's samples in order, a chunk at a time.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use crate::Result;
+use crate::metrics::sampler::{Chunk, SamplerSession, Stop};
+use crate::metrics::{CounterData, MetricsConfig};
+use crate::sdk::NvidiaDevice;
+
+/// How often to look again for samples that have not reached the record buffer yet.
+const LATE_SAMPLE_TRIES: u32 = 6;
+
+/// Samples of one image, by index and span.
+pub(super) type Batch = [(usize, Range<u64>)];
+
+/// What reading one frame's samples found.
+#[derive(Default)]
+pub(super) struct Coverage {
+    /// The time that they cover without a hole.
+    pub span: Range<u64>,
+    pub merged_samples: u64,
+    pub damaged: bool,
+}
+
+impl Coverage {
+    pub fn covers(&self, span: &Range<u64>) -> bool {
+        self.span.start <= span.start && span.end <= self.span.end
+    }
+}
+
+pub(super) struct SampleStream {
+    chunk: Chunk,
+}
+
+impl SampleStream {
+    pub fn new(device: &NvidiaDevice, config: &MetricsConfig) -> Result<Self> {
+        Ok(Self { chunk: Chunk::new(device, config)? })
+    }
+
+    /// An image of the stream's device and counters.
+    pub fn data(&self) -> &CounterData {
+        &self.chunk.data
+    }
+
+    /// The size of one decoded sample.
+    pub fn decoded_bytes(&self) -> u64 {
+        (self.chunk.data.image.len() as u64).div_ceil(self.chunk.capacity.into())
+    }
+
+    /// Drops every unread sample, and readies the session for one pass.
+    pub fn configure(&mut self, session: &mut SamplerSession, pass: usize) -> Result<()> {
+        self.chunk.clear()?;
+        session.configure(&self.chunk.data.config, pass)
+    }
+
+    /// Samples the only pass afresh.
+    pub fn restart(&mut self, session: &mut SamplerSession) -> Result<()> {
+        self.configure(session, 0)?;
+        session.start()
+    }
+
+    /// Gives `take` the samples that touch `span`. The last one stays unread, as the next frame
+    /// may share it.
+    pub fn read(
+        &mut self,
+        session: &mut SamplerSession,
+        span: &Range<u64>,
+        mut take: impl FnMut(&CounterData, &Batch) -> Result<()>,
+    ) -> Result<Coverage> {
+        let (chunk, mut coverage, mut batch, mut tries) =
+            (&mut self.chunk, Coverage::default(), Vec::new(), 0);
+        loop {
+            batch.clear();
+            let done = next_samples(chunk, span, &mut coverage.span, &mut batch)?;
+            take(&chunk.data, &batch)?;
+            if done || coverage.damaged || tries == LATE_SAMPLE_TRIES {
+                return Ok(coverage);
+            }
+            if chunk.full {
+                chunk.clear()?;
+            }
+            let decoded = session
+                .decode(chunk, span.start..span.end + ((2 * session.interval_ns) << tries))?;
+            coverage.merged_samples += decoded.merged_samples;
+            coverage.damaged = decoded.stop == Stop::Damaged;
+            if chunk.next >= chunk.data.len() {
+                if decoded.stop == Stop::NoMoreRecords {
+                    std::thread::sleep(Duration::from_nanos(
+                        session.interval_ns.min(1_000_000) << tries,
+                    ));
+                }
+                tries += 1;
+            }
+        }
+    }
+}
+
+/// Moves the chunk's unread samples that touch `span` into `batch`. True once it is covered, or
+/// cannot be.
+fn next_samples(
+    chunk: &mut Chunk,
+    span: &Range<u64>,
+    covered: &mut Range<u64>,
+    batch: &mut Vec<(usize, Range<u64>)>,
+) -> Result<bool> {
+    while chunk.next < chunk.data.len() {
+        if let Some(sample) =
+            chunk.data.sample_time(chunk.next)?.filter(|sample| sample.end > span.start)
+        {
+            if covered.is_empty() {
+                *covered = sample.start..sample.start;
+            }
+            if sample.start >= span.end || sample.start > covered.end {
+                return Ok(true);
+            }
+            covered.end = sample.end;
+            batch.push((chunk.next, sample));
+            if covered.end >= span.end {
+                return Ok(true);
+            }
+        }
+        chunk.next += 1;
+    }
+    Ok(false)
+}

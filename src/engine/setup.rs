@@ -1,0 +1,86 @@
+//! Getting ready for a request, and what that keeps for the next one.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::capabilities::Capabilities;
+use super::counters::Counters;
+use super::frames::FrameSource;
+use super::job::JobEnd;
+use super::native;
+use super::sampled::Sampler;
+use crate::capture::Capture;
+use crate::metrics::{MetricsEvaluator, Plan};
+use crate::sdk::{AlignedBytes, NvidiaDevice};
+use crate::{Engine, Request};
+
+/// What a job works with.
+pub(super) struct Resources {
+    pub capabilities: Arc<Capabilities>,
+    pub frames: FrameSource,
+    pub sampler: Sampler,
+    availability: HashMap<Engine, AlignedBytes>,
+    /// The last request's, since the next is often the same.
+    counters: Option<Rc<Counters>>,
+}
+
+impl Resources {
+    pub fn new(capabilities: Arc<Capabilities>, frames: FrameSource) -> Self {
+        let (sampler, availability, counters) = Default::default();
+        Self { capabilities, frames, sampler, availability, counters }
+    }
+
+    /// Gives back the counters, and all memory that the GPU is done with.
+    pub fn release(&mut self) {
+        self.frames.forget_frames();
+        self.frames.free_spares();
+        (self.sampler, self.availability, self.counters) = Default::default();
+    }
+
+    /// An empty capture for the request, and its counters unless the timing engine runs it.
+    pub fn set_up(
+        &mut self,
+        request: &Request,
+        live: bool,
+    ) -> Result<(Capture, Option<Rc<Counters>>), JobEnd> {
+        let mut blank = self.capabilities.choose(request, live)?;
+        let engine = blank.engine;
+        if engine == Engine::Timing {
+            blank.skipped = Plan::timing(request).skipped;
+            return Ok((blank, None));
+        }
+        if engine == Engine::Native {
+            self.sampler.rest(true);
+        }
+        let counters = match self.counters.take() {
+            Some(last) if last.engine == engine && last.request == *request => last,
+            _ => Rc::new(self.resolve(request, engine)?),
+        };
+        blank.skipped = counters.plan.skipped.clone();
+        Ok((blank, Some(self.counters.insert(counters).clone())))
+    }
+
+    fn resolve(&mut self, request: &Request, engine: Engine) -> Result<Counters, JobEnd> {
+        let device = self.capabilities.nvidia()?;
+        let evaluator = MetricsEvaluator::new(&device.sdk, device.chip())?;
+        let availability = self.availability(&device, engine)?;
+        let plan = Plan::counters(&evaluator, engine, Some(availability), request)?;
+        Ok(Counters { device, evaluator, plan, engine, request: request.clone() })
+    }
+
+    fn availability(
+        &mut self,
+        device: &NvidiaDevice,
+        engine: Engine,
+    ) -> Result<&AlignedBytes, JobEnd> {
+        if !self.availability.contains_key(&engine) {
+            let image = match engine {
+                Engine::Native => native::availability(&self.frames, device)?,
+                _ => device.sampler_availability()?,
+            };
+            self.availability.insert(engine, image);
+        }
+        Ok(&self.availability[&engine])
+    }
+}

@@ -1,0 +1,61 @@
+//! Writing a file whole, or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::FileError;
+
+/// Replaces the file only once `write` has succeeded, so that a failure loses nothing.
+pub(crate) fn write_atomically(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), FileError> {
+    replace(path, write).map_err(|cause| FileError::Write { path: path.into(), cause })
+}
+
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    static WRITES: AtomicU64 = AtomicU64::new(0);
+    let fill = |file: File| {
+        let mut writer = BufWriter::new(file);
+        write(&mut writer)?;
+        writer.into_inner().map_err(io::IntoInnerError::into_error)
+    };
+
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A pipe or a device must be written to, never replaced.
+        return fill(File::create(path)?).map(drop);
+    }
+    // A symbolic link stays one.
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let serial = WRITES.fetch_add(1, Ordering::Relaxed);
+    let temporary = target.with_file_name(format!(".nvperf-{}-{serial}.tmp", std::process::id()));
+    let written = fill(File::create_new(&temporary)?).and_then(|file| {
+        if let Some(old) = old {
+            file.set_permissions(old.permissions())?;
+        }
+        file.sync_all()?;
+        drop(file);
+        fs::rename(&temporary, &target)
+    });
+    if written.is_err() {
+        let _ = fs::remove_file(&temporary);
+    }
+    written
+}
+
+#[test]
+fn a_failed_write_keeps_the_old_file_and_leaves_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out");
+    write_atomically(&path, |out| out.write_all(b"old")).unwrap();
+    let failed = write_atomically(&path, |out| {
+        out.write_all(b"new")?;
+        Err(io::Error::other("disk full"))
+    });
+    assert!(failed.unwrap_err().to_string().contains("disk full"));
+    assert_eq!(fs::read(&path).unwrap(), b"old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}

@@ -1,0 +1,26 @@
+//! The renderer's device, and all that the profiler makes and records on it.
+//!
+//! Each Vulkan object has one owner, and lasts at least as long as that does. A shutdown destroys
+//! only objects whose owners are gone, so it takes nothing from a command buffer that can still run.
+
+mod boundary;
+mod buffer;
+mod commands;
+mod device;
+mod markers;
+mod objects;
+mod query_log;
+mod query_pool;
+mod recording;
+mod repeatable;
+mod slot;
+
+pub(crate) use boundary::{Instrumentation, Target, truncated};
+#[cfg(feature = "bench")]
+pub(crate) use commands::CommandPool;
+pub(crate) use device::{Facts, Gpu, Handles};
+pub(crate) use objects::Owned;
+pub(crate) use query_log::{QueryLog, Writer};
+pub(crate) use recording::{Recording, Run};
+pub(crate) use repeatable::Repeatable;
+pub(crate) use slot::{LeadIn, Slot, SlotSpec};

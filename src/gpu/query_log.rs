@@ -1,0 +1,152 @@
+//! A recording in the making: queries, and a log for each recorder that takes some.
+
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ash::vk;
+
+use super::markers::Markers;
+use super::query_pool::QueryPool;
+use super::{Gpu, Instrumentation};
+use crate::Result;
+use crate::capture::MAX_DEPTH;
+use crate::sync::lock;
+use crate::timeline::{Log, Queue};
+
+/// Threads take queries in blocks of up to this many, so that they seldom meet.
+const LARGEST_BLOCK: u32 = 256;
+
+/// One recorder's log, and what it needs to go on.
+// Each thread has its own, so two must not share a cache line.
+#[derive(Default)]
+#[repr(align(128))]
+pub(crate) struct Writer {
+    pub log: Log,
+    /// Queries reserved for this writer and not yet used.
+    block: std::ops::Range<u32>,
+    block_size: u32,
+    pub(super) statistics_open: bool,
+    pub(super) markers: Markers,
+}
+
+/// Boxed, because recorders point into them while more are added.
+#[allow(clippy::vec_box)]
+#[derive(Default)]
+struct Writers {
+    all: Vec<Box<RefCell<Writer>>>,
+    in_use: usize,
+}
+
+pub(crate) struct QueryLog {
+    /// Tells this recording's range ids from those of every other; never 0.
+    pub serial: u32,
+    pub instrumentation: Instrumentation,
+    pub(super) timestamps: QueryPool,
+    pub(super) statistics: Option<QueryPool>,
+    /// Where pushes stop. Pops may go on, so that open ranges end.
+    pub(super) push_limit: u32,
+    writers: Mutex<Writers>,
+}
+
+/// The limit of pushes, and of all queries.
+fn query_limits(gpu: &Gpu, instrumentation: &Instrumentation, max_ranges: u32) -> (u32, u32) {
+    // Blocks can waste as many queries as they use; gaps take theirs one at a time.
+    let lazy = gpu.facts.has_lazy_timestamps();
+    let boundary = (instrumentation.gap_timestamps + 1).max(2) << u32::from(lazy);
+    let pushes = 2 * max_ranges * boundary + 32;
+    (pushes, pushes + max_ranges.min(MAX_DEPTH as u32) * boundary)
+}
+
+impl QueryLog {
+    /// Its queries need [`record_reset`](Self::record_reset) before they are written.
+    pub fn new(gpu: &Arc<Gpu>, instrumentation: Instrumentation, max_ranges: u32) -> Result<Self> {
+        let timestamps =
+            QueryPool::timestamps(gpu, query_limits(gpu, &instrumentation, max_ranges).1)?;
+        let (serial, blank, statistics, push_limit, writers) = Default::default();
+        Self { serial, instrumentation: blank, timestamps, statistics, push_limit, writers }
+            .reused(instrumentation, max_ranges)
+    }
+
+    /// Like [`new`](Self::new), with this one's objects and memory. The GPU must be done with it.
+    pub(super) fn reused(
+        mut self,
+        instrumentation: Instrumentation,
+        max_ranges: u32,
+    ) -> Result<Self> {
+        static SERIAL: AtomicU32 = AtomicU32::new(0);
+        let gpu = self.gpu().clone();
+        let (push_limit, len) = query_limits(&gpu, &instrumentation, max_ranges);
+        self.timestamps.reuse(len)?;
+        if let Some(statistics) = &mut self.statistics {
+            statistics.reuse(0)?;
+        } else if instrumentation.statistics {
+            self.statistics = Some(QueryPool::statistics(&gpu, gpu.facts.max_ranges)?);
+        }
+        self.writers.get_mut().unwrap_or_else(PoisonError::into_inner).in_use = 0;
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1;
+        Ok(Self { serial, instrumentation, push_limit, ..self })
+    }
+
+    #[inline]
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        self.timestamps.handle.gpu()
+    }
+
+    /// # Safety
+    /// `commands` must be recording, outside a render pass.
+    pub(super) unsafe fn record_reset(&self, commands: vk::CommandBuffer) -> Result<()> {
+        let mut pools = std::iter::once(&self.timestamps).chain(&self.statistics);
+        // SAFETY: passed on to the caller.
+        pools.try_for_each(|pool| unsafe { pool.record_reset(commands) })
+    }
+
+    /// Notes that the commands of [`record_reset`](Self::record_reset) were submitted.
+    pub(super) fn mark_reset(&mut self) {
+        let pools = std::iter::once(&mut self.timestamps).chain(&mut self.statistics);
+        pools.for_each(QueryPool::mark_reset);
+    }
+
+    /// A writer for the calling thread alone.
+    pub fn writer(&self, parent: Option<u32>, queue: Option<Queue>) -> &RefCell<Writer> {
+        let mut writers = lock(&self.writers);
+        let index = writers.in_use;
+        writers.in_use += 1;
+        if index == writers.all.len() {
+            writers.all.push(Box::default());
+        }
+        let writer = RefCell::get_mut(&mut writers.all[index]);
+        writer.log.clear();
+        writer.markers.clear();
+        (writer.block, writer.block_size, writer.statistics_open) = (0..0, 0, false);
+        (writer.log.parent, writer.log.queue) = (parent, queue);
+        // SAFETY: the box stays where it is, and is not touched again while `self` is borrowed.
+        unsafe { &*std::ptr::from_ref(&*writers.all[index]) }
+    }
+
+    /// The log of each writer that was handed out.
+    pub(super) fn logs(&mut self) -> impl Iterator<Item = &mut Log> {
+        let writers = self.writers.get_mut().unwrap_or_else(PoisonError::into_inner);
+        writers.all[..writers.in_use].iter_mut().map(|writer| &mut RefCell::get_mut(writer).log)
+    }
+
+    /// Takes `count` timestamp queries below `limit` for a writer.
+    #[inline]
+    pub(super) fn take_queries(&self, writer: &mut Writer, count: u32, limit: u32) -> Option<u32> {
+        if writer.block.end - writer.block.start < count {
+            self.refill(writer, count, limit)?;
+        }
+        writer.block.start += count;
+        Some(writer.block.start - count)
+    }
+
+    #[cold]
+    fn refill(&self, writer: &mut Writer, count: u32, limit: u32) -> Option<()> {
+        writer.block_size = (2 * writer.block_size).clamp(2, LARGEST_BLOCK);
+        let has_gaps = self.instrumentation.gap_timestamps > 0;
+        let wanted = if has_gaps { count } else { writer.block_size.max(count) };
+        let take = |size, limit| self.timestamps.take(size, limit).map(|first| first..first + size);
+        writer.block = take(wanted, self.push_limit).or_else(|| take(count, limit))?;
+        Some(())
+    }
+}

@@ -1,0 +1,41 @@
+//! Reading a finished frame's queries.
+
+use super::Slot;
+use crate::Result;
+use crate::gpu::query_pool::QueryPool;
+use crate::gpu::repeatable::last_run;
+use crate::timeline::{Readback, Timeline};
+
+impl Slot {
+    /// The frame's ranges.
+    ///
+    /// # Safety
+    /// The frame must have ended, and the GPU must be done with it.
+    pub unsafe fn read(&mut self) -> Result<Timeline> {
+        // SAFETY: passed on to the caller.
+        let copies = self.copies.as_ref().map(|copies| unsafe { copies.read() }).transpose()?;
+        let mut copies = copies.as_deref().unwrap_or_default();
+        let mut runs = Vec::new();
+        for run in &self.runs {
+            let (recording, queries) = (&run.recording, &run.recording.queries);
+            let results = match &recording.results {
+                Some(results) => copies.split_off(..results.len).and_then(last_run),
+                None => Some((queries.timestamps.read_timestamps()?, false)),
+            };
+            let Some((timestamps, ran_again)) = results else { continue };
+            let statistics = queries.statistics.as_ref().map(QueryPool::read_statistics);
+            runs.push(Readback {
+                logs: &recording.logs,
+                queue: run.queue,
+                timestamps,
+                statistics: statistics.transpose()?.unwrap_or_default(),
+                instrumented: *recording.instrumentation() == self.spec.instrumentation,
+                ran_again,
+            });
+        }
+        let own = self.timestamps.read_timestamps()?;
+        let timeline = Timeline::new(self.gpu.facts.clock(), self.spec.marks(), &own, &runs);
+        self.release_recordings();
+        Ok(timeline)
+    }
+}

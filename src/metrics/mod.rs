@@ -1,0 +1,82 @@
+//! Metric names, their schedule into passes, and their evaluation. None of it needs a GPU.
+//!
+//! ```no_run
+//! use nvperf::metrics::{MetricsConfigBuilder, MetricsEvaluator};
+//!
+//! let evaluator = MetricsEvaluator::new(&nvperf::Sdk::load()?, "AD102")?;
+//! let mut builder = MetricsConfigBuilder::new(&evaluator, nvperf::Engine::Native)?;
+//! builder.add_metrics(["dram__bytes_read.sum", "sm__ctas_launched.sum"])?;
+//! println!("{} passes", builder.build()?.passes());
+//! # Ok::<(), nvperf::Error>(())
+//! ```
+
+mod builder;
+mod catalogue;
+pub(crate) mod combiner;
+mod counter_data;
+mod evaluator;
+mod near_names;
+mod plan;
+mod prefix;
+mod presets;
+pub(crate) mod range_image;
+pub(crate) mod range_profiler;
+mod raw_config;
+mod request;
+pub(crate) mod sampler;
+mod scaling;
+mod scheduler;
+
+use std::ffi::CString;
+use std::fmt;
+
+pub use builder::{MetricsConfig, MetricsConfigBuilder};
+pub use catalogue::{MetricInfo, MetricKind};
+pub use counter_data::CounterData;
+pub use evaluator::{MetricRequest, MetricsEvaluator, RawCounter};
+pub use plan::Plan;
+pub use prefix::CounterDataBuilder;
+pub use presets::{MetricListError, Preset, UnknownPreset, read_metric_list};
+pub use raw_config::RawMetricsConfig;
+pub use request::Request;
+pub(crate) use scaling::Scaling;
+
+use crate::{Error, Result, Sdk};
+
+/// The chip and library that something was made for. Elsewhere it would mean something else.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Origin {
+    pub sdk: Sdk,
+    chip_index: usize,
+}
+
+impl Origin {
+    fn new(sdk: &Sdk, chip: &str) -> Result<Self> {
+        match sdk.chips().iter().position(|known| known.eq_ignore_ascii_case(chip)) {
+            Some(chip_index) => Ok(Self { sdk: sdk.clone(), chip_index }),
+            None => Err(Error::UnknownChip { chip: chip.into(), known: sdk.chips().to_vec() }),
+        }
+    }
+
+    fn chip(&self) -> &str {
+        &self.sdk.chips()[self.chip_index]
+    }
+
+    fn c_chip(&self) -> CString {
+        CString::new(self.chip()).unwrap_or_default()
+    }
+
+    #[inline]
+    fn check(&self, what: &'static str, other: &Origin) -> Result<()> {
+        if self == other {
+            return Ok(());
+        }
+        Err(Error::Mismatch { what, found: other.to_string(), expected: self.to_string() })
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in library {}", self.chip(), self.sdk.version())
+    }
+}

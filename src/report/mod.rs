@@ -1,0 +1,31 @@
+//! Views of a capture. The terminal table is [`Capture`](crate::Capture)'s `Display`.
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "report")]
+mod chart;
+#[cfg(feature = "json")]
+mod comparison;
+#[cfg(feature = "report")]
+mod csv;
+mod findings;
+#[cfg(feature = "report")]
+mod format;
+#[cfg(feature = "report")]
+mod html;
+#[cfg(feature = "report")]
+mod occupancy;
+mod overview;
+pub(crate) mod summary;
+#[cfg(feature = "json")]
+mod sweep;
+pub(crate) mod text;
+mod theoretical;
+#[cfg(feature = "report")]
+mod trace;
+
+#[cfg(feature = "report")]
+pub use format::Format;
+#[cfg(feature = "report")]
+pub use occupancy::save_occupancy_html;
+
+pub use crate::text::Printable;

@@ -1,0 +1,134 @@
+//! What every view says about a capture as a whole. The text is not yet escaped.
+
+use crate::capture::{Capture, ClockState, PassedOver, Skipped};
+use crate::text::numbers::{counted, time};
+
+/// SM activity outside all ranges, in percent, that is worth a warning.
+const NOTABLE_OUTSIDE_PERCENT: f64 = 5.0;
+
+/// Labelled facts about where and how the capture was taken.
+pub(crate) fn facts(capture: &Capture) -> Vec<(&'static str, String)> {
+    let Capture { device, frame, .. } = capture;
+    let mut about = vec![match &device.chip {
+        Some(chip) => format!("{} ({chip})", device.name),
+        None => device.name.clone(),
+    }];
+    about.push(format!("driver {}", device.driver));
+    about.extend(device.library.iter().map(|version| format!("library {version}")));
+    if device.clocks != ClockState::Unknown {
+        about.push(format!("clocks {}", device.clocks));
+    }
+
+    let mut engine = vec![capture.engine.to_string()];
+    if capture.passes > 0 {
+        engine.push(counted(capture.passes.into(), "pass", "passes"));
+    }
+    if capture.repeats > 1 {
+        engine.push(format!("median of {} repeats", capture.repeats));
+    }
+    if let Some(sampling) = capture.sampling {
+        engine.push(format!("a sample every {}", time(sampling.interval_ns as f64)));
+        if sampling.gaps_ns > 0 {
+            engine.push(format!("gaps added {} to a counter frame", time(sampling.gaps_ns as f64)));
+        }
+    }
+
+    let (elapsed, busy) = (time(frame.elapsed_ns as f64), time(frame.busy_ns as f64));
+    let ranges = counted(capture.ranges().len() as u64, "range", "ranges");
+    let mut facts = vec![
+        ("Device", about.join(", ")),
+        ("Engine", engine.join(", ")),
+        ("Frame", format!("{elapsed} elapsed, {busy} busy, {ranges}")),
+    ];
+    let (sensors, _) = readings(capture);
+    facts.extend((!sensors.is_empty()).then(|| ("Sensors", sensors.join(", "))));
+    facts
+}
+
+/// Each sensor's median, and the monitor's warnings.
+#[cfg(any(feature = "json", feature = "monitor"))]
+fn readings(capture: &Capture) -> (Vec<String>, Vec<String>) {
+    let Some(readings) = &capture.readings else { return Default::default() };
+    let medians = readings
+        .sensors()
+        .map(|(sensor, it)| format!("{sensor} {:.0} {}", it.median, sensor.unit()));
+    (medians.collect(), readings.warnings())
+}
+
+#[cfg(not(any(feature = "json", feature = "monitor")))]
+fn readings(_: &Capture) -> (Vec<String>, Vec<String>) {
+    Default::default()
+}
+
+/// What puts the numbers in doubt.
+pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
+    let lost = capture.losses;
+    let losses = [
+        (
+            lost.dropped_ranges,
+            "range was",
+            "ranges were",
+            "dropped: raise the profiler's max_ranges, or nest less deeply",
+        ),
+        (
+            lost.dropped_trace_bytes,
+            "byte",
+            "bytes",
+            "of trace did not fit: use fewer ranges or shorter names",
+        ),
+        (
+            lost.merged_samples,
+            "sample was",
+            "samples were",
+            "merged by the hardware: ask for fewer metrics",
+        ),
+        (
+            lost.overflows,
+            "overflow",
+            "overflows",
+            "of the record buffer lost samples: capture again, or ask for fewer metrics",
+        ),
+        (
+            lost.lost_frames,
+            "live frame was",
+            "live frames were",
+            "lost before this one: poll more often",
+        ),
+    ];
+    let mut warnings: Vec<String> = losses
+        .into_iter()
+        .filter(|&(count, ..)| count > 0)
+        .map(|(count, one, many, rest)| format!("{} {rest}.", counted(count, one, many)))
+        .collect();
+    let (_, doubts) = readings(capture);
+    warnings.extend(doubts.iter().map(|doubt| format!("During the capture {doubt}.")));
+    let outside = capture.sampling.and_then(|sampling| sampling.sm_active_outside_percent);
+    if let Some(percent) = outside.filter(|&percent| percent >= NOTABLE_OUTSIDE_PERCENT) {
+        warnings.push(format!(
+            "The SMs were {percent:.0}% active outside all ranges. If that is not this frame's own \
+             unmarked work, another queue or process is using the GPU and is counted too."
+        ));
+    }
+    warnings
+}
+
+/// The engines and metrics that were left out, and why.
+pub(crate) fn notes(capture: &Capture) -> Vec<String> {
+    let engines = capture.passed_over.iter();
+    engines
+        .map(|PassedOver { engine, reason }| {
+            let cause = reason.strip_prefix(&format!("the {engine} engine cannot run here: "));
+            format!("The {engine} engine did not run: {}", cause.unwrap_or(reason))
+        })
+        .chain(skipped(&capture.skipped))
+        .map(|note| note.lines().map(str::trim).collect::<Vec<_>>().join(" "))
+        .collect()
+}
+
+/// One line for each run of metrics that share a reason.
+fn skipped(metrics: &[Skipped]) -> impl Iterator<Item = String> {
+    metrics.chunk_by(|one, next| one.reason == next.reason).map(|alike| {
+        let names: Vec<&str> = alike.iter().map(|metric| metric.name.as_str()).collect();
+        format!("Skipped {}: {}", names.join(", "), alike[0].reason)
+    })
+}

@@ -1,0 +1,83 @@
+//! A sweep, and a comparison of two, as terminal tables.
+
+use std::fmt;
+
+use super::{MEASURES, columns, facts, legend};
+use crate::capture::{CaseChange, Estimate, Sweep, SweepComparison};
+use crate::report::comparison::judgement;
+use crate::report::text::DEFAULT_WIDTH;
+use crate::text::numbers::counted;
+use crate::text::printable::{Printable, shortened};
+use crate::text::table::{TextColumn, write_paragraph, write_tables};
+
+const LABEL_WIDTH: usize = 60;
+
+impl fmt::Display for Sweep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limit = f.width().unwrap_or(DEFAULT_WIDTH);
+        let paragraph = |f: &mut fmt::Formatter<'_>, label: &str, text: &str| {
+            write_paragraph(f, label, &Printable(text).to_string(), limit)
+        };
+        for (label, fact) in facts(self) {
+            paragraph(f, &format!("{label:8}"), &fact)?;
+        }
+        let labels = self.cases().iter().map(|case| shortened(&self.label(case), LABEL_WIDTH));
+        let labels = TextColumn::left(vec!["case".into()], labels.collect());
+        let columns = columns(self).into_iter();
+        let columns =
+            columns.map(|(name, cells)| TextColumn::right(vec![shortened(&name, 80)], cells));
+        write_tables(f, &labels, columns, limit)?;
+        writeln!(f, "\n{}", legend(self))?;
+        self.warnings().iter().try_for_each(|warning| paragraph(f, "warning: ", warning))?;
+        self.notes.iter().try_for_each(|note| paragraph(f, "note: ", note))
+    }
+}
+
+/// The result and a table. The [`SweepComparison::warnings`] are left for the caller to show.
+impl fmt::Display for SweepComparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "{}: {} of {} slower by more than {}%{}.",
+            if self.passed() { "Passed" } else { "Failed" },
+            self.regressions().count(),
+            counted(self.cases.len() as u64, "case", "cases"),
+            self.threshold_percent,
+            if self.complete { "" } else { "; the new sweep did not finish" },
+        )?;
+        let heading = |text: &str| vec![text.to_owned()];
+        let cells = |cell: fn(&CaseChange) -> String| self.cases.iter().map(cell).collect();
+        let mut columns = vec![
+            TextColumn::right(heading("old"), cells(|it| time(it.old_ms))),
+            TextColumn::right(heading("new"), cells(|it| time(it.new_ms))),
+            TextColumn::right(heading("time"), cells(|it| percent(it.percent))),
+        ];
+        if self.cases.iter().any(|it| it.flops_percent.is_some()) {
+            columns
+                .push(TextColumn::right(heading("GFlop/s"), cells(|it| percent(it.flops_percent))));
+        }
+        if self.cases.iter().any(|it| it.bandwidth_percent.is_some()) {
+            columns.push(TextColumn::right(
+                heading("GB/s"),
+                cells(|it| percent(it.bandwidth_percent)),
+            ));
+        }
+        columns.push(TextColumn::left(heading("result"), cells(|it| judgement(it.change).into())));
+        if !self.cases.is_empty() {
+            let labels =
+                TextColumn::left(heading("case"), cells(|it| shortened(&it.case, LABEL_WIDTH)));
+            write_tables(f, &labels, columns, usize::MAX)?;
+        }
+        let added = self.added.iter().map(|case| ("added:  ", case));
+        let mut others = added.chain(self.removed.iter().map(|case| ("removed:", case)));
+        others.try_for_each(|(label, case)| writeln!(f, "{label} {}", Printable(case)))
+    }
+}
+
+fn time(estimate: Option<Estimate>) -> String {
+    estimate.map_or("-".into(), |estimate| MEASURES[0].text(estimate))
+}
+
+fn percent(percent: Option<f64>) -> String {
+    percent.map_or("-".into(), |percent| format!("{:+.1}%", percent.min(1e9)))
+}

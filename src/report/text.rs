@@ -1,0 +1,229 @@
+//! The terminal table.
+
+use std::fmt;
+
+use super::{findings, summary};
+use crate::capture::{Capture, Column, Quality, Range, Reason, Rules, Value, Verdict};
+use crate::text::numbers::{quantity, shows_unit, time};
+use crate::text::printable::{Printable, shortened};
+use crate::text::table::{TextColumn, wrapped, write_paragraph, write_tables};
+
+pub(crate) const DEFAULT_WIDTH: usize = 100;
+const FINDINGS: usize = 5;
+pub(super) const NAME_WIDTH: usize = 40;
+const HEADING_WIDTH: usize = 12;
+/// Deeper ranges show their depth as a number.
+const MAX_INDENT: usize = 12;
+
+/// A table of the ranges, split into several where the metrics do not fit side by side. Lines are
+/// 100 characters wide, or as the format says: `{:160}`.
+impl fmt::Display for Capture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limit = f.width().unwrap_or(DEFAULT_WIDTH);
+        for (label, fact) in summary::facts(self) {
+            write_paragraph(f, &format!("{label:8}"), &Printable(&fact).to_string(), limit)?;
+        }
+
+        let rules = Rules::new(self);
+        let mut legend = Legend::default();
+        if self.ranges().len() > 0 {
+            let names = TextColumn::left(vec!["range".into()], self.ranges().map(label).collect());
+            let times = self.ranges().map(|range| range.duration_ns());
+            let times = TextColumn::right(vec!["time".into()], legend.cells(times, time));
+            let limiters = rules.apply().then(|| {
+                let cells = self.ranges().map(|range| match rules.verdict(range) {
+                    (Verdict::TooLittleWork, _) => findings::brief(Verdict::TooLittleWork),
+                    (verdict, quality) => {
+                        format!("{} {}", findings::brief(verdict), legend.mark(quality))
+                            .trim_end()
+                            .into()
+                    }
+                });
+                TextColumn::left(vec!["limited by".into()], cells.collect())
+            });
+            let metrics = self.columns().iter().enumerate().map(|(index, column)| {
+                let values = self.ranges.iter().map(|range| range.values[index]);
+                let cells = legend.cells(values, |number| quantity(number, &column.unit));
+                TextColumn::right(heading(column), cells)
+            });
+            write_tables(f, &names, std::iter::once(times).chain(limiters).chain(metrics), limit)?;
+        }
+        legend.write(f)?;
+        super::theoretical::write_table(f, self)?;
+        write_findings(f, self, &rules, limit)?;
+
+        for (label, lines) in
+            [("warning: ", summary::warnings(self)), ("note: ", summary::notes(self))]
+        {
+            if !lines.is_empty() {
+                writeln!(f)?;
+            }
+            for line in lines {
+                write_paragraph(f, label, &Printable(&line).to_string(), limit)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn write_findings(
+    f: &mut fmt::Formatter<'_>,
+    capture: &Capture,
+    rules: &Rules,
+    limit: usize,
+) -> fmt::Result {
+    let mut advised = Vec::new();
+    for range in findings::worth_a_look(capture, rules, FINDINGS) {
+        let diagnosis = rules.diagnosis(range);
+        let duration = range.duration_ns().number().map(time).unwrap_or_default();
+        let headline =
+            format!("{} ({duration}) is {diagnosis}.", shortened(&range.path(), 2 * NAME_WIDTH));
+        writeln!(f)?;
+        write_paragraph(f, "", &headline, limit)?;
+        write_paragraph(f, "  evidence: ", &findings::evidence(&diagnosis), limit)?;
+        if !advised.contains(&diagnosis.advice) {
+            advised.push(diagnosis.advice);
+            write_paragraph(f, "  try:      ", diagnosis.advice, limit)?;
+        }
+    }
+    Ok(())
+}
+
+fn label(range: Range<'_>) -> String {
+    let mut label = "  ".repeat(range.depth().min(MAX_INDENT));
+    if range.depth() > MAX_INDENT {
+        label += &format!("{}> ", range.depth());
+    }
+    label +=
+        &if range.name().is_empty() { "\"\"".into() } else { shortened(range.name(), NAME_WIDTH) };
+    if range.occurrence() > 0 {
+        label += &format!("[{}]", range.occurrence());
+    }
+    label
+}
+
+fn heading(column: &Column) -> Vec<String> {
+    let mut lines = wrapped(&shortened(&column.name, 160), &['_', '.'], HEADING_WIDTH);
+    if !column.name.ends_with(&column.unit) && !shows_unit(&column.unit) {
+        lines.push(format!("({})", shortened(&column.unit, NAME_WIDTH)));
+    }
+    lines
+}
+
+/// Gives each reason a letter as it turns up.
+#[derive(Default)]
+struct Legend {
+    reasons: Vec<Reason>,
+    marks: Vec<(String, Quality)>,
+    has_spread: bool,
+}
+
+impl Legend {
+    fn mark(&mut self, quality: Quality) -> String {
+        let (sign, reason) = match quality {
+            Quality::Exact => return String::new(),
+            Quality::Estimated(reason) => ('~', reason),
+            Quality::Missing(reason) => ('?', reason),
+        };
+        let position =
+            self.reasons.iter().position(|&known| known == reason).unwrap_or_else(|| {
+                self.reasons.push(reason);
+                self.reasons.len() - 1
+            });
+        let mark = format!("{sign}{}", char::from(b'a' + position as u8));
+        if !self.marks.iter().any(|&(_, known)| known == quality) {
+            self.marks.push((mark.clone(), quality));
+        }
+        mark
+    }
+
+    /// Numbers, spreads and marks each line up.
+    fn cells(
+        &mut self,
+        values: impl Iterator<Item = Value> + Clone,
+        format: impl Fn(f64) -> String,
+    ) -> Vec<String> {
+        let marked = values.clone().any(|value| value.quality() != Quality::Exact);
+        let varies = values.clone().any(|value| !spread(value).is_empty());
+        self.has_spread |= varies;
+        values
+            .map(|value| {
+                let mut cell = value.number().map_or_else(|| "-".into(), &format);
+                if varies {
+                    cell += &format!(" {:5}", spread(value));
+                }
+                if marked {
+                    cell += &format!(" {:2}", self.mark(value.quality()));
+                }
+                cell
+            })
+            .collect()
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.has_spread || !self.marks.is_empty() {
+            writeln!(f)?;
+        }
+        if self.has_spread {
+            writeln!(f, "±   spread over the repeats, where it is 1% of the value or more")?;
+        }
+        self.marks.iter().try_for_each(|(mark, quality)| writeln!(f, "{mark}  {quality}"))
+    }
+}
+
+fn spread(value: Value) -> String {
+    match value.spread().zip(value.number()).map(|(spread, number)| 100.0 * spread / number.abs()) {
+        Some(percent @ 1.0..) => format!("±{:.0}%", percent.min(999.0)),
+        _ => String::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::capture::testing::capture;
+    use crate::capture::{Quality, Reason};
+
+    #[test]
+    fn the_table_shows_tree_marks_and_legend() {
+        let rows: &[(&str, f64, &[f64])] =
+            &[("frame", 2.5e6, &[91.0]), (" blur", 1200.0, &[f64::NAN]), (" blur", 800.0, &[5.0])];
+        let mut capture = capture(&["hits"], rows);
+        let value = &mut capture.ranges[2].values[0];
+        *value = value.degraded(Quality::Estimated(Reason::InRenderPass));
+        capture.losses.dropped_ranges = 2;
+        let text = capture.to_string();
+        let table = "\
+range         time      hits
+---------  -------  --------
+frame      2.50 ms  91.0%
+  blur     1.20 us      - ?a
+  blur[1]   800 ns   5.0% ~b
+
+?a  missing (undefined for this work)
+~b  estimated (inside a render pass)
+";
+        assert!(text.contains(table), "{text}");
+        assert!(text.contains("warning: 2 ranges were dropped"), "{text}");
+    }
+
+    #[test]
+    fn many_metrics_stay_within_the_width() {
+        let name = "sm__cycles_active.avg.pct_of_peak_sustained_elapsed";
+        let capture = capture(&[name; 40], &[("frame", 1.0, &[12.5; 40])]);
+        for (text, limit) in [(format!("{capture}"), 100), (format!("{capture:60}"), 60)] {
+            assert!(text.lines().all(|line| line.len() <= limit), "{text}");
+            assert_eq!(text.matches("12.5%").count(), 40);
+        }
+    }
+
+    #[test]
+    fn escapes_never_reach_the_terminal() {
+        let hostile = "\x1b[2J\u{9b}\r\u{202e}";
+        let mut capture = capture(&[hostile], &[(hostile, 1.0, &[1.0])]);
+        capture.device.name = hostile.into();
+        capture.columns[0].unit = hostile.into();
+        let text = capture.to_string();
+        assert!(!text.contains(['\x1b', '\u{9b}', '\r', '\u{202e}']), "{text:?}");
+        assert!(text.contains(r"\u{1b}[2J"));
+    }
+}

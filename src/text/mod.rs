@@ -1,0 +1,24 @@
+//! Text for people: names that are safe to print, numbers, lists and tables.
+#![forbid(unsafe_code)]
+
+pub(crate) mod numbers;
+pub(crate) mod printable;
+pub(crate) mod table;
+
+use std::fmt;
+
+pub use printable::Printable;
+
+/// What goes before the first item, what goes between two, and the items.
+pub(crate) struct List<'a, T>(pub &'a str, pub &'a str, pub &'a [T]);
+
+impl<T: fmt::Display> fmt::Display for List<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let List(mut separator, between, items) = *self;
+        for item in items {
+            write!(f, "{separator}{item}")?;
+            separator = between;
+        }
+        Ok(())
+    }
+}

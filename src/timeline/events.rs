@@ -1,0 +1,89 @@
+//! What recorders note down for the timeline.
+
+use crate::Error;
+
+/// Stands for no query and no range.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// Name and unit of each pipeline statistic, in the order that Vulkan writes them.
+pub(crate) const STATISTICS: [(&str, &str); 6] = [
+    ("input_vertices", "vertices"),
+    ("input_primitives", "primitives"),
+    ("vertex_invocations", "threads"),
+    ("clipped_primitives", "primitives"),
+    ("fragment_invocations", "threads"),
+    ("compute_invocations", "threads"),
+];
+
+/// The timestamp queries of a boundary. It has more than one where it is an idle gap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Mark {
+    pub first: u32,
+    pub last: u32,
+}
+
+impl Mark {
+    pub const NONE: Mark = Mark { first: NONE, last: NONE };
+
+    pub fn is_gap(self) -> bool {
+        self.first != self.last
+    }
+}
+
+/// One entry of a recorder's log. A range's id is the first query of its push.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Event {
+    Push {
+        mark: Mark,
+        /// The name runs from where the previous one ended to here.
+        name_end: u32,
+        in_render_pass: bool,
+    },
+    /// The mark is [`Mark::NONE`] if the queries ran out.
+    Pop { id: u32, mark: Mark },
+    /// The pipeline-statistics queries of the range pushed last, one for each view.
+    Statistics { first: u32, count: u32 },
+    /// What NVIDIA's range profiler calls the range pushed last.
+    Label(u64),
+}
+
+/// Where commands ran.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Queue {
+    #[default]
+    Profiled,
+    Other,
+}
+
+/// What one recorder did, kept as cheaply as possible.
+#[derive(Default)]
+pub(crate) struct Log {
+    pub events: Vec<Event>,
+    /// The names of its ranges, one after another.
+    pub names: String,
+    /// The id of the range that its outermost ranges belong to.
+    pub parent: Option<u32>,
+    /// Its queue, if that was known while it recorded.
+    pub queue: Option<Queue>,
+    /// How many ranges found no room.
+    pub dropped: u64,
+    /// A mistake in recording it.
+    pub error: Option<Error>,
+}
+
+impl Log {
+    /// Empties the log, and keeps its memory.
+    pub fn clear(&mut self) {
+        self.events.clear();
+        self.names.clear();
+        (self.parent, self.queue, self.dropped, self.error) = (None, None, 0, None);
+    }
+
+    /// The boundaries that it recorded, in order.
+    pub fn marks(&self) -> impl Iterator<Item = Mark> {
+        self.events.iter().filter_map(|event| match *event {
+            Event::Push { mark, .. } | Event::Pop { mark, .. } if mark != Mark::NONE => Some(mark),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! The token for one frame.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::feeder::Feeder;
+use crate::engine::{OpenFrame, Pass};
+use crate::gpu::{QueryLog, Run, Slot};
+use crate::timeline::Queue;
+
+/// One frame, from `VulkanProfiler::begin_frame` to `end_frame`. Share it with every thread that
+/// records.
+///
+/// It owns the queries that its command buffers write, even past a shutdown. Dropping it skips the
+/// frame; submit none of its command buffers after that.
+/// It displays as a line for an overlay, such as `pass 2 of 3: hold the scene still`.
+#[derive(Default)]
+#[must_use = "give the frame to `end_frame` after its last submit"]
+pub struct Frame {
+    open: OpenFrame,
+    /// Set if the frame is measured.
+    recording: Option<(QueryLog, Arc<Feeder>)>,
+}
+
+impl Frame {
+    pub(super) fn new(mut open: OpenFrame, feeder: &Arc<Feeder>) -> Self {
+        Self { recording: open.take_query_log().map(|queries| (queries, feeder.clone())), open }
+    }
+
+    /// What a measured frame's ranges are recorded into.
+    #[inline]
+    pub(super) fn queries(&self) -> Option<&QueryLog> {
+        self.recording.as_ref().map(|(queries, _)| queries)
+    }
+
+    pub(super) fn slot(&self) -> Option<&Slot> {
+        self.open.slot()
+    }
+
+    /// Hands in all that may have run, and leaves an idle frame.
+    pub(super) fn finish(&mut self) -> OpenFrame {
+        if let Some((queries, feeder)) = self.recording.take() {
+            let recordings = [Arc::new(queries.finish())].into_iter().chain(feeder.repeating.all());
+            self.open
+                .hand_in(recordings.map(|recording| Run { recording, queue: Queue::Profiled }));
+        }
+        std::mem::take(&mut self.open)
+    }
+
+    /// Whether this frame's ranges are measured.
+    pub fn is_measured(&self) -> bool {
+        self.recording.is_some()
+    }
+
+    /// Whether a capture is under way. It measures several frames, with others between them, and
+    /// they should all do the same work: pause the camera and the animation while this is true.
+    pub fn hold_still(&self) -> bool {
+        self.open.is_capturing()
+    }
+
+    /// Which counter frame of a capture this is, if it is one.
+    pub fn pass(&self) -> Option<Pass> {
+        self.open.pass()
+    }
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.open.fmt(f)
+    }
+}
+
+impl fmt::Debug for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Frame({self})")
+    }
+}
+
+impl Drop for Frame {
+    fn drop(&mut self) {
+        // What was submitted may still be running, so the engine must keep the queries.
+        if self.is_measured() {
+            self.finish();
+        }
+    }
+}

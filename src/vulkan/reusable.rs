@@ -1,0 +1,73 @@
+//! Ranges in a command buffer that is recorded once and submitted often.
+
+use std::fmt;
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::feeder::Feeder;
+use super::ranges::Ranges;
+use super::recorder::Recorder;
+use crate::gpu::{Instrumentation, Recording, Repeatable};
+use crate::{Error, Result};
+
+/// Owns the queries of a command buffer recorded by [`Ranges::reusable`].
+///
+/// Drop it after the last submit; the queries are freed once that has run. If it outlives its
+/// profiler, the command buffer can still run, and the queries are leaked.
+#[must_use = "keep it for as long as its command buffer can run"]
+pub struct Reusable(Option<(Arc<Recording>, Arc<Feeder>)>);
+
+impl Ranges {
+    /// Records ranges into a command buffer that is submitted many times. They appear in every
+    /// measured frame in which it runs.
+    ///
+    /// These ranges always write timestamps, and never get gaps or NVIDIA's markers: their counters
+    /// are estimated on the sampled engine and missing on the native one. For exact counters, put
+    /// [`queue_push`](crate::VulkanProfiler::queue_push) around the submit.
+    ///
+    /// # Safety
+    /// - The first two points of [`on`](Self::on). `commands` is outside a render pass both before
+    ///   and after `record`.
+    /// - It runs only on the profiler's queue, and is not submitted after the result is dropped.
+    pub unsafe fn reusable(
+        &self,
+        commands: vk::CommandBuffer,
+        max_ranges: u32,
+        record: impl FnOnce(Recorder<'_>),
+    ) -> Result<Reusable> {
+        let begun = self.0.as_ref().ok_or(Error::ShutDown).and_then(|feeder| {
+            let (gpu, plain) = (&feeder.gpu, Instrumentation::default());
+            let max_ranges = max_ranges.min(gpu.facts.max_ranges);
+            // SAFETY: passed on to the caller.
+            Ok((feeder, unsafe { Repeatable::begin(gpu, plain, max_ranges, commands) }?))
+        });
+        if let Err(Error::ShutDown) = begun {
+            record(Recorder::new(None, None, commands, None));
+            return Ok(Reusable(None));
+        }
+        let (feeder, repeatable) = begun?;
+        // The command buffer refers to the queries by now, even if `record` panics.
+        let repeatable = ManuallyDrop::new(repeatable);
+        record(Recorder::new(Some(feeder), Some(&repeatable.queries), commands, None));
+        // SAFETY: passed on to the caller.
+        let recording = Arc::new(unsafe { ManuallyDrop::into_inner(repeatable).finish() });
+        feeder.repeating.add(recording.clone());
+        Ok(Reusable(Some((recording, feeder.clone()))))
+    }
+}
+
+impl Drop for Reusable {
+    fn drop(&mut self) {
+        if let Some((recording, feeder)) = &self.0 {
+            feeder.repeating.retire(recording);
+        }
+    }
+}
+
+impl fmt::Debug for Reusable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reusable").finish_non_exhaustive()
+    }
+}
