@@ -1,7 +1,9 @@
 //! Stopping the profiler's threads when the process exits without a shutdown.
 //!
 //! `exit` runs the destructors of NVIDIA's library and of the driver, and a thread that is still
-//! inside them crashes. Exit handlers run newest first, so ours must be newer than theirs.
+//! inside them crashes. Exit handlers run newest first, so ours must be newer than theirs, and the
+//! library adds some in the middle of a set-up. But `exit` drops its own thread's locals before any
+//! handler, so one of those renews ours at the last moment.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, Weak};
@@ -25,7 +27,28 @@ pub(super) fn stop_at_exit(gpu: &Arc<Gpu>, mailbox: &Arc<Mailbox>) {
     profilers.retain(|(_, mailbox)| mailbox.strong_count() > 0);
     profilers.push((Arc::downgrade(gpu), Arc::downgrade(mailbox)));
     renew_handler();
+    watch_this_thread();
 }
+
+/// Covers an exit from the calling thread.
+pub(super) extern "C" fn watch_this_thread() {
+    struct Watch;
+    impl Drop for Watch {
+        fn drop(&mut self) {
+            renew_handler();
+        }
+    }
+    thread_local!(static WATCH: Watch = const { Watch });
+    // This fails only while the thread ends.
+    _ = WATCH.try_with(|_| ());
+}
+
+/// The main thread may exit without ever having called the profiler.
+#[cfg(target_os = "linux")]
+#[used]
+// SAFETY: the section holds functions for the loader to call, and this one needs no set-up.
+#[unsafe(link_section = ".init_array")]
+static WATCH_MAIN_THREAD: extern "C" fn() = watch_this_thread;
 
 /// Puts our handler in front of those of whatever was loaded since.
 pub(super) fn renew_handler() {

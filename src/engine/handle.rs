@@ -119,6 +119,7 @@ impl Handle {
         if !self.gpu().is_open() {
             return OpenFrame::default();
         }
+        exit::watch_this_thread();
         self.next_frame += 1;
         // SAFETY: passed on to the caller.
         unsafe {

@@ -189,17 +189,20 @@ impl Rig {
         }
     }
 
-    /// Checks that a range's count is one of those that it can truly be, or else is flagged.
+    /// Destroys the device, and counts the objects left on it. Validation may report nothing else.
     #[track_caller]
-    pub fn expect_right_or_flagged(&self, capture: &Capture, path: &str, possible: &[u64]) {
-        let range = capture.range(path).unwrap_or_else(|| panic!("no {path} in\n{capture}"));
-        assert_eq!(range.value(GROUPS).is_some(), self.engine != Engine::Timing);
-        if let Some(groups) =
-            range.value(GROUPS).and_then(|value| value.exact()).filter(|_| self.real_counters)
-        {
-            assert!(possible.contains(&(groups as u64)), "{path} in\n{capture}");
-        }
+    pub fn close_and_count_leaks(mut self) -> usize {
+        let messages = std::mem::take(&mut self._silence.0);
+        drop(self);
+        let messages = messages.take();
+        assert!(messages.iter().all(|message| is_leak(message)), "{messages:#?}");
+        messages.len()
     }
+}
+
+/// Whether validation says that an object outlived its device.
+pub fn is_leak(message: &str) -> bool {
+    message.contains("VUID-vkDestroyDevice-device")
 }
 
 pub fn builder(gpu: &Gpu) -> ProfilerBuilder {

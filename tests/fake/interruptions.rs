@@ -50,8 +50,10 @@ fn run(stage: &mut Stage, mut step: impl FnMut(&mut VulkanProfiler) -> bool) -> 
     })
 }
 
-/// Calls `cut` at the first step of one capture, the second of the next, and so on.
-fn at_each_step(cut: impl Fn(&mut VulkanProfiler), recover: impl Fn(&mut Stage)) {
+/// Calls `cut` at the first step of one capture, the second of the next, and so on. Gives the
+/// number of Vulkan objects that were leaked.
+fn at_each_step(cut: impl Fn(&mut VulkanProfiler), recover: impl Fn(&mut Stage)) -> usize {
+    let mut leaks = 0;
     for engine in COUNTER_ENGINES {
         let mut stage = Stage::new(engine);
         stage.rig.request = several_passes(engine);
@@ -70,13 +72,16 @@ fn at_each_step(cut: impl Fn(&mut VulkanProfiler), recover: impl Fn(&mut Stage))
             }
             stage.expect_a_right_capture();
         }
+        drop(stage.scene);
+        leaks += stage.rig.close_and_count_leaks();
     }
+    leaks
 }
 
 #[test]
 fn the_profiler_is_shut_down_at_each_step() {
-    // A drop is a shutdown whose error is logged.
-    at_each_step(|profiler| profiler.shutdown().unwrap(), Stage::restart);
+    // A drop is a shutdown whose error is logged. Frames that were open keep their objects.
+    assert!(at_each_step(|profiler| profiler.shutdown().unwrap(), Stage::restart) > 0);
 }
 
 #[test]
@@ -85,12 +90,12 @@ fn a_panic_drops_the_frame_and_then_the_profiler_at_each_step() {
         stage.rig.rebuild(|builder| builder);
         stage.fake().assert_clean();
     };
-    at_each_step(|_| unwind(), replace);
+    assert_eq!(at_each_step(|_| unwind(), replace), 0);
 }
 
 #[test]
 fn a_capture_survives_a_panic_at_each_step() {
-    at_each_step(|_| unwind(), |stage| expect_right(&stage.next_result().unwrap()));
+    assert_eq!(at_each_step(|_| unwind(), |stage| expect_right(&stage.next_result().unwrap())), 0);
 }
 
 #[test]
@@ -99,7 +104,7 @@ fn a_capture_is_cancelled_at_each_step() {
     let drain = |stage: &mut Stage| {
         stage.rig.profiler.poll().into_iter().for_each(|it| expect_right(&it.unwrap()))
     };
-    at_each_step(VulkanProfiler::cancel, drain);
+    assert_eq!(at_each_step(VulkanProfiler::cancel, drain), 0);
 }
 
 #[test]
@@ -108,7 +113,7 @@ fn the_counters_are_released_at_each_step() {
         assert!(!stage.state().live_objects().iter().any(|object| object.contains("session")));
         stage.rig.profiler.poll().into_iter().for_each(|it| expect_right(&it.unwrap()));
     };
-    at_each_step(|profiler| unsafe { profiler.release() }.unwrap(), check);
+    assert_eq!(at_each_step(|profiler| unsafe { profiler.release() }.unwrap(), check), 0);
 }
 
 #[test]

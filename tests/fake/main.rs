@@ -6,6 +6,7 @@ mod clocks;
 mod common;
 mod faults;
 mod interruptions;
+mod lifetimes;
 mod losses;
 mod model;
 mod refusals;

@@ -155,3 +155,11 @@ fn a_library_without_an_optional_function_loses_only_that_feature() {
         assert_eq!(stage.rig.profiler.engine_status(Engine::Native).is_err(), feature == "native");
     }
 }
+
+#[test]
+fn a_function_that_is_never_called_may_be_absent() {
+    let fake = Fake::without(&["NVPW_Device_MetricsEvaluator_Initialize"]);
+    let mut stage = Stage::on(fake, Engine::Sampled);
+    assert!(stage.rig.sdk.as_ref().unwrap().missing_optional().is_empty());
+    stage.expect_a_right_capture();
+}

@@ -83,7 +83,8 @@ fn places_are_tried_in_order_and_never_the_working_directory() {
             .envs(variables.iter().copied())
             .output()
             .unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+        let report = String::from_utf8_lossy(&output.stdout);
+        assert!(output.status.success() && report.contains(" 1 passed"), "{report}");
     };
     let cuda = home.path().join("cuda");
     install("12.4.127", "cuda/extras/CUPTI/lib64");

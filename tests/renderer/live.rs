@@ -1,7 +1,7 @@
 //! Live mode on the timing engine.
 
 use nvperf::capture::Verdict;
-use nvperf::{Engine, Error, Preset, Request};
+use nvperf::{Engine, Error, Frame, Preset, Request};
 
 use crate::common::{Rig, Work, paths, until};
 
@@ -84,4 +84,37 @@ fn a_named_engine_that_cannot_run_stops_live_mode() {
             && failure.to_string().contains("no live mode")
     );
     rig.frame(|_, frame| assert!(!frame.is_measured()));
+}
+
+#[test]
+fn starting_live_mode_in_every_frame_is_starting_it_once() {
+    let mut rig = Rig::lavapipe(Default::default());
+    let work = Work::new(&rig.gpu, 7);
+    let mut shown = 0;
+    until(|| {
+        rig.profiler.start_live(Preset::Live);
+        step(&mut rig, &work);
+        let frames = rig.profiler.latest().map_or(0, |it| it.rows[1].recent.unwrap().frames);
+        assert!(frames >= shown, "it started over after {shown} frames");
+        shown = frames;
+        (frames >= 100).then_some(())
+    });
+}
+
+#[test]
+fn the_newest_frame_stays_the_latest_when_an_older_one_ends_after_it() {
+    let mut rig = Rig::lavapipe(Default::default());
+    rig.profiler.start_live(Request::timing());
+    let [older, newer] = ["older", "newer"].map(|name| {
+        let frame =
+            until(|| Some(unsafe { rig.profiler.begin_frame() }).filter(Frame::is_measured));
+        let record = |commands| drop(unsafe { rig.ranges.on(&frame, commands) }.scope(name));
+        rig.gpu.submit_and_wait(record).unwrap();
+        frame
+    });
+    for (frame, name) in [(newer, "newer"), (older, "older")] {
+        unsafe { rig.profiler.end_frame(frame) };
+        assert_eq!(paths(&until(|| rig.profiler.poll_live())), [name]);
+        assert_eq!(rig.profiler.latest().unwrap().rows[0].name, "newer");
+    }
 }

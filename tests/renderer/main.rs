@@ -7,8 +7,11 @@ mod cases;
 #[path = "../common/mod.rs"]
 mod common;
 mod examples;
+mod labels;
 mod lifetime;
 mod live;
+mod shutdown;
+mod spy;
 
 mod lavapipe {
     renderer_cases!(crate::common::Rig::lavapipe);

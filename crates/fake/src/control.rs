@@ -54,6 +54,11 @@ impl Fake {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The state behind its lock, which lasts as long as the process.
+    pub fn shared_state(&self) -> &'static Mutex<State> {
+        self.state
+    }
+
     /// # Panics
     /// If a rule was broken, or an object, a session or a thread is still alive.
     #[track_caller]

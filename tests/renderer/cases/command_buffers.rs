@@ -3,7 +3,7 @@
 use nvperf::{Engine, Quality, Reason};
 
 use super::Open;
-use crate::common::{Work, paths, qualities};
+use crate::common::{GROUPS, Work, paths, qualities};
 
 pub fn eight_threads(open: Open) {
     let mut rig = open(Default::default());
@@ -128,8 +128,15 @@ pub fn recorded_once_and_submitted_often(open: Open) {
         });
         assert_eq!(paths(&capture), ["around", "around/used"]);
         rig.expect(&capture, "around", 300);
-        rig.expect_right_or_flagged(&capture, "around/used", &[300]);
-        assert!(capture.range("around/used").unwrap().duration_ns().number().is_some());
+        let used = capture.range("around/used").unwrap();
+        assert!(used.duration_ns().number().is_some());
+        // It has no gaps and no markers.
+        match (rig.engine, used.value(GROUPS).map(|value| value.quality())) {
+            (Engine::Timing, None)
+            | (Engine::Sampled, Some(Quality::Estimated(_)))
+            | (Engine::Native, Some(Quality::Missing(_))) => {}
+            other => panic!("{other:?} in\n{capture}"),
+        }
     }
 }
 

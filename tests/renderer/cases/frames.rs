@@ -1,5 +1,7 @@
 //! Frame loops that are not one tidy frame after another.
 
+use std::collections::BTreeMap;
+
 use nvperf::{Capture, Engine, Error, Frame, Quality, Ranges, Reason};
 
 use super::Open;
@@ -118,22 +120,29 @@ pub fn work_that_changes_every_third_frame(open: Open) {
     ask_for_two_passes(&mut rig);
     let (gpu, groups) = (rig.gpu.clone(), if rig.real_counters { 4096 } else { 4 });
     let (light, heavy) = (gpu.fma(groups, 2000).unwrap(), gpu.fma(3 * groups, 2000).unwrap());
-    for phase in 0..3 {
-        let mut frames = phase;
-        let capture = rig.capture(|recorder, commands| {
-            frames += 1;
-            let _scope = recorder.scope("temporal");
-            unsafe { if frames % 3 == 0 { &heavy } else { &light }.record(commands) };
+    // The last phase is never heavy, so at least that capture has to be exact.
+    for phase in [Some(0), Some(1), Some(2), None] {
+        let (mut frames, mut groups_in_pass) = (0.., BTreeMap::new());
+        let capture = rig.capture_frames(|_, ranges, frame| {
+            let work = if frames.next().map(|it| it % 3) == phase { &heavy } else { &light };
+            groups_in_pass.extend(frame.pass().map(|pass| (pass.number, work.groups() as f64)));
+            let record = |commands| unsafe {
+                let _scope = ranges.on(frame, commands).scope("temporal");
+                work.record(commands);
+            };
+            gpu.submit_and_wait(record).unwrap();
         });
-        rig.expect_right_or_flagged(&capture, "temporal", &[light.groups(), heavy.groups()]);
         let range = capture.range("temporal").unwrap();
         assert!(range.duration_ns().number().is_some());
-        // Its counters lie in both passes, so it is only right if both did the same work.
-        if let Some(count) =
-            range.value(SECOND_PASS).and_then(|value| value.exact()).filter(|_| !gpu.is_software())
-        {
-            let expected = range.value(GROUPS).unwrap().exact().unwrap() * 256.0 * 2000.0;
-            assert!((count / expected - 1.0).abs() < 0.01, "{capture}");
+        let Some(&groups) = groups_in_pass.get(&1) else {
+            assert_eq!(rig.engine, Engine::Timing);
+            continue;
+        };
+        let was_steady = groups_in_pass.values().all(|other| *other == groups);
+        let exact = |metric| range.value(metric).unwrap().exact();
+        assert_eq!(exact(GROUPS), was_steady.then_some(groups), "{groups_in_pass:?}\n{capture}");
+        if let Some(count) = exact(SECOND_PASS).filter(|_| !gpu.is_software()) {
+            assert!((count / (groups * 256.0 * 2000.0) - 1.0).abs() < 0.01, "{capture}");
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The cases, each for any engine.
 
 pub mod command_buffers;
+pub mod exit;
 pub mod frames;
 pub mod names;
 pub mod render_passes;
@@ -18,6 +19,7 @@ macro_rules! renderer_cases {
             command_buffers::recorded_but_never_submitted
             command_buffers::a_busy_second_queue
             command_buffers::overlapping_ranges
+            exit::exit_during_the_first_capture
             frames::three_frames_in_flight
             frames::the_next_frame_begins_before_this_one_ends
             frames::frames_with_no_ranges
