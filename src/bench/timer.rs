@@ -7,7 +7,7 @@ use ash::vk;
 use super::Error;
 use super::submitter::Submitter;
 use crate::capture::{Capture, Device, Range, Readings};
-use crate::sdk::NVIDIA;
+use crate::sdk::physical::NVIDIA;
 use crate::{Engine, Request, VulkanProfiler};
 
 const RANGE: &str = "case";

@@ -19,7 +19,6 @@ pub use clocks::{ClockGuard, ClockLevel};
 pub use device::{NvidiaDevice, Refusal};
 pub use discovery::Attempt;
 pub(crate) use driver::raw;
-pub(crate) use physical::NVIDIA;
 pub use status::Status;
 
 use crate::sync::lock;

@@ -17,7 +17,10 @@ use crate::{Error, Result};
 /// Drop it after the last submit; the queries are freed once that has run. If it outlives its
 /// profiler, the command buffer can still run, and the queries are leaked.
 #[must_use = "keep it for as long as its command buffer can run"]
-pub struct Reusable(Option<(Arc<Recording>, Arc<Feeder>)>);
+pub struct Reusable {
+    /// `None` if it was recorded without a profiler.
+    recorded: Option<(Arc<Recording>, Arc<Feeder>)>,
+}
 
 impl Ranges {
     /// Records ranges into a command buffer that is submitted many times. They appear in every
@@ -45,7 +48,7 @@ impl Ranges {
         });
         if let Err(Error::ShutDown) = begun {
             record(Recorder::new(None, None, commands, None));
-            return Ok(Reusable(None));
+            return Ok(Reusable { recorded: None });
         }
         let (feeder, repeatable) = begun?;
         // The command buffer refers to the queries by now, even if `record` panics.
@@ -54,13 +57,13 @@ impl Ranges {
         // SAFETY: passed on to the caller.
         let recording = Arc::new(unsafe { ManuallyDrop::into_inner(repeatable).finish() });
         feeder.repeating.add(recording.clone());
-        Ok(Reusable(Some((recording, feeder.clone()))))
+        Ok(Reusable { recorded: Some((recording, feeder.clone())) })
     }
 }
 
 impl Drop for Reusable {
     fn drop(&mut self) {
-        if let Some((recording, feeder)) = &self.0 {
+        if let Some((recording, feeder)) = &self.recorded {
             feeder.repeating.retire(recording);
         }
     }

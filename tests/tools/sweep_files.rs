@@ -1,4 +1,4 @@
-//! Sweep files, their views and their comparison. The fixture is made up, in hipsparse-bench's layout.
+//! Sweep files, their views and their comparison. `ORIGINAL` is made up, in hipsparse-bench's layout.
 
 use nvperf::capture::Change::{Faster, Slower, Unchanged, WithinNoise};
 use nvperf::capture::{Change, Sweep, SweepComparison};
@@ -40,6 +40,21 @@ fn reads_the_original_tools_file_and_writes_it_back() {
     sweep.write_json(&mut written).unwrap();
     assert_eq!(Sweep::from_json(std::str::from_utf8(&written).unwrap()).unwrap(), sweep);
     assert_eq!(edited(&[("\"2e-02\"", "0.02"), ("[\"1000\", ", "[1000, "), ("\n", "\r\n")]), sweep);
+}
+
+/// The `sweep` example of the released commit wrote this file, on lavapipe.
+#[test]
+fn a_released_file_opens_whole() {
+    let text = include_str!("../data/sweeps/released.json");
+    let sweep = Sweep::from_json(text).unwrap();
+    let [first, .., last] = sweep.cases() else { panic!("{sweep:?}") };
+    assert_eq!((sweep.cases().len(), &*last.x, &*last.series), (4, "256", "loops=200"));
+    assert_eq!((first.time_ms.unwrap().median, first.samples_ms.len()), (0.459723, 5));
+
+    let mut written = Vec::new();
+    sweep.write_json(&mut written).unwrap();
+    let json = |bytes| serde_json::from_slice::<serde_json::Value>(bytes).unwrap();
+    assert_eq!(json(&written), json(text.as_bytes()));
 }
 
 #[test]
