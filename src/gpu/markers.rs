@@ -56,10 +56,9 @@ impl Markers {
     ) {
         let label = self.open(id, name);
         log.events.push(Event::Label(label));
+        let mut text = Default::default();
         // SAFETY: passed on to the caller.
-        if let Err(error) =
-            unsafe { sdk.push_range(commands, hexadecimal(label, &mut Default::default())) }
-        {
+        if let Err(error) = unsafe { sdk.push_range(commands, hexadecimal(label, &mut text)) } {
             log.error = Some(error);
         }
     }

@@ -1,7 +1,6 @@
 //! Random safe calls on two profilers, between correct recording and submitting. Validation must
 //! stay silent, and only what was held at a shutdown may be leaked.
 
-use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use nvperf::ash::vk;
@@ -13,7 +12,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::common::{GROUPS, Rig, Work};
+use crate::common::{GROUPS, Rig, Work, until};
 
 /// A safe call on one of the profilers, or `release`, which only needs the queue.
 #[derive(Clone, Copy, Debug)]
@@ -93,7 +92,6 @@ struct Renderer {
     /// Frames and reusables that are being recorded, and so are in neither list.
     in_hand: usize,
     may_leak: bool,
-    measured_frames: usize,
     rig: Rig,
 }
 
@@ -116,7 +114,6 @@ impl Renderer {
             work: Work::new(&rig.gpu, 7),
             in_hand: 0,
             may_leak: false,
-            measured_frames: 0,
             rig,
         }
     }
@@ -161,7 +158,6 @@ impl Renderer {
         loop {
             let frame = unsafe { profiler.begin_frame() };
             if frame.is_measured() || start.elapsed() > Duration::from_millis(30) {
-                self.measured_frames += usize::from(frame.is_measured());
                 return frame;
             }
             std::thread::sleep(Duration::from_millis(1));
@@ -236,19 +232,20 @@ fn safe_calls_never_break_what_was_recorded() {
         max_shrink_iters: 0,
         ..Config::default()
     };
-    let measured = Cell::new(0);
     let outcome = TestRunner::new(config).run(&steps(), |steps| {
         let mut renderer = Renderer::new();
-        renderer.step(Step::Begin { profiler: 0 });
+        // However slow the machine is, each case starts with a measured frame of each profiler.
+        for profiler in 0..2 {
+            let frame = until(|| Some(renderer.begin(profiler)).filter(Frame::is_measured));
+            renderer.frames.push(OpenFrame { frame, profiler, recorded: Vec::new() });
+        }
         for step in steps {
             renderer.step(step);
         }
-        let Renderer { may_leak, measured_frames, .. } = renderer;
+        let may_leak = renderer.may_leak;
         let leaks = renderer.finish().close_and_count_leaks();
         prop_assert!(may_leak || leaks == 0, "{leaks} objects were leaked");
-        measured.set(measured.get() + measured_frames);
         Ok(())
     });
     outcome.unwrap();
-    assert!(measured.get() > 48, "only {} frames were measured", measured.get());
 }
