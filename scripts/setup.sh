@@ -45,6 +45,27 @@ need_vulkan() {
     need_packages libvulkan1 mesa-vulkan-drivers vulkan-validationlayers
 }
 
+# Debian 12's layers wrongly report a secondary command buffer's wait for an event that an earlier
+# submit set. Takes newer ones from conda-forge, or without micromamba mutes that one message.
+need_newer_validation() {
+    local version=1.4.341.0 prefix manifest=VkLayer_khronos_validation.json
+    prefix=$NVPERF_CACHE/validation-$version
+    if [[ ! -s $prefix/layers/$manifest ]] && have micromamba; then
+        say "Installing vulkan-validation-layers $version from conda-forge into $prefix"
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge \
+            "vulkan-validation-layers=$version"
+        # The manifest names its library with no folder, which would find Debian's.
+        mkdir -p "$prefix/layers"
+        sed "s|\"libVkLayer|\"$prefix/lib/libVkLayer|" \
+            "$prefix/share/vulkan/explicit_layer.d/$manifest" >"$prefix/layers/$manifest"
+    fi
+    if [[ -s $prefix/layers/$manifest ]]; then
+        export VK_LAYER_PATH=$prefix/layers
+    else
+        export VK_LAYER_MESSAGE_ID_FILTER=VUID-vkCmdWaitEvents-srcStageMask-parameter
+    fi
+}
+
 need_chromium() {
     if have chromium || have chromium-browser || have google-chrome; then
         return
@@ -104,6 +125,7 @@ need_default_library() {
 need_test_environment() {
     need_rust
     need_vulkan
+    need_newer_validation
     need_packages clang libclang-dev g++ xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6
     need_chromium
     local version

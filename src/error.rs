@@ -140,8 +140,10 @@ pub enum Error {
     #[error("no metric was given that this chip can collect. Add one first")]
     NoMetrics,
 
-    /// Live mode was asked for metrics that do not fit one pass.
-    #[error("live mode collects one pass, and these metrics take {passes}. Ask for fewer")]
+    /// Live mode or a single frame was asked for metrics that do not fit one pass.
+    #[error(
+        "live mode and a single frame collect one pass, and these metrics take {passes}. Ask for fewer"
+    )]
     #[non_exhaustive]
     TooManyPasses {
         /// How many passes they take.

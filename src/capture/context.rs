@@ -110,7 +110,7 @@ pub struct Skipped {
     pub reason: String,
 }
 
-/// The GPU time of a whole frame, without the profiler's gaps.
+/// The GPU time of a whole frame on the profiler's queue, without the profiler's own time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -121,6 +121,10 @@ pub struct FrameTimes {
     pub elapsed_ns: u64,
     /// The part of that time spent inside ranges.
     pub busy_ns: u64,
+    /// What the timestamps of its ranges added to the frame, and was taken out of every time. The
+    /// frame may be longer still, where they kept work from overlapping. Measured on NVIDIA only.
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    pub added_ns: Option<u64>,
 }
 
 /// How the sampled engine ran.
@@ -134,6 +138,12 @@ pub struct Sampling {
     pub gaps_ns: u64,
     /// How active the SMs were in the part of the frame outside all ranges, where measured.
     pub sm_active_outside_percent: Option<f64>,
+    /// How many gaps held work that no other queue or process explains.
+    #[cfg_attr(feature = "json", serde(default))]
+    pub busy_gaps: u64,
+    /// How many further frames were measured, to take disturbed ranges again.
+    #[cfg_attr(feature = "json", serde(default))]
+    pub retakes: u64,
 }
 
 /// Data that did not reach the capture. All zero in a healthy one.

@@ -41,12 +41,16 @@ impl Capture {
         let total = |of: fn(&Losses) -> u64| {
             repeats.iter().map(|repeat| of(&repeat.losses)).fold(0, u64::saturating_add)
         };
+        let sampled = |of: fn(Sampling) -> u64| {
+            repeats.iter().filter_map(|repeat| repeat.sampling.map(of)).fold(0, u64::saturating_add)
+        };
         let outside = repeats.iter().filter_map(|it| it.sampling?.sm_active_outside_percent);
         let matches = match_ranges(&repeats.iter().collect::<Vec<_>>());
         let mut median = Capture {
             frame: FrameTimes {
                 elapsed_ns: nanoseconds(|it| Some(it.frame.elapsed_ns)),
                 busy_ns: nanoseconds(|it| Some(it.frame.busy_ns)),
+                added_ns: median_ns(repeats.iter().filter_map(|it| it.frame.added_ns)),
                 ..first.frame
             },
             repeats: u32::try_from(repeats.len()).unwrap_or(u32::MAX),
@@ -54,6 +58,8 @@ impl Capture {
                 interval_ns: nanoseconds(|it| Some(it.sampling?.interval_ns)),
                 gaps_ns: nanoseconds(|it| Some(it.sampling?.gaps_ns)),
                 sm_active_outside_percent: quantile(&sorted(outside), 0.5),
+                busy_gaps: sampled(|it| it.busy_gaps),
+                retakes: sampled(|it| it.retakes),
             }),
             losses: Losses {
                 dropped_ranges: total(|it| it.dropped_ranges),
@@ -72,6 +78,11 @@ impl Capture {
             theoretical: Default::default(),
             ..first.clone()
         };
+        for &reason in others.iter().flat_map(|other| &other.unwatched) {
+            if !median.unwatched.contains(&reason) {
+                median.unwatched.push(reason);
+            }
+        }
         for (index, found) in matches.iter().enumerate() {
             let of_first = found.indices[0].map(|index| Range::new(first, index));
             if let Some(occupancy) = of_first.and_then(|range| range.theoretical_occupancy()) {
@@ -97,6 +108,8 @@ fn median_ranges(repeats: &[Capture], matches: &[Match]) -> Vec<RangeData> {
         range.parent = found.parent.map(|parent| parent as u32);
         range.start_ns = median_ns(runs.iter().filter_map(|run| run.start_ns));
         range.duration_ns = median_value(runs.iter().map(|run| run.duration_ns)).degraded(quality);
+        let mut alone = runs.iter().filter_map(|run| run.alone_ns).peekable();
+        range.alone_ns = alone.peek().is_some().then(|| median_value(alone).degraded(quality));
         for (column, value) in range.values.iter_mut().enumerate() {
             *value = median_value(runs.iter().map(|run| run.values[column])).degraded(quality);
         }

@@ -58,6 +58,9 @@ pub struct Capture {
     pub passed_over: Vec<PassedOver>,
     /// Metrics of the request that this chip or engine cannot give.
     pub skipped: Vec<Skipped>,
+    /// The kinds of other work on the GPU that this chip or engine cannot see. A range that such
+    /// work disturbed may still read as exact.
+    pub unwatched: Vec<Reason>,
     /// The frame as a whole.
     pub frame: FrameTimes,
     /// How many frames collected counters, for each repeat.
@@ -86,6 +89,7 @@ impl Capture {
             engine,
             passed_over: Vec::new(),
             skipped: Vec::new(),
+            unwatched: Reason::OTHER_WORK.into(),
             frame: FrameTimes::default(),
             passes: 0,
             repeats: 1,
@@ -105,7 +109,7 @@ impl Capture {
         &self.columns
     }
 
-    /// Every range, depth first, siblings in the order that they ran.
+    /// Every range, depth first. Siblings come queue by queue, in the order that they ran.
     pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<'_>> + Clone {
         (0..self.ranges.len()).map(|index| Range::new(self, index))
     }

@@ -1,6 +1,7 @@
 //! The tree of ranges.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::{Capture, Column, Value};
 
@@ -11,8 +12,11 @@ pub(crate) struct RangeData {
     pub occurrence: u32,
     pub depth: u32,
     pub parent: Option<u32>,
+    /// `None` for the profiler's own.
+    pub queue: Option<Arc<str>>,
     pub start_ns: Option<u64>,
     pub duration_ns: Value,
+    pub alone_ns: Option<Value>,
     /// One for each of the capture's columns.
     pub values: Vec<Value>,
 }
@@ -34,7 +38,7 @@ impl RangeData {
     }
 }
 
-/// A range of a [`Capture`]. Its values include those of its children.
+/// A range of a [`Capture`]. Its values include those of its children on the same queue.
 #[derive(Clone, Copy)]
 pub struct Range<'a> {
     capture: &'a Capture,
@@ -105,14 +109,26 @@ impl<'a> Range<'a> {
             .filter(move |range| range.depth() == depth + 1)
     }
 
+    /// The name of the queue that it ran on, unless that is the profiler's own.
+    pub fn queue(&self) -> Option<&'a str> {
+        self.data().queue.as_deref()
+    }
+
     /// When it began, in nanoseconds from the start of the frame, if it ran.
     pub fn start_ns(&self) -> Option<u64> {
         self.data().start_ns
     }
 
-    /// Its GPU time in nanoseconds.
+    /// Its GPU time in nanoseconds, in the running frame.
     pub fn duration_ns(&self) -> Value {
         self.data().duration_ns
+    }
+
+    /// Its GPU time while gaps parted it from its neighbours, in a capture of the sampled engine.
+    /// Rates are over this time. For a draw it can be several times the
+    /// [duration](Self::duration_ns), in which part of its work hides behind other draws.
+    pub fn alone_ns(&self) -> Option<Value> {
+        self.data().alone_ns
     }
 
     /// Its value for a metric, by [`Column::name`] or [`Column::source`]. `None` if the capture

@@ -27,7 +27,9 @@ pub(crate) fn capture(metrics: &[&str], rows: &[(&str, f64, &[f64])]) -> Capture
             occurrence: twins.count() as u32,
             depth,
             parent,
+            queue: None,
             start_ns: Some(0),
+            alone_ns: None,
             duration_ns: exact(duration),
             values: values.iter().copied().map(exact).collect(),
         });

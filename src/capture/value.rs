@@ -11,7 +11,7 @@ use std::fmt;
 )]
 #[non_exhaustive]
 pub enum Reason {
-    /// The range lies inside a render pass, where draws overlap the timestamps.
+    /// The range lies inside a render pass, where draws overlap unless a gap parts them.
     InRenderPass,
     /// A sample at the range's edge also covers a neighbour's work.
     SharedSamples,
@@ -27,7 +27,7 @@ pub enum Reason {
     NotSubmitted,
     /// The range ran more than once in the frame; this is its last run.
     RanAgain,
-    /// The range was recorded for a queue that is not profiled.
+    /// The range ran on another queue, where this was not measured.
     OtherQueue,
     /// The range was pushed and popped a different number of times.
     Unbalanced,
@@ -41,9 +41,31 @@ pub enum Reason {
     Ambiguous,
     /// The engine does not collect this metric for this kind of range.
     NotCollected,
+    /// The GPU switched to another process, or to another graphics queue.
+    ContextSwitch = 16,
+    /// A compute queue ran beside it.
+    AsyncCompute,
+    /// A copy engine ran beside it, as for a transfer queue.
+    CopyEngine,
+    /// A graphics queue ran beside this range of a compute queue.
+    GraphicsWork,
+    /// A range of another queue overlapped it.
+    QueueOverlap,
+    /// The SMs were at work in a gap beside or inside it, where they should have been idle.
+    WorkInGap,
+    /// The profiler's own timestamps and samples may be more than 1% of it.
+    ProfilerShare,
+    /// It is a percentage above 100.
+    Impossible,
     /// The capture file gives a reason that this version does not know.
     #[cfg_attr(feature = "json", serde(other))]
-    Unknown,
+    Unknown = 15,
+}
+
+impl Reason {
+    /// The kinds of other work that a capture looks out for.
+    pub(crate) const OTHER_WORK: [Reason; 3] =
+        [Reason::ContextSwitch, Reason::AsyncCompute, Reason::CopyEngine];
 }
 
 impl fmt::Display for Reason {
@@ -57,13 +79,21 @@ impl fmt::Display for Reason {
             Reason::AbsentFromPass => "absent from a frame of the capture",
             Reason::NotSubmitted => "recorded but not submitted",
             Reason::RanAgain => "ran more than once; the last run is shown",
-            Reason::OtherQueue => "on a queue that is not profiled",
+            Reason::OtherQueue => "not measured on its queue",
             Reason::Unbalanced => "push and pop do not match",
             Reason::DataLost => "data was lost",
             Reason::BadTimestamps => "timestamps ran backwards",
             Reason::Undefined => "undefined for this work",
             Reason::Ambiguous => "not told apart from a range of the same name",
             Reason::NotCollected => "not collected for this kind of range",
+            Reason::ContextSwitch => "another process or graphics queue ran",
+            Reason::AsyncCompute => "a compute queue ran beside it",
+            Reason::CopyEngine => "a copy engine ran beside it",
+            Reason::GraphicsWork => "a graphics queue ran beside it",
+            Reason::QueueOverlap => "a range of another queue overlapped it",
+            Reason::WorkInGap => "work ran in a gap next to it",
+            Reason::ProfilerShare => "the profiler's own share may be over 1%",
+            Reason::Impossible => "above 100%",
             Reason::Unknown => "for a reason that this version does not know",
         })
     }

@@ -91,6 +91,9 @@ impl Capabilities {
     pub fn choose(&self, request: &Request, live: bool) -> Result<Capture> {
         let status = |engine| match engine {
             Engine::Native if live => Err(Error::unsupported(engine, Refusal::NotLive)),
+            Engine::Native if request.single_frame.is_some() => {
+                Err(Error::unsupported(engine, Refusal::NotSingleFrame))
+            }
             _ => self.status(engine),
         };
         let mut passed_over = Vec::new();

@@ -1,9 +1,24 @@
 //! A capture: for each repeat a timing frame, and then the counter frames of its engine.
 
 use super::job::JobEnd;
+use super::sampled::FrameSampler;
 use super::setup::Resources;
 use super::{native, sampled, timing};
 use crate::{Capture, Engine, Request};
+
+/// Does the slow part of a capture's set-up, and keeps the result for it.
+pub(super) fn prepare(resources: &mut Resources, request: &Request) -> Result<Capture, JobEnd> {
+    let (blank, counters) = resources.set_up(request, false)?;
+    let Resources { frames, sampler, .. } = resources;
+    match (counters.filter(|it| it.engine == Engine::Sampled), request.single_frame) {
+        (Some(counters), Some(longest)) => {
+            FrameSampler::for_single_frame(frames, sampler, &counters, longest)?;
+        }
+        (Some(counters), None) => sampler.open_ahead(&counters.device)?,
+        (None, _) => {}
+    }
+    Ok(blank)
+}
 
 /// `timings` gets the durations as soon as there are any, for the case of a failure.
 pub(super) fn run(
@@ -11,31 +26,59 @@ pub(super) fn run(
     request: &Request,
     timings: &mut Option<Capture>,
 ) -> Result<Capture, JobEnd> {
-    // The slow set-up comes first, so that the measured frames are close together.
-    let set_up = resources.set_up(request, false);
-    let Resources { capabilities, frames, sampler, .. } = resources;
-    if let Err(JobEnd::Failed(_)) = set_up {
+    let outcome = measure(resources, request, timings);
+    if let (Err(JobEnd::Failed(_)), None, false) =
+        (&outcome, &timings, resources.frames.has_measured())
+    {
+        let Resources { capabilities, frames, .. } = resources;
         let frame = timing::measure(frames, request)?;
         *timings = Some(timing::capture(capabilities.blank(), &frame.timeline, request, frames));
     }
-    let (blank, counters) = set_up?;
+    outcome
+}
+
+fn measure(
+    resources: &mut Resources,
+    request: &Request,
+    timings: &mut Option<Capture>,
+) -> Result<Capture, JobEnd> {
+    // The slow set-up comes first, so that the measured frames are close together.
+    let (mut blank, mut counters) = resources.set_up(request, false)?;
+    // The sampled engine sizes its gaps from a first frame, which need not match the others.
+    let mut first = None;
+    if blank.engine == Engine::Sampled && request.single_frame.is_none() {
+        let frames = &mut resources.frames;
+        let (_, frame) = timing::take(frames, &blank, request, timings)?;
+        resources.saw_compute_queue |= frame.timeline.tracks.iter().any(|it| !it.queue.graphics);
+        (blank, counters) = resources.set_up(request, false)?;
+        first = Some(frame);
+    }
+    let Resources { frames, sampler, .. } = resources;
+    frames.must_match =
+        request.single_frame.is_none() && (counters.is_some() || request.repeats > 1);
     #[cfg(feature = "monitor")]
     let window = frames.mailbox.start_readings();
-    let mut repeats = Vec::new();
-    for _ in 0..request.repeats {
-        let frame = timing::measure(frames, request)?;
-        let timed = timing::capture(blank.clone(), &frame.timeline, request, frames);
-        *timings = Some(Capture { engine: Engine::Timing, ..timed.clone() });
-        frame.timeline.error.clone().map_or(Ok(()), Err)?;
-        repeats.push(match &counters {
-            Some(counters) if blank.engine == Engine::Native => {
-                native::collect(frames, counters, timed, &frame.timeline)?
-            }
-            Some(counters) => sampled::collect(frames, sampler, counters, timed, &frame)?,
-            None => timed,
-        });
-    }
-    let capture = Capture::median(&repeats)
+    let repeats = 0..request.repeats;
+    let repeats: Result<Vec<_>, _> = match (&counters, first, request.single_frame) {
+        (Some(counters), Some(first), _) => {
+            let mut sampler = FrameSampler::new(frames, sampler, counters, &first)?;
+            repeats.map(|_| sampled::collect(&mut sampler, &blank, request)).collect()
+        }
+        (Some(counters), None, Some(longest)) => {
+            let mut sampler = FrameSampler::for_single_frame(frames, sampler, counters, longest)?;
+            repeats.map(|_| sampled::collect_once(&mut sampler, &blank, request, timings)).collect()
+        }
+        _ => {
+            let repeat = |_| match (timing::take(frames, &blank, request, timings)?, &counters) {
+                ((timed, frame), Some(counters)) => {
+                    native::collect(frames, counters, timed, &frame.timeline)
+                }
+                ((timed, _), None) => Ok(timed),
+            };
+            repeats.map(repeat).collect()
+        }
+    };
+    let capture = Capture::median(&repeats?)
         .expect("repeats of one request have the same device, engine and columns");
     #[cfg(feature = "monitor")]
     let capture = Capture { readings: window.and_then(|window| window.stop_or_log()), ..capture };

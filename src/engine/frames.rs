@@ -42,6 +42,9 @@ pub(super) struct FrameSource {
     pub gpu: Arc<Gpu>,
     pub mailbox: Arc<Mailbox>,
     pub job: Job,
+    /// From the next measured frame on, the renderer is asked to hold still.
+    pub must_match: bool,
+    has_measured: bool,
     /// Slots that the worker holds; the GPU may still be using some.
     #[allow(clippy::vec_box)]
     spare: Vec<Box<Slot>>,
@@ -52,8 +55,18 @@ pub(super) struct FrameSource {
 
 impl FrameSource {
     pub fn new(gpu: Arc<Gpu>, mailbox: Arc<Mailbox>) -> Self {
-        let (spare, next_ticket, first_valid_ticket) = Default::default();
-        Self { gpu, mailbox, job: Job::Cleanup, spare, next_ticket, first_valid_ticket }
+        let (must_match, has_measured, spare, next_ticket, first_valid_ticket) = Default::default();
+        let job = Job::Cleanup;
+        Self { gpu, mailbox, job, must_match, has_measured, spare, next_ticket, first_valid_ticket }
+    }
+
+    pub fn begin_job(&mut self, job: Job) {
+        (self.job, self.must_match, self.has_measured) = (job, false, false);
+    }
+
+    /// Whether a frame with ranges has been measured for the job.
+    pub fn has_measured(&self) -> bool {
+        self.has_measured
     }
 
     /// For a frame with one timestamp at each boundary.
@@ -62,6 +75,20 @@ impl FrameSource {
     }
 
     pub fn offer(&mut self, spec: SlotSpec, pass: Option<Pass>) -> Result<Arc<LeadIn>> {
+        let (lease, lead_in) = self.lease(spec, pass)?;
+        self.mailbox.offer(lease, self.must_match);
+        Ok(lead_in)
+    }
+
+    /// Has the render thread run a frame with nothing in it. That times a timestamp, and leaves
+    /// the slot with all its queries reset, those of other queues too.
+    pub fn run_blank(&mut self, spec: SlotSpec) -> Result<Timeline, JobEnd> {
+        let (lease, _) = self.lease(SlotSpec { expects_other_queues: true, ..spec }, None)?;
+        self.mailbox.abandon(lease);
+        Ok(self.next_frame(None)?.ok_or(JobEnd::Interrupted)?.timeline)
+    }
+
+    fn lease(&mut self, spec: SlotSpec, pass: Option<Pass>) -> Result<(FrameLease, Arc<LeadIn>)> {
         // The last one is the likeliest to have grown to the size that is needed.
         let mut slot = match self.spare.iter().rposition(|slot| is_free(slot)) {
             Some(at) => self.spare.remove(at),
@@ -71,16 +98,7 @@ impl FrameSource {
         let lead_in = unsafe { slot.prepare(spec) }?;
         let (job, ticket, began) = (self.job, self.next_ticket, Instant::now());
         self.next_ticket += 1;
-        self.mailbox.offer(FrameLease {
-            slot,
-            job,
-            pass,
-            ticket,
-            number: 0,
-            began,
-            abandoned: false,
-        });
-        Ok(lead_in)
+        Ok((FrameLease { slot, job, pass, ticket, number: 0, began, abandoned: false }, lead_in))
     }
 
     pub fn free_spares(&mut self) {
@@ -162,6 +180,7 @@ impl FrameSource {
         };
         if let Some(frame) = &finished {
             self.mailbox.count_frame(frame.is_skipped());
+            self.has_measured |= !frame.is_skipped();
         }
         Ok(finished)
     }

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use super::capabilities::Capabilities;
 use super::failure::Failure;
-use super::mailbox::Mailbox;
+use super::job::Goal;
+use super::mailbox::{Mailbox, Progress};
 use super::open_frame::{self, OpenFrame};
 use super::{exit, worker};
 use crate::capture::{Capture, Overview};
@@ -15,6 +16,8 @@ use crate::gpu::{Gpu, Recording};
 use crate::{Engine, Error, Request, Result, Sdk};
 
 const WAIT_LIMIT: Duration = Duration::from_secs(10);
+/// Longer than the worker waits for any one thing.
+const SERVE_LIMIT: Duration = Duration::from_secs(120);
 /// How long a blocking capture waits for the worker after a measured frame, before it renders an
 /// unmeasured one.
 const WORKER_PAUSE: Duration = Duration::from_millis(2);
@@ -71,12 +74,47 @@ impl Handle {
     }
 
     pub fn request_capture(&self, request: Request) {
-        self.mailbox.post_request(request);
+        self.mailbox.post_request(request, Goal::Measure, false);
     }
 
     /// Queues a capture whose result comes from [`Pending::wait`].
     pub fn request_pending(&self, request: Request) -> Pending {
-        Pending { id: self.mailbox.post_request(request), mailbox: self.mailbox.clone() }
+        self.post(request, Goal::Measure, false)
+    }
+
+    /// Puts a capture before all others. Drive it with [`serve`](Self::serve).
+    pub fn request_urgent(&self, request: Request) -> Pending {
+        self.post(request, Goal::Measure, true)
+    }
+
+    fn post(&self, request: Request, goal: Goal, urgent: bool) -> Pending {
+        let id = self.mailbox.post_request(request, goal, urgent);
+        Pending { id, mailbox: self.mailbox.clone() }
+    }
+
+    /// Does the worker's chores until an urgent request has its result; `None` if it needs a frame.
+    ///
+    /// # Safety
+    /// No other thread may use the queue during the call.
+    pub unsafe fn serve(&self, pending: &Pending) -> Option<Result<Capture, Failure>> {
+        exit::watch_this_thread();
+        loop {
+            match self.mailbox.wait_for_progress(pending.id, SERVE_LIMIT) {
+                Some(Progress::Done(result)) => return Some(*result),
+                // SAFETY: passed on to the caller.
+                Some(Progress::Chores) => unsafe { self.do_chores() },
+                Some(Progress::Frame) => return None,
+                None => return Some(Err(Error::Timeout { what: "the worker" }.into())),
+            }
+        }
+    }
+
+    /// # Safety
+    /// No other thread may use the queue during the call.
+    pub unsafe fn prepare(&self, request: Request) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        let result = unsafe { self.serve(&self.post(request, Goal::Prepare, true)) };
+        Ok(result.transpose().map(drop)?)
     }
 
     pub fn is_capturing(&self) -> bool {
@@ -220,7 +258,10 @@ impl Pending {
     /// The result, or `None` when it is time to render another frame.
     pub fn wait(&self, after_measured_frame: bool) -> Option<Result<Capture, Failure>> {
         let pause = if after_measured_frame { WORKER_PAUSE } else { WORKER_PAUSE / 20 };
-        self.mailbox.wait_for_result(self.id, pause)
+        match self.mailbox.wait_for_progress(self.id, pause)? {
+            Progress::Done(result) => Some(*result),
+            Progress::Chores | Progress::Frame => None,
+        }
     }
 }
 

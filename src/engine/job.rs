@@ -12,6 +12,13 @@ pub(super) enum Job {
     Cleanup,
 }
 
+/// How far to take a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Goal {
+    Measure,
+    Prepare,
+}
+
 /// Why a job ended early.
 pub(super) enum JobEnd {
     /// It was cancelled or replaced, and nobody wants its result.

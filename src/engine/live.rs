@@ -24,7 +24,7 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
         Some(counters) => Some(LiveSampler::start(sampler, counters, request.live_interval)?),
         None => None,
     };
-    let spec = timing::spec(frames, request);
+    let spec = timing::live_spec(frames, request);
     for _ in 0..SLOTS {
         frames.offer(spec.clone(), None)?;
     }

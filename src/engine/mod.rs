@@ -5,8 +5,8 @@
 //!
 //! 1. The handle posts a request. The worker takes it as a [`job`], and [`setup`] chooses an engine
 //!    from the [`capabilities`] and schedules the [`counters`].
-//! 2. A [`capture`] job asks for one [`timing`] frame, then for the counter frames of the
-//!    [`sampled`] or the [`native`] engine. A [`live`] job asks for every frame.
+//! 2. A [`capture`] job asks for a [`timing`] frame, then for the frames of the [`sampled`] or the
+//!    [`native`] engine. A [`live`] job asks for every frame.
 //! 3. For each of those, [`frames`] prepares a slot and offers it as a [`lease`]. The slot says how
 //!    to mark a range's boundary in that frame: its instrumentation.
 //! 4. `begin_frame` takes the offer, and gives an [`OpenFrame`] to whatever feeds the ranges. That

@@ -14,7 +14,14 @@ use crate::metrics::range_profiler::RangeSession;
 #[derive(Default)]
 pub(crate) struct OpenFrame {
     measured: Option<(FrameLease, Arc<Mailbox>)>,
-    capturing: bool,
+    status: Status,
+}
+
+/// What the profiler is doing as a frame begins.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Status {
+    pub capturing: bool,
+    pub hold_still: bool,
 }
 
 impl OpenFrame {
@@ -35,9 +42,9 @@ impl OpenFrame {
         }
     }
 
-    /// Whether a capture is under way.
-    pub fn is_capturing(&self) -> bool {
-        self.capturing
+    /// Whether it must do the same work as the frames around it.
+    pub fn hold_still(&self) -> bool {
+        self.status.hold_still
     }
 
     pub fn pass(&self) -> Option<Pass> {
@@ -53,13 +60,13 @@ impl OpenFrame {
         number: u64,
         repeatable: impl FnOnce() -> Vec<Arc<Recording>>,
     ) -> Self {
-        let (offer, capturing) = mailbox.begin_frame();
+        let (offer, status) = mailbox.begin_frame();
         let lease = offer.and_then(|offer| {
             let lease = FrameLease { number, began: Instant::now(), ..offer };
             // SAFETY: passed on to the caller.
             unsafe { open(mailbox, lease, repeatable()) }
         });
-        Self { measured: lease.map(|lease| (lease, mailbox.clone())), capturing }
+        Self { measured: lease.map(|lease| (lease, mailbox.clone())), status }
     }
 
     /// Ends the frame, if it is this mailbox's.
@@ -126,9 +133,10 @@ unsafe fn native_pass(
 
 impl fmt::Display for OpenFrame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let hold = if self.status.hold_still { ": hold the scene still" } else { "" };
         match self.pass() {
-            Some(Pass { number, of }) => write!(f, "pass {number} of {of}: hold the scene still"),
-            None if self.capturing => f.write_str("capturing: hold the scene still"),
+            Some(Pass { number, of }) => write!(f, "pass {number} of {of}{hold}"),
+            None if self.status.capturing => write!(f, "capturing{hold}"),
             None if self.measured.is_some() => f.write_str("live"),
             None => f.write_str("idle"),
         }

@@ -6,6 +6,8 @@ use crate::capture::tree::{Place, depth_first};
 use crate::capture::{Capture, Column, Quality, RangeData, Reason, Value};
 use crate::timeline::Timeline;
 
+const ROUNDING: f64 = 1e-6;
+
 /// How two durations of the same work may differ: by a share, and by a time for each piece.
 #[derive(Clone, Copy)]
 pub(super) struct Tolerance {
@@ -17,7 +19,6 @@ pub(super) struct Tolerance {
 #[derive(Clone, Copy)]
 pub(super) struct PassStats {
     pub count: u32,
-    pub total_ns: u64,
     shortest_ns: u64,
     longest_ns: u64,
     /// How many pieces its gaps cut it into.
@@ -26,18 +27,11 @@ pub(super) struct PassStats {
 }
 
 impl PassStats {
-    const NONE: Self = Self {
-        count: 0,
-        total_ns: 0,
-        shortest_ns: u64::MAX,
-        longest_ns: 0,
-        pieces: 0,
-        quality: Quality::Exact,
-    };
+    const NONE: Self =
+        Self { count: 0, shortest_ns: u64::MAX, longest_ns: 0, pieces: 0, quality: Quality::Exact };
 
     pub fn add(&mut self, duration_ns: u64, pieces: u64) {
         self.count += 1;
-        self.total_ns += duration_ns;
         self.shortest_ns = self.shortest_ns.min(duration_ns);
         self.longest_ns = self.longest_ns.max(duration_ns);
         self.pieces = self.pieces.max(pieces);
@@ -47,8 +41,10 @@ impl PassStats {
         self.quality = self.quality.worst(quality);
     }
 
-    pub fn mean_ns(&self) -> f64 {
-        self.total_ns as f64 / f64::from(self.count.max(1))
+    /// Whether its durations in all passes agree.
+    pub fn is_steady(&self, tolerance: Tolerance) -> bool {
+        let shortest_ns = self.shortest_ns.min(self.longest_ns);
+        self.agree(shortest_ns as f64, self.longest_ns as f64, tolerance)
     }
 
     pub fn agree(&self, one_ns: f64, other_ns: f64, tolerance: Tolerance) -> bool {
@@ -106,7 +102,7 @@ impl Merged {
                 continue;
             } else if seen.count < passes {
                 seen.quality = Quality::Estimated(Reason::AbsentFromPass);
-            } else if !seen.agree(seen.shortest_ns as f64, seen.longest_ns as f64, tolerance) {
+            } else if !seen.is_steady(tolerance) {
                 seen.degrade(Quality::Estimated(Reason::WorkChanged));
             }
             if let (
@@ -120,7 +116,12 @@ impl Merged {
     }
 
     /// The capture, with each range's counter values in front of the others.
-    pub fn finish(mut self, columns: &[Column], values: Vec<Vec<Value>>) -> Capture {
+    pub fn finish(mut self, columns: &[Column], mut values: Vec<Vec<Value>>) -> Capture {
+        for (value, column) in values.iter_mut().flat_map(|row| row.iter_mut().zip(columns)) {
+            if column.unit == "percent" && value.exact().is_some_and(|it| it > 100.0 + ROUNDING) {
+                *value = value.degraded(Quality::Estimated(Reason::Impossible));
+            }
+        }
         prepend(&mut self.capture, columns, values);
         if self.capture.ranges.len() > self.timed_ranges {
             self.capture.ranges = in_tree_order(&self.capture.ranges);

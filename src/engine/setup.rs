@@ -11,7 +11,7 @@ use super::job::JobEnd;
 use super::native;
 use super::sampled::Sampler;
 use crate::capture::Capture;
-use crate::metrics::{MetricsEvaluator, Plan};
+use crate::metrics::{MetricsEvaluator, Needs, Plan};
 use crate::sdk::{AlignedBytes, NvidiaDevice};
 use crate::{Engine, Request};
 
@@ -20,6 +20,8 @@ pub(super) struct Resources {
     pub capabilities: Arc<Capabilities>,
     pub frames: FrameSource,
     pub sampler: Sampler,
+    /// A frame had ranges on a queue that is not known to draw.
+    pub saw_compute_queue: bool,
     availability: HashMap<Engine, AlignedBytes>,
     /// The last request's, since the next is often the same.
     counters: Option<Rc<Counters>>,
@@ -28,7 +30,7 @@ pub(super) struct Resources {
 impl Resources {
     pub fn new(capabilities: Arc<Capabilities>, frames: FrameSource) -> Self {
         let (sampler, availability, counters) = Default::default();
-        Self { capabilities, frames, sampler, availability, counters }
+        Self { capabilities, frames, sampler, saw_compute_queue: false, availability, counters }
     }
 
     /// Gives back the counters, and all memory that the GPU is done with.
@@ -53,20 +55,34 @@ impl Resources {
         if engine == Engine::Native {
             self.sampler.rest(true);
         }
-        let counters = match self.counters.take() {
-            Some(last) if last.engine == engine && last.request == *request => last,
-            _ => Rc::new(self.resolve(request, engine)?),
+        let needs = Needs {
+            one_pass: live || request.needs().one_pass,
+            // Live mode has no use for more witnesses: it is never exact, and each one costs time.
+            compute_queues: !live
+                && (self.saw_compute_queue || self.frames.gpu.has_compute_queues()),
         };
+        let counters = match self.counters.take() {
+            Some(last) if last.serve(request, engine, needs) => last,
+            _ => Rc::new(self.resolve(request, engine, needs)?),
+        };
+        if live || request.single_frame.is_some() {
+            counters.only_pass()?;
+        }
         blank.skipped = counters.plan.skipped.clone();
         Ok((blank, Some(self.counters.insert(counters).clone())))
     }
 
-    fn resolve(&mut self, request: &Request, engine: Engine) -> Result<Counters, JobEnd> {
+    fn resolve(
+        &mut self,
+        request: &Request,
+        engine: Engine,
+        needs: Needs,
+    ) -> Result<Counters, JobEnd> {
         let device = self.capabilities.nvidia()?;
         let evaluator = MetricsEvaluator::new(&device.sdk, device.chip())?;
         let availability = self.availability(&device, engine)?;
-        let plan = Plan::counters(&evaluator, engine, Some(availability), request)?;
-        Ok(Counters { device, evaluator, plan, engine, request: request.clone() })
+        let plan = Plan::counters(&evaluator, engine, Some(availability), request, needs)?;
+        Ok(Counters { device, evaluator, plan, engine, request: request.clone(), needs })
     }
 
     fn availability(

@@ -3,32 +3,59 @@
 use super::frames::{Finished, FrameSource, Waiting};
 use super::job::JobEnd;
 use crate::Request;
-use crate::capture::{Capture, Column, Quality, Reason, Skipped, Value};
+use crate::capture::{Capture, Column, Engine, Quality, Reason, Skipped, Value};
 use crate::gpu::{Instrumentation, SlotSpec};
 use crate::timeline::{STATISTICS, Timeline};
 
 /// A timing frame starts with this many, to learn how long one takes.
-const CALIBRATION_TIMESTAMPS: u32 = 16;
+pub(super) const CALIBRATION_TIMESTAMPS: u32 = 16;
+const LIVE_CALIBRATION_TIMESTAMPS: u32 = 8;
 
-fn has_statistics(frames: &FrameSource, request: &Request) -> bool {
+pub(super) fn has_statistics(frames: &FrameSource, request: &Request) -> bool {
     request.pipeline_statistics && frames.gpu.facts.features.pipeline_statistics_query
 }
 
-pub(super) fn spec(frames: &FrameSource, request: &Request) -> SlotSpec {
+fn spec(frames: &FrameSource, request: &Request) -> SlotSpec {
     let statistics = has_statistics(frames, request);
     let instrumentation = Instrumentation { statistics, ..Instrumentation::default() };
     SlotSpec { instrumentation, ..frames.plain_spec() }
 }
 
+pub(super) fn live_spec(frames: &FrameSource, request: &Request) -> SlotSpec {
+    let lead_in_timestamps = LIVE_CALIBRATION_TIMESTAMPS * u32::from(frames.gpu.facts.is_nvidia());
+    SlotSpec { lead_in_timestamps, live: true, ..spec(frames, request) }
+}
+
 /// Times the next frame that has ranges.
 pub(super) fn measure(frames: &mut FrameSource, request: &Request) -> Result<Finished, JobEnd> {
     let spec = SlotSpec { lead_in_timestamps: CALIBRATION_TIMESTAMPS, ..spec(frames, request) };
+    // Other queues are measured from a slot's second frame on.
+    let mut may_repeat = request.single_frame.is_none();
+    if !may_repeat {
+        frames.run_blank(spec.clone())?;
+    }
     loop {
         match frames.measure(spec.clone(), None, Waiting::Idly)? {
-            Some(frame) if !frame.is_skipped() => return Ok(frame),
-            _ => {}
+            Some(frame) if frame.is_skipped() => {}
+            Some(frame) if may_repeat && frame.timeline.missed_other_queues() => may_repeat = false,
+            Some(frame) => return Ok(frame),
+            None => {}
         }
     }
+}
+
+/// The capture of the next frame that has ranges. `timings` gets it even if it has a mistake.
+pub(super) fn take(
+    frames: &mut FrameSource,
+    blank: &Capture,
+    request: &Request,
+    timings: &mut Option<Capture>,
+) -> Result<(Capture, Finished), JobEnd> {
+    let frame = measure(frames, request)?;
+    let timed = capture(blank.clone(), &frame.timeline, request, frames);
+    *timings = Some(Capture { engine: Engine::Timing, ..timed.clone() });
+    frame.timeline.error.clone().map_or(Ok(()), Err)?;
+    Ok((timed, frame))
 }
 
 /// Fills an empty capture with a frame's ranges, in the timeline's order.

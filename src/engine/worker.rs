@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::capabilities::Capabilities;
 use super::failure::Failure;
 use super::frames::FrameSource;
-use super::job::{Job, JobEnd};
+use super::job::{Goal, Job, JobEnd};
 use super::mailbox::{Mailbox, Order};
 use super::setup::Resources;
 use super::{capture, live, native};
@@ -16,18 +16,18 @@ pub(super) fn run(capabilities: Arc<Capabilities>, mailbox: Arc<Mailbox>) {
     let frames = FrameSource::new(capabilities.gpu.clone(), mailbox.clone());
     let mut resources = Resources::new(capabilities, frames);
     while let Some(order) = mailbox.next_order() {
-        let Order::Run(job, request) = order else {
+        let Order::Run(job, request, goal) = order else {
             resources.release();
             mailbox.released();
             continue;
         };
-        resources.frames.job = job;
-        let result = catch_unwind(AssertUnwindSafe(|| do_job(&mut resources, &request)));
+        resources.frames.begin_job(job);
+        let result = catch_unwind(AssertUnwindSafe(|| do_job(&mut resources, &request, goal)));
         let result = result.unwrap_or_else(|_| Some(Err(Error::panicked().into())));
         resources.frames.forget_frames();
         resources.sampler.rest(result.as_ref().is_some_and(Result::is_err));
         mailbox.finish_job(job, result);
-        resources.frames.job = Job::Cleanup;
+        resources.frames.begin_job(Job::Cleanup);
         native::clean_up(&resources.frames);
     }
     drop(resources);
@@ -35,10 +35,15 @@ pub(super) fn run(capabilities: Arc<Capabilities>, mailbox: Arc<Mailbox>) {
 }
 
 /// `None` if it was interrupted.
-fn do_job(resources: &mut Resources, request: &Request) -> Option<Result<Capture, Failure>> {
+fn do_job(
+    resources: &mut Resources,
+    request: &Request,
+    goal: Goal,
+) -> Option<Result<Capture, Failure>> {
     let mut timings = None;
     let outcome = match resources.frames.job {
         Job::Live(_) => live::run(resources, request).map(|never| match never {}),
+        _ if goal == Goal::Prepare => capture::prepare(resources, request),
         _ => capture::run(resources, request, &mut timings),
     };
     match outcome {

@@ -2,9 +2,10 @@
 
 use ash::vk;
 
+use super::query_pool::QueryPool;
 use super::{QueryLog, Writer};
 use crate::Sdk;
-use crate::timeline::{Event, Mark, NONE, Queue};
+use crate::timeline::{Event, FIRST_OTHER_QUERY, Mark, NONE};
 
 const MAX_NAME_BYTES: usize = 1 << 16;
 
@@ -20,7 +21,7 @@ pub(crate) struct Instrumentation {
 }
 
 /// Where a boundary goes. Every `unsafe fn` that takes one needs a command buffer of this device
-/// that is recording, that no other thread uses, and that is in a render pass as `views` says.
+/// that is recording, that no other thread uses, and that has no more views than `views` says.
 #[derive(Clone, Copy)]
 pub(crate) struct Target {
     pub commands: vk::CommandBuffer,
@@ -35,35 +36,41 @@ pub(super) enum Step {
     Timestamp(u32),
 }
 
+/// What the steps of a boundary refer to.
+#[derive(Clone, Copy)]
+pub(super) struct Tools {
+    pub pool: vk::QueryPool,
+    /// An event that the queue has set; without one, gaps do not drain.
+    pub event: Option<vk::Event>,
+}
+
 impl Step {
     /// A gap drains the GPU, keeps it idle by writing its timestamps one after another, and holds
-    /// back what follows until they are done.
+    /// back what follows until they are done. Each timestamp takes `width` queries.
     #[inline(always)]
-    pub fn of(mark: Mark) -> impl Iterator<Item = Step> {
+    pub fn of(mark: Mark, width: u32) -> impl Iterator<Item = Step> {
         let drain = mark.is_gap().then_some(Step::Drain);
-        drain.into_iter().chain((mark.first..=mark.last).map(Step::Timestamp)).chain(drain)
+        let timestamps = (mark.first..mark.last + 1).step_by(width as usize).map(Step::Timestamp);
+        drain.into_iter().chain(timestamps).chain(drain)
     }
 
     /// # Safety
-    /// `commands` must be recording: for a drain outside a render pass, and for a timestamp with
-    /// its query reset and not yet written.
+    /// `commands` must be recording, and a timestamp's query reset and not yet written.
     #[inline(always)]
-    pub unsafe fn record(
-        self,
-        device: &ash::Device,
-        commands: vk::CommandBuffer,
-        pool: vk::QueryPool,
-    ) {
+    pub unsafe fn record(self, device: &ash::Device, commands: vk::CommandBuffer, tools: Tools) {
         use vk::PipelineStageFlags as Stage;
         // SAFETY: passed on to the caller.
         unsafe {
-            match self {
-                Step::Drain => {
+            match (self, tools.event) {
+                // Unlike a barrier, this is allowed inside a render pass. Vulkan does not promise
+                // that it drains; NVIDIA's driver does, and `nvperf selftest` checks it.
+                (Step::Drain, Some(event)) => {
                     let all = Stage::ALL_COMMANDS;
-                    device.cmd_pipeline_barrier(commands, all, all, <_>::default(), &[], &[], &[])
+                    device.cmd_wait_events(commands, &[event], all, all, &[], &[], &[])
                 }
-                Step::Timestamp(query) => {
-                    device.cmd_write_timestamp(commands, Stage::BOTTOM_OF_PIPE, pool, query)
+                (Step::Drain, None) => {}
+                (Step::Timestamp(query), _) => {
+                    device.cmd_write_timestamp(commands, Stage::BOTTOM_OF_PIPE, tools.pool, query)
                 }
             }
         }
@@ -83,14 +90,14 @@ impl QueryLog {
     #[inline]
     pub unsafe fn push(&self, writer: &mut Writer, target: Target, name: &str) -> u32 {
         // SAFETY: passed on to the caller.
-        let Some(mark) = (unsafe { self.mark(writer, target, self.push_limit) }) else {
+        let Some(mark) = (unsafe { self.mark(writer, target, false) }) else {
             writer.log.dropped += 1;
             return NONE;
         };
         let log = &mut writer.log;
         log.names.push_str(truncated(name, MAX_NAME_BYTES));
-        let (name_end, in_render_pass) = (log.names.len() as u32, target.views > 0);
-        log.events.push(Event::Push { mark, name_end, in_render_pass });
+        let (name_end, views) = (log.names.len() as u32, target.views as u8);
+        log.events.push(Event::Push { mark, name_end, views });
         if let Some(sdk) = self.native(writer) {
             // SAFETY: passed on to the caller.
             unsafe { writer.markers.push(sdk, target.commands, &mut writer.log, mark.first, name) };
@@ -109,34 +116,80 @@ impl QueryLog {
             if let Some(sdk) = self.native(writer) {
                 writer.markers.pop(sdk, target.commands, &mut writer.log, id);
             }
-            let mark = self.mark(writer, target, self.timestamps.len).unwrap_or(Mark::NONE);
-            writer.log.events.push(Event::Pop { id, mark });
+            let mark = self.mark(writer, target, true).unwrap_or(Mark::NONE);
+            writer.log.events.push(Event::Pop { id, mark, in_render_pass: target.views > 0 });
         }
     }
 
     #[inline]
     fn native(&self, writer: &Writer) -> Option<&Sdk> {
-        self.instrumentation.native.as_ref().filter(|_| writer.log.queue != Some(Queue::Other))
+        self.instrumentation.native.as_ref().filter(|_| writer.queue.is_none())
     }
 
     #[inline(always)]
-    unsafe fn mark(&self, writer: &mut Writer, target: Target, limit: u32) -> Option<Mark> {
-        let gap = if target.views == 0 { self.instrumentation.gap_timestamps } else { 0 };
-        let (width, lazy) = (target.views.max(1), self.gpu().facts.has_lazy_timestamps());
-        let first = self.take_queries(writer, (width << u32::from(lazy)) + gap, limit)?;
-        let mark = Mark { first, last: first + gap };
+    unsafe fn mark(&self, writer: &mut Writer, target: Target, is_pop: bool) -> Option<Mark> {
+        if writer.queue.is_some() {
+            // SAFETY: passed on to the caller.
+            return unsafe { self.mark_other_queue(writer, target, is_pop) };
+        }
+        let (gap, event) = (self.instrumentation.gap_timestamps, self.event.as_deref().copied());
+        let limit = if is_pop { self.timestamps.len } else { self.push_limit };
+        let first = self.take_queries(writer, self.queries_of(target, gap), limit)?;
+        let tools = Tools { pool: *self.timestamps.handle, event };
         // SAFETY: the caller vouches for the target; the queries are reset, and were taken for this.
+        Some(unsafe { self.record_mark(target, tools, first, gap) })
+    }
+
+    #[cold]
+    unsafe fn mark_other_queue(
+        &self,
+        writer: &mut Writer,
+        target: Target,
+        is_pop: bool,
+    ) -> Option<Mark> {
+        let queue = writer.queue.as_ref()?;
+        let event = queue.event.as_deref().copied();
+        // With no wait, what follows a gap can start before its last timestamps.
+        let gap = self.instrumentation.gap_timestamps << u32::from(event.is_none());
+        let pool = self.other.as_deref().filter(|_| queue.has_timestamps);
+        let take = |pool: &QueryPool| {
+            pool.take(
+                self.queries_of(target, gap),
+                if is_pop { pool.len } else { pool.len / 8 * 7 },
+            )
+        };
+        let Some((pool, first)) = pool.and_then(|pool| Some((*pool.handle, take(pool)?))) else {
+            // It still needs an id, so it takes a query that it leaves unwritten.
+            let limit = if is_pop { self.timestamps.len } else { self.push_limit };
+            return self.take_queries(writer, 1, limit).map(|first| Mark { first, last: first });
+        };
+        // SAFETY: as in `mark`.
+        let mark = unsafe { self.record_mark(target, Tools { pool, event }, first, gap) };
+        Some(Mark { first: FIRST_OTHER_QUERY + mark.first, last: FIRST_OTHER_QUERY + mark.last })
+    }
+
+    /// How many queries a boundary takes. With multiview, a timestamp takes one for each view.
+    #[inline(always)]
+    fn queries_of(&self, target: Target, gap: u32) -> u32 {
+        target.views.max(1) * (gap + 1 + u32::from(self.gpu().facts.has_lazy_timestamps()))
+    }
+
+    #[inline(always)]
+    unsafe fn record_mark(&self, target: Target, tools: Tools, first: u32, gap: u32) -> Mark {
+        let width = target.views.max(1);
+        let mark = Mark { first, last: first + gap * width };
+        // SAFETY: passed on to the caller.
         let record = |step: Step| unsafe {
-            step.record(self.gpu().recording_device(), target.commands, *self.timestamps.handle)
+            step.record(self.gpu().recording_device(), target.commands, tools)
         };
         match gap {
-            // Another queue could run before the reset does.
-            _ if writer.log.queue == Some(Queue::Other) => {}
-            0 if lazy => [first, first + width].map(Step::Timestamp).into_iter().for_each(record),
+            0 if self.gpu().facts.has_lazy_timestamps() => {
+                [first, first + width].map(Step::Timestamp).into_iter().for_each(record)
+            }
             0 => record(Step::Timestamp(first)),
-            _ => Step::of(mark).for_each(record),
+            _ => Step::of(mark, width).for_each(record),
         }
-        Some(mark)
+        mark
     }
 
     /// Begins the pipeline statistics of the range pushed last, if it is to get any.
@@ -145,7 +198,7 @@ impl QueryLog {
     /// Vulkan must allow the query here, and at its [end](Self::end_statistics).
     pub unsafe fn begin_statistics(&self, writer: &mut Writer, target: Target) -> Option<u32> {
         let pool = self.statistics.as_ref().filter(|_| self.instrumentation.statistics)?;
-        if writer.statistics_open || writer.log.queue == Some(Queue::Other) {
+        if writer.statistics_open || writer.queue.is_some() {
             return None;
         }
         let count = target.views.max(1);

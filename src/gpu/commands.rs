@@ -16,7 +16,11 @@ pub(crate) struct CommandPool {
 
 impl CommandPool {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        let info = vk::CommandPoolCreateInfo::default().queue_family_index(gpu.facts.family);
+        Self::of_family(gpu, gpu.facts.family)
+    }
+
+    pub(super) fn of_family(gpu: &Arc<Gpu>, family: u32) -> Result<Self> {
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
         // SAFETY: the device is alive.
         let create = |device: &ash::Device| unsafe { device.create_command_pool(&info, None) };
         let pool = gpu.create("vkCreateCommandPool", Object::Commands, create)?;

@@ -9,8 +9,9 @@ use ash::vk;
 
 use super::objects::Objects;
 use crate::metrics::range_profiler::QueueHandles;
+use crate::sdk::physical::NVIDIA;
 use crate::sdk::requirements::Features;
-use crate::timeline::Clock;
+use crate::timeline::{Clock, Queue};
 use crate::{Error, Result};
 
 const DEFAULT_MAX_RANGES: u32 = 16_384;
@@ -39,9 +40,21 @@ impl Handles {
     /// # Safety
     /// The caller must have the queue to itself, and the command buffers must be executable.
     pub unsafe fn submit(&self, commands: &[vk::CommandBuffer], fence: vk::Fence) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe { self.submit_to(self.queue, commands, fence) }
+    }
+
+    /// # Safety
+    /// As for [`submit`](Self::submit), with this queue of the device.
+    pub(super) unsafe fn submit_to(
+        &self,
+        queue: vk::Queue,
+        commands: &[vk::CommandBuffer],
+        fence: vk::Fence,
+    ) -> Result<()> {
         let submit = vk::SubmitInfo::default().command_buffers(commands);
         // SAFETY: passed on to the caller.
-        unsafe { self.device.queue_submit(self.queue, &[submit], fence) }
+        unsafe { self.device.queue_submit(queue, &[submit], fence) }
             .map_err(Error::vulkan("vkQueueSubmit"))
     }
 
@@ -61,7 +74,7 @@ pub(crate) struct Facts {
     pub properties: vk::PhysicalDeviceProperties,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub family: u32,
-    pub family_properties: vk::QueueFamilyProperties,
+    pub(super) families: Vec<vk::QueueFamilyProperties>,
     pub features: Features,
     pub max_ranges: u32,
 }
@@ -73,12 +86,11 @@ impl Facts {
         let Handles { instance, physical, .. } = handles;
         // SAFETY: passed on to the caller.
         unsafe {
-            let families = instance.get_physical_device_queue_family_properties(*physical);
             Self {
                 properties: instance.get_physical_device_properties(*physical),
                 memory: instance.get_physical_device_memory_properties(*physical),
                 family,
-                family_properties: families.get(family as usize).copied().unwrap_or_default(),
+                families: instance.get_physical_device_queue_family_properties(*physical),
                 features: Features::default(),
                 max_ranges: DEFAULT_MAX_RANGES,
             }
@@ -91,9 +103,26 @@ impl Facts {
         self.properties.vendor_id == vk::VendorId::MESA.as_raw() as u32
     }
 
+    pub fn is_nvidia(&self) -> bool {
+        self.properties.vendor_id == NVIDIA
+    }
+
+    pub fn family_properties(&self) -> vk::QueueFamilyProperties {
+        self.families.get(self.family as usize).copied().unwrap_or_default()
+    }
+
+    /// The profiler's own queue.
+    pub fn queue(&self) -> Queue {
+        let graphics = self.family_properties().queue_flags.contains(vk::QueueFlags::GRAPHICS);
+        Queue { number: 0, name: None, graphics, drains: true }
+    }
+
     pub(super) fn clock(&self) -> Clock {
-        let tick_ns = self.properties.limits.timestamp_period.into();
-        Clock { tick_ns, valid_bits: self.family_properties.timestamp_valid_bits }
+        Clock {
+            tick_ns: self.properties.limits.timestamp_period.into(),
+            valid_bits: self.family_properties().timestamp_valid_bits,
+            additive: self.is_nvidia(),
+        }
     }
 
     /// The size of the largest heap on the device.

@@ -8,7 +8,8 @@ use std::time::Duration;
 use ash::prelude::VkResult;
 use ash::vk;
 
-use super::Gpu;
+use super::other_pool::Parked;
+use super::{Gpu, Handles};
 use crate::sync::lock;
 use crate::{Error, Result};
 
@@ -17,6 +18,9 @@ pub(super) struct Objects {
     owned: AtomicUsize,
     /// Those that were dropped after the device was closed.
     retired: Mutex<Vec<Object>>,
+    pub parked: Mutex<Vec<Parked>>,
+    /// The queues beside the profiler's own that a shutdown must drain, and whether each can draw.
+    pub other_queues: Mutex<Vec<(vk::Queue, bool)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -24,6 +28,7 @@ pub(super) enum Object {
     Queries(vk::QueryPool),
     Commands(vk::CommandPool),
     Fence(vk::Fence),
+    Event(vk::Event),
     Buffer(vk::Buffer),
     Memory(vk::DeviceMemory),
 }
@@ -38,6 +43,7 @@ impl Object {
                 Object::Queries(pool) => device.destroy_query_pool(pool, None),
                 Object::Commands(pool) => device.destroy_command_pool(pool, None),
                 Object::Fence(fence) => device.destroy_fence(fence, None),
+                Object::Event(event) => device.destroy_event(event, None),
                 Object::Buffer(buffer) => device.destroy_buffer(buffer, None),
                 Object::Memory(memory) => device.free_memory(memory, None),
             }
@@ -81,6 +87,17 @@ impl Owned<vk::Fence> {
     }
 }
 
+impl Owned<vk::Event> {
+    /// # Safety
+    /// `commands` must be recording, outside a render pass.
+    pub(super) unsafe fn record_set(&self, commands: vk::CommandBuffer) -> Result<()> {
+        let all = vk::PipelineStageFlags::ALL_COMMANDS;
+        // SAFETY: passed on to the caller.
+        unsafe { self.gpu.guard()?.device.cmd_set_event(commands, self.handle, all) };
+        Ok(())
+    }
+}
+
 impl<H> Drop for Owned<H> {
     fn drop(&mut self) {
         match self.gpu.guard() {
@@ -109,41 +126,68 @@ impl Gpu {
         self.create("vkCreateFence", Object::Fence, create_fence)
     }
 
-    /// Destroys the objects that have no owner, once the queue has drained. If it does not in
-    /// time they are leaked, as are those that still have one.
+    pub(super) fn event(self: &Arc<Self>) -> Result<Owned<vk::Event>> {
+        // SAFETY: the device is alive.
+        let create = |device: &ash::Device| unsafe { device.create_event(&<_>::default(), None) };
+        self.create("vkCreateEvent", Object::Event, create)
+    }
+
+    /// Destroys the objects that have no owner, once the queues have drained. If they do not in
+    /// time the objects are leaked, as are those that still have one.
     ///
     /// # Safety
-    /// As for [`reclaim`](Self::reclaim), and the caller must have the queue to itself.
+    /// As for [`reclaim`](Self::reclaim), and the caller must have the queues to itself.
     pub unsafe fn destroy_objects(&self, limit: Duration) -> Result<()> {
         // SAFETY: passed on to the caller.
         let handles = unsafe { self.reclaim(limit) }?;
+        let mut parked = std::mem::take(&mut *lock(&self.objects.parked));
+        if !parked.is_empty() || !lock(&self.objects.retired).is_empty() {
+            let others = std::mem::take(&mut *lock(&self.objects.other_queues));
+            // SAFETY: passed on to the caller.
+            let drain = |queue| unsafe { drain(handles, queue, limit) };
+            others
+                .into_iter()
+                .map(|(queue, _)| queue)
+                .chain([handles.queue])
+                .try_for_each(drain)?;
+        }
+        // SAFETY: the device is alive.
+        parked.retain_mut(|pool| !unsafe { pool.is_free(&handles.device) });
         if let leaked @ 1.. = self.objects.owned.load(Ordering::Relaxed) {
             log::warn!(
                 "leaked {leaked} Vulkan objects that command buffers may still use. To free them, \
-                 end each Frame and drop each Reusable before the profiler is shut down"
+                 end each Frame, drop each Reusable and let other queues finish before the \
+                 profiler is shut down"
             );
         }
-        let objects = std::mem::take(&mut *lock(&self.objects.retired));
-        if objects.is_empty() {
-            return Ok(());
-        }
-        let fence = create_fence(&handles.device).map_err(Error::vulkan("vkCreateFence"))?;
-        // SAFETY: passed on to the caller.
-        match unsafe { handles.submit(&[], fence) }.and_then(|()| handles.wait(fence, limit)) {
-            Ok(true) => {}
-            Err(Error::Vulkan { result, .. }) if result.is_device_lost() => {}
-            Ok(false) => {
-                let what = "the queue to drain, and leaked the profiler's objects";
-                return Err(Error::Timeout { what });
-            }
-            Err(error) => return Err(error),
-        }
-        for object in objects.into_iter().chain([Object::Fence(fence)]) {
-            // SAFETY: the queue has drained, or the device is lost.
+        for object in std::mem::take(&mut *lock(&self.objects.retired)) {
+            // SAFETY: the queues have drained, or the device is lost.
             unsafe { object.destroy(&handles.device) };
         }
         Ok(())
     }
+}
+
+/// Waits for all that was submitted to a queue, or for the loss of the device.
+///
+/// # Safety
+/// The caller must have the queue to itself.
+unsafe fn drain(handles: &Handles, queue: vk::Queue, limit: Duration) -> Result<()> {
+    let fence = create_fence(&handles.device).map_err(Error::vulkan("vkCreateFence"))?;
+    // SAFETY: passed on to the caller.
+    match unsafe { handles.submit_to(queue, &[], fence) }.and_then(|()| handles.wait(fence, limit))
+    {
+        Ok(true) => {}
+        Err(Error::Vulkan { result, .. }) if result.is_device_lost() => {}
+        Ok(false) => {
+            let what = "the queue to drain, and leaked the profiler's objects";
+            return Err(Error::Timeout { what });
+        }
+        Err(error) => return Err(error),
+    }
+    // SAFETY: nothing is left to signal it.
+    unsafe { Object::Fence(fence).destroy(&handles.device) };
+    Ok(())
 }
 
 fn create_fence(device: &ash::Device) -> VkResult<vk::Fence> {

@@ -7,12 +7,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ash::vk;
 
 use super::markers::Markers;
+use super::other_pool::OtherPool;
 use super::query_pool::QueryPool;
-use super::{Gpu, Instrumentation};
+use super::{Gpu, Instrumentation, OtherQueue, Owned};
 use crate::Result;
 use crate::capture::MAX_DEPTH;
 use crate::sync::lock;
-use crate::timeline::{Log, Queue};
+use crate::timeline::Log;
 
 /// Threads take queries in blocks of up to this many, so that they seldom meet.
 const LARGEST_BLOCK: u32 = 256;
@@ -23,6 +24,8 @@ const LARGEST_BLOCK: u32 = 256;
 #[repr(align(128))]
 pub(crate) struct Writer {
     pub log: Log,
+    /// `None` for the profiler's own.
+    pub queue: Option<Arc<OtherQueue>>,
     /// Queries reserved for this writer and not yet used.
     block: std::ops::Range<u32>,
     block_size: u32,
@@ -44,6 +47,10 @@ pub(crate) struct QueryLog {
     pub instrumentation: Instrumentation,
     pub(super) timestamps: QueryPool,
     pub(super) statistics: Option<QueryPool>,
+    /// What gaps wait for, if there are any.
+    pub(super) event: Option<Owned<vk::Event>>,
+    /// Without this, the ranges of other queues are listed and not measured.
+    pub(super) other: Option<OtherPool>,
     /// Where pushes stop. Pops may go on, so that open ranges end.
     pub(super) push_limit: u32,
     writers: Mutex<Writers>,
@@ -63,9 +70,18 @@ impl QueryLog {
     pub fn new(gpu: &Arc<Gpu>, instrumentation: Instrumentation, max_ranges: u32) -> Result<Self> {
         let timestamps =
             QueryPool::timestamps(gpu, query_limits(gpu, &instrumentation, max_ranges).1)?;
-        let (serial, blank, statistics, push_limit, writers) = Default::default();
-        Self { serial, instrumentation: blank, timestamps, statistics, push_limit, writers }
-            .reused(instrumentation, max_ranges)
+        let (serial, blank, statistics, event, other, push_limit, writers) = Default::default();
+        let empty = Self {
+            serial,
+            instrumentation: blank,
+            timestamps,
+            statistics,
+            event,
+            other,
+            push_limit,
+            writers,
+        };
+        empty.reused(instrumentation, max_ranges)
     }
 
     /// Like [`new`](Self::new), with this one's objects and memory. The GPU must be done with it.
@@ -83,6 +99,9 @@ impl QueryLog {
         } else if instrumentation.statistics {
             self.statistics = Some(QueryPool::statistics(&gpu, gpu.facts.max_ranges)?);
         }
+        if instrumentation.gap_timestamps > 0 && self.event.is_none() {
+            self.event = Some(gpu.event()?);
+        }
         self.writers.get_mut().unwrap_or_else(PoisonError::into_inner).in_use = 0;
         let serial = SERIAL.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1;
         Ok(Self { serial, instrumentation, push_limit, ..self })
@@ -93,12 +112,18 @@ impl QueryLog {
         self.timestamps.handle.gpu()
     }
 
+    /// Resets the queries, and sets the event.
+    ///
     /// # Safety
     /// `commands` must be recording, outside a render pass.
     pub(super) unsafe fn record_reset(&self, commands: vk::CommandBuffer) -> Result<()> {
         let mut pools = std::iter::once(&self.timestamps).chain(&self.statistics);
+        let event = self.event.as_ref().filter(|_| self.instrumentation.gap_timestamps > 0);
         // SAFETY: passed on to the caller.
-        pools.try_for_each(|pool| unsafe { pool.record_reset(commands) })
+        unsafe {
+            pools.try_for_each(|pool| pool.record_reset(commands))?;
+            event.map_or(Ok(()), |event| event.record_set(commands))
+        }
     }
 
     /// Notes that the commands of [`record_reset`](Self::record_reset) were submitted.
@@ -108,7 +133,7 @@ impl QueryLog {
     }
 
     /// A writer for the calling thread alone.
-    pub fn writer(&self, parent: Option<u32>, queue: Option<Queue>) -> &RefCell<Writer> {
+    pub fn writer(&self, parent: Option<u32>, queue: Option<Arc<OtherQueue>>) -> &RefCell<Writer> {
         let mut writers = lock(&self.writers);
         let index = writers.in_use;
         writers.in_use += 1;
@@ -119,7 +144,8 @@ impl QueryLog {
         writer.log.clear();
         writer.markers.clear();
         (writer.block, writer.block_size, writer.statistics_open) = (0..0, 0, false);
-        (writer.log.parent, writer.log.queue) = (parent, queue);
+        (writer.log.parent, writer.log.queue) = (parent, queue.as_ref().map(|it| it.about.clone()));
+        writer.queue = queue;
         // SAFETY: the box stays where it is, and is not touched again while `self` is borrowed.
         unsafe { &*std::ptr::from_ref(&*writers.all[index]) }
     }

@@ -37,7 +37,7 @@ impl QueryPool {
 
     /// A pool for those statistics that the queue can count.
     pub fn statistics(gpu: &Arc<Gpu>, len: u32) -> Result<Self> {
-        let queue = gpu.facts.family_properties.queue_flags;
+        let queue = gpu.facts.family_properties().queue_flags;
         let countable = |&flag: &Statistic| match flag {
             Statistic::COMPUTE_SHADER_INVOCATIONS => queue.contains(vk::QueueFlags::COMPUTE),
             _ => queue.contains(vk::QueueFlags::GRAPHICS),
@@ -97,15 +97,24 @@ impl QueryPool {
 
     /// Each used query's ticks, and whether it was written.
     pub fn read_timestamps(&self) -> Result<Vec<[u64; 2]>> {
+        // SAFETY: the guard keeps the device alive.
+        unsafe { self.read_timestamps_on(&self.handle.gpu().guard()?.device) }
+    }
+
+    /// # Safety
+    /// The device must be alive, and its own.
+    pub unsafe fn read_timestamps_on(&self, device: &ash::Device) -> Result<Vec<[u64; 2]>> {
         let mut results = vec![[0; 2]; self.used() as usize];
-        self.read(results.as_flattened_mut(), 2).map(|()| results)
+        // SAFETY: passed on to the caller.
+        unsafe { self.read(device, results.as_flattened_mut(), 2) }.map(|()| results)
     }
 
     /// Each used query's counts.
     pub fn read_statistics(&self) -> Result<Vec<Statistics>> {
         let counted = self.statistics.as_raw().count_ones() as usize;
         let mut results = vec![0; self.used() as usize * (counted + 1)];
-        self.read(&mut results, counted + 1)?;
+        // SAFETY: the guard keeps the device alive.
+        unsafe { self.read(&self.handle.gpu().guard()?.device, &mut results, counted + 1) }?;
         let spread = |row: &[u64]| {
             let mut counts = row.iter().copied().filter(|_| row[counted] != 0);
             STATISTIC_FLAGS.map(|flag| self.statistics.contains(flag).then(|| counts.next())?)
@@ -114,13 +123,12 @@ impl QueryPool {
     }
 
     /// The last word of each query says whether it was written.
-    fn read(&self, into: &mut [u64], stride: usize) -> Result<()> {
+    unsafe fn read(&self, device: &ash::Device, into: &mut [u64], stride: usize) -> Result<()> {
         if into.is_empty() {
             return Ok(());
         }
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
-        let device = &self.handle.gpu().guard()?.device;
-        // SAFETY: the queries were reset, and `into` has the size given.
+        // SAFETY: the caller vouches for the device, the queries were reset, and `into` has the size given.
         let result = unsafe {
             (device.fp_v1_0().get_query_pool_results)(
                 device.handle(),

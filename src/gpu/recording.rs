@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::buffer::HostBuffer;
 use super::{Instrumentation, QueryLog};
-use crate::timeline::{Log, Queue};
+use crate::timeline::{FIRST_OTHER_QUERY, Log, Queue};
 
 /// The ranges that were recorded into some command buffers, and the queries that those write. It
 /// belongs to no frame or thread, and must be kept for as long as they can run.
@@ -19,13 +19,18 @@ pub(crate) struct Recording {
 /// whether it did, and may be listed in any case.
 pub(crate) struct Run {
     pub recording: Arc<Recording>,
-    pub queue: Queue,
+    /// `None` for the profiler's own.
+    pub queue: Option<Queue>,
 }
 
 impl QueryLog {
     /// Ends a recording that runs at most once.
     pub fn finish(mut self) -> Recording {
-        let logs = self.logs().map(std::mem::take).collect();
+        let logs: Vec<Log> = self.logs().map(std::mem::take).collect();
+        if let Some(pool) = &mut self.other {
+            let marks = logs.iter().filter(|log| log.queue.is_some()).flat_map(Log::marks);
+            pool.expect(marks.filter_map(|(mark, _)| mark.last.checked_sub(FIRST_OTHER_QUERY)));
+        }
         Recording { queries: self, logs, results: None }
     }
 }
@@ -33,6 +38,10 @@ impl QueryLog {
 impl Recording {
     pub(super) fn instrumentation(&self) -> &Instrumentation {
         &self.queries.instrumentation
+    }
+
+    pub(super) fn uses_other_queues(&self) -> bool {
+        self.logs.iter().any(|log| log.queue.is_some())
     }
 
     /// Gives the logs' memory back, so that later pushes need not allocate.

@@ -45,12 +45,14 @@ impl Repeatable {
         let recording = queries.finish();
         let (pool, buffer) = (&recording.queries.timestamps, *results.buffer);
         // NVIDIA's driver copies nothing without the wait, and waiting for a query that is never
-        // written would hang, so only written ones are copied.
+        // written would hang, so only the ends of each boundary are copied.
         let written: Vec<u32> = recording
             .logs
             .iter()
             .flat_map(Log::marks)
-            .flat_map(|mark| mark.first..=mark.last)
+            .flat_map(|(mark, _)| {
+                [mark.first].into_iter().chain(mark.is_gap().then_some(mark.last))
+            })
             .collect();
         let flags = vk::QueryResultFlags::TYPE_64
             | vk::QueryResultFlags::WITH_AVAILABILITY

@@ -4,7 +4,8 @@ use std::ffi::CString;
 use std::sync::Arc;
 
 use super::prefix::prefix_for;
-use super::{MetricRequest, MetricsEvaluator, Origin, RawMetricsConfig};
+use super::raw_config::CounterSet;
+use super::{MetricRequest, MetricsEvaluator, Origin, RawCounter, RawMetricsConfig};
 use crate::sdk::AlignedBytes;
 use crate::{Engine, Error, Result, sys};
 
@@ -158,6 +159,28 @@ impl MetricsConfig {
     /// The chip that it is for.
     pub fn chip(&self) -> &str {
         self.0.origin.chip()
+    }
+
+    /// A config for each image of one pass. All have room for `counters`, and name no metric.
+    pub(super) fn with_one_layout<'a>(
+        evaluator: &MetricsEvaluator,
+        images: impl Iterator<Item = Result<AlignedBytes>>,
+        counters: impl Iterator<Item = &'a RawCounter>,
+    ) -> Result<Vec<Self>> {
+        let (origin, mut layout) = (&evaluator.origin, CounterSet::default());
+        layout.extend(counters.map(|counter| counter.name.clone()).collect());
+        let prefix = prefix_for(origin, &layout.names, true)?;
+        let config = |image| Compiled {
+            counters: layout.names.clone(),
+            keeps_instances: true,
+            origin: origin.clone(),
+            image,
+            prefix: prefix.clone(),
+            passes: 1,
+            metrics: Vec::new(),
+            raw_requests: Vec::new(),
+        };
+        images.map(|image| Ok(Self(Arc::new(config(image?))))).collect()
     }
 
     /// The same, with each counter totalled over the chip as it is decoded. Its samples are a

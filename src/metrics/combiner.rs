@@ -62,18 +62,17 @@ impl Combiner {
         &self.sums
     }
 
-    /// Adds `weight` times entry `index` of `source`, or of the sums themselves, to `slot`.
+    /// Adds `weight` times entry `index` of `source` to `slot`.
     /// Each instance's count is rounded down. With `replace`, the counters of the source's pass
     /// are overwritten instead.
     pub fn add(
         &mut self,
         slot: usize,
-        source: Option<&CounterData>,
+        source: &CounterData,
         index: usize,
         weight: f64,
         replace: bool,
     ) -> Result<()> {
-        let source = source.unwrap_or(&self.sums);
         self.sums.config.origin().check("the samples", source.config.origin())?;
         self.sums.check_index(slot)?;
         source.check_index(index)?;

@@ -5,7 +5,7 @@ use std::ffi::{CStr, CString};
 use std::fmt;
 use std::ptr::{null, null_mut};
 
-use super::{CounterData, MetricsConfig, Origin};
+use super::{CounterData, Origin};
 use crate::capture::{Quality, Value};
 use crate::error::log_failure;
 use crate::sdk::{AlignedBytes, call};
@@ -177,8 +177,8 @@ impl MetricsEvaluator {
             .collect())
     }
 
-    /// The value of each of the data's [`MetricsConfig::metrics`] in one sample. A metric whose
-    /// counters belong to another pass is missing.
+    /// The value of each of the data's [metrics](super::MetricsConfig::metrics) in one sample. One
+    /// whose counters belong to another pass is missing.
     #[doc(alias = "NVPW_MetricsEvaluator_EvaluateToGpuValues")]
     pub fn evaluate(&self, data: &CounterData, index: usize) -> Result<Vec<Value>> {
         let mut numbers = vec![0.0; data.config.metrics().len()];
@@ -193,10 +193,20 @@ impl MetricsEvaluator {
         index: usize,
         numbers: &mut [f64],
     ) -> Result<()> {
-        let config: &MetricsConfig = &data.config;
-        self.origin.check("the counter data", config.origin())?;
+        self.evaluate_raw(data, index, data.config.raw_requests(), numbers)
+    }
+
+    /// `requests` must be for the data's chip and library.
+    pub(super) fn evaluate_raw(
+        &self,
+        data: &CounterData,
+        index: usize,
+        requests: &[sys::NVPW_MetricEvalRequest],
+        numbers: &mut [f64],
+    ) -> Result<()> {
+        self.origin.check("the counter data", data.config.origin())?;
         data.check_index(index)?;
-        let requests = &config.raw_requests()[..numbers.len()];
+        let requests = &requests[..numbers.len()];
         let (sdk, image) = (&self.origin.sdk, &data.image);
         // SAFETY: a `CounterData` is a whole image of this chip and library, the index is in
         // bounds, and there is one number for each request.

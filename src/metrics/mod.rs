@@ -25,7 +25,10 @@ mod raw_config;
 mod request;
 pub(crate) mod sampler;
 mod scaling;
+mod schedule;
 mod scheduler;
+mod set;
+mod witnesses;
 
 use std::ffi::CString;
 use std::fmt;
@@ -35,11 +38,17 @@ pub use catalogue::{MetricInfo, MetricKind};
 pub use counter_data::CounterData;
 pub use evaluator::{MetricRequest, MetricsEvaluator, RawCounter};
 pub use plan::Plan;
+pub(crate) use plan::{L2_TRAFFIC, is_l2_ratio};
 pub use prefix::CounterDataBuilder;
 pub use presets::{MetricListError, Preset, UnknownPreset, read_metric_list};
 pub use raw_config::RawMetricsConfig;
 pub use request::Request;
 pub(crate) use scaling::Scaling;
+#[cfg(test)]
+pub(crate) use schedule::Selection;
+pub(crate) use schedule::{Needs, PassPlan};
+pub(crate) use set::MetricSet;
+pub(crate) use witnesses::{Watch, Witness};
 
 use crate::{Error, Result, Sdk};
 

@@ -1,13 +1,16 @@
 //! Resolving a request for one chip and engine.
 
 use super::presets::Entry;
-use super::{MetricRequest, MetricsConfig, MetricsConfigBuilder, MetricsEvaluator, Request};
+use super::schedule::{Needs, Packer, Schedule};
+use super::{
+    MetricRequest, MetricsConfig, MetricsConfigBuilder, MetricsEvaluator, Request, Scaling,
+};
 use crate::capture::{Column, Skipped};
 use crate::sdk::AlignedBytes;
 use crate::{Engine, Error, Result, Sdk};
 
-/// Shows whether anything ran when nothing should have.
-const ACTIVITY: &str = "sm__cycles_active.avg.pct_of_peak_sustained_elapsed";
+/// Shows how much of the traffic behind one of L2's ratios is the profiler's own.
+pub(crate) const L2_TRAFFIC: &str = "lts__t_sectors.sum";
 
 /// What a request comes to on one chip and engine.
 #[derive(Clone, Debug, Default)]
@@ -19,10 +22,10 @@ pub struct Plan {
     pub columns: Vec<Column>,
     /// Those that will not.
     pub skipped: Vec<Skipped>,
-    /// Its first metrics are the columns.
+    /// The columns, in the library's own schedule.
     pub(crate) config: Option<MetricsConfig>,
-    /// Which of the config's metrics is [`ACTIVITY`], if it came for free.
-    pub(crate) activity: Option<usize>,
+    /// For the sampled engine. Its metrics are the columns, then [`L2_TRAFFIC`] if they need it.
+    pub(crate) schedule: Schedule,
 }
 
 impl Plan {
@@ -34,7 +37,7 @@ impl Plan {
         let evaluator = MetricsEvaluator::new(sdk, chip)?;
         match engine {
             Engine::Timing => Ok(Self::timing(request)),
-            _ => Self::counters(&evaluator, engine, None, request),
+            _ => Self::counters(&evaluator, engine, None, request, request.needs()),
         }
     }
 
@@ -53,6 +56,7 @@ impl Plan {
         engine: Engine,
         availability: Option<&AlignedBytes>,
         request: &Request,
+        needs: Needs,
     ) -> Result<Self> {
         let planner = Planner { evaluator, engine, availability };
         let mut plan = Self::default();
@@ -88,22 +92,29 @@ impl Plan {
                 description: about.map_or_else(|| evaluator.description(metric), Ok)?,
             });
         }
-        let mut config = planner.build(&chosen)?;
-        plan.activity = plan.columns.iter().position(|column| column.source.ends_with(ACTIVITY));
-        if let (Engine::Sampled, None, Some(activity)) =
-            (engine, plan.activity, evaluator.parse(ACTIVITY)?)
-        {
-            chosen.push((ACTIVITY, activity));
-            match planner.build(&chosen) {
-                Ok(watched) if watched.passes() == config.passes() => {
-                    (config, plan.activity) = (watched, Some(plan.columns.len()));
-                }
-                Ok(_) | Err(Error::Unschedulable { .. }) => {}
-                Err(error) => return Err(error),
+        let config = planner.build(&chosen)?;
+        plan.passes = config.passes();
+        if engine == Engine::Sampled {
+            let sources = || plan.columns.iter().map(|column| column.source.as_str());
+            if sources().any(is_l2_ratio) && !sources().any(|source| source == L2_TRAFFIC) {
+                let traffic =
+                    Entry { name: L2_TRAFFIC, unit: "", about: "", candidates: &[L2_TRAFFIC] };
+                // Without it those ratios are never exact, which is better than another pass.
+                let _ = planner.choose(&traffic, Some(config.passes()), &mut chosen)?;
             }
+            let metrics: Vec<_> = chosen.into_iter().map(|(_, metric)| metric).collect();
+            plan.schedule = Packer { evaluator, availability }.schedule(&metrics, needs)?;
+            plan.passes = plan.schedule.passes.len();
         }
-        Ok(Self { passes: config.passes(), config: Some(config), ..plan })
+        Ok(Self { config: Some(config), ..plan })
     }
+}
+
+/// Whether a metric is a quotient of two of L2's counts, such as its hit rate.
+pub(crate) fn is_l2_ratio(name: &str) -> bool {
+    name.contains("lts__")
+        && !name.contains("cycles_elapsed")
+        && Scaling::of(name) == Scaling::Fixed
 }
 
 /// A metric and the name that it was asked for by.

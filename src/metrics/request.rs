@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Preset;
+use super::{Needs, Preset};
 use crate::Engine;
 
 /// What to measure, and how. A [`Preset`] converts into one.
@@ -21,6 +21,8 @@ pub struct Request {
     pub(crate) repeats: u32,
     pub(crate) pipeline_statistics: bool,
     pub(crate) live_interval: Duration,
+    /// How long that frame can take, if there is to be only one.
+    pub(crate) single_frame: Option<Duration>,
 }
 
 impl Request {
@@ -33,6 +35,7 @@ impl Request {
             repeats: 1,
             pipeline_statistics: false,
             live_interval: Duration::from_micros(100),
+            single_frame: None,
         }
     }
 
@@ -74,6 +77,23 @@ impl Request {
     pub fn live_interval(mut self, interval: Duration) -> Self {
         self.live_interval = interval.clamp(Duration::from_micros(20), Duration::from_millis(10));
         self
+    }
+
+    /// Takes everything from one frame, so that nothing need be held still: for a scene that moves,
+    /// or work that runs once. Not for live mode or the native engine.
+    ///
+    /// The metrics must fit one pass. Durations are then [times alone](crate::capture::Range::alone_ns),
+    /// and a range that other work disturbs is not taken again. `longest` is the most time from the
+    /// frame's `begin_frame` until the GPU has finished it, up to 60 s: counters past that may be
+    /// missing, and a long time makes for coarse samples.
+    pub fn single_frame(mut self, longest: Duration) -> Self {
+        self.single_frame = Some(longest.min(Duration::from_secs(60)));
+        self
+    }
+
+    pub(crate) fn needs(&self) -> Needs {
+        let one_pass = self.single_frame.is_some() || self.preset == Some(Preset::Live);
+        Needs { one_pass, compute_queues: false }
     }
 
     pub(crate) fn wants_counters(&self) -> bool {

@@ -29,7 +29,7 @@ impl NvidiaDevice {
         })
     }
 
-    /// How much of the record buffer a sample takes, in the config's largest pass.
+    /// How much of the record buffer a sample takes.
     pub(crate) fn sample_bytes(&self, config: &MetricsConfig) -> Result<u64> {
         const SAMPLES: usize = 4096;
         // SAFETY: the index is valid, and the config is the library's own.
@@ -45,6 +45,26 @@ impl NvidiaDevice {
             )
         }?;
         Ok(size.recordBufferSize.div_ceil(SAMPLES).max(1) as u64)
+    }
+
+    /// What a sample takes once it is decoded.
+    pub(crate) fn decoded_bytes(&self, config: &MetricsConfig) -> Result<u64> {
+        Ok((self.image_bytes(config, CHUNK_SAMPLES)? as u64).div_ceil(CHUNK_SAMPLES.into()))
+    }
+
+    fn image_bytes(&self, config: &MetricsConfig, samples: u32) -> Result<usize> {
+        let options = image_options(config, samples);
+        // SAFETY: the index is valid, and the options outlive the call.
+        let size = unsafe {
+            call!(
+                self.sdk,
+                NVPW_GPU_PeriodicSampler_CounterDataImage_CalculateSize_Params {
+                    deviceIndex: self.index(),
+                    pOptions: &raw const options,
+                }
+            )
+        }?;
+        Ok(size.counterDataImageSize)
     }
 }
 
@@ -111,8 +131,8 @@ impl SamplerSession {
         })
     }
 
-    /// Stops, and programs one pass. Unread records and an overflow are cleared.
-    pub fn configure(&mut self, config: &MetricsConfig, pass: usize) -> Result<()> {
+    /// Stops, and programs a config of one pass. Unread records and an overflow are cleared.
+    pub fn configure(&mut self, config: &MetricsConfig) -> Result<()> {
         self.stop()?;
         let (sdk, index) = (&self.device.sdk, self.device.index());
         let _previous = self.config.replace(config.clone());
@@ -126,7 +146,7 @@ impl SamplerSession {
                     deviceIndex: index,
                     pConfig: image.as_ptr(),
                     configSize: image.len(),
-                    passIndex: pass,
+                    passIndex: 0,
                 }
             )?;
         }
@@ -184,7 +204,7 @@ impl SamplerSession {
     /// A time window yields whole samples, where a byte count would cut the last one short.
     pub fn decode(&mut self, chunk: &mut Chunk, window: Range<u64>) -> Result<Decoded> {
         let (sdk, index) = (&self.device.sdk, self.device.index());
-        // SAFETY: the session is open, and `configure` set the config that the chunk was made for.
+        // SAFETY: the session is open, and `configure` set a config with the chunk's layout.
         let decoded = unsafe {
             call!(
                 sdk,
@@ -223,7 +243,7 @@ impl SamplerSession {
             }
             _ => Stop::Damaged,
         };
-        // Samples of one pass of several never count as completed.
+        // Samples that lack counters of the layout never count as completed.
         let (begun, completed) = chunk.data.sample_counts()?;
         let last_may_be_partial = matches!(stop, Stop::NoMoreRecords | Stop::Damaged);
         chunk.data.len = completed.max(begun.saturating_sub(usize::from(last_may_be_partial)));
@@ -250,26 +270,13 @@ pub(crate) struct Chunk {
     pub data: CounterData,
     pub next: usize,
     pub full: bool,
-    pub capacity: u32,
+    capacity: u32,
     device_index: usize,
 }
 
 impl Chunk {
     pub fn new(device: &NvidiaDevice, config: &MetricsConfig) -> Result<Self> {
-        let size = |samples| {
-            let options = image_options(config, samples);
-            // SAFETY: the index is valid, and the options outlive the call.
-            unsafe {
-                call!(
-                    device.sdk,
-                    NVPW_GPU_PeriodicSampler_CounterDataImage_CalculateSize_Params {
-                        deviceIndex: device.index(),
-                        pOptions: &raw const options,
-                    }
-                )
-            }
-            .map(|size| size.counterDataImageSize)
-        };
+        let size = |samples| device.image_bytes(config, samples);
         let capacity =
             (CHUNK_SAMPLES / size(CHUNK_SAMPLES)?.div_ceil(CHUNK_BYTES).max(1) as u32).max(8);
         // SAFETY: `clear` initialises the image before any use.

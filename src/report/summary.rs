@@ -100,6 +100,13 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
         .filter(|&(count, ..)| count > 0)
         .map(|(count, one, many, rest)| format!("{} {rest}.", counted(count, one, many)))
         .collect();
+    if let Some(gaps @ 1..) = capture.sampling.map(|sampling| sampling.busy_gaps) {
+        warnings.push(format!(
+            "Work ran in {}, where the GPU should have been idle. If nothing else uses the GPU, \
+             `nvperf selftest` shows whether gaps part ranges on this card.",
+            counted(gaps, "gap", "gaps")
+        ));
+    }
     let (_, doubts) = readings(capture);
     warnings.extend(doubts.iter().map(|doubt| format!("During the capture {doubt}.")));
     let outside = capture.sampling.and_then(|sampling| sampling.sm_active_outside_percent);

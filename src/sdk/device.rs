@@ -38,6 +38,8 @@ pub enum Refusal {
     NotLive,
     /// The library gave no reason.
     Unexplained,
+    /// The engine needs several frames, and the request is for a single one.
+    NotSingleFrame,
 }
 
 impl fmt::Display for Refusal {
@@ -65,6 +67,7 @@ impl fmt::Display for Refusal {
             }
             Refusal::FeatureNotEnabled => "a required feature is off (enable what `device_requirements` gives, and tell the builder)",
             Refusal::NotLive => "it has no live mode (use the sampled or the timing engine)",
+            Refusal::NotSingleFrame => "it replays the frame (use the sampled engine)",
             Refusal::Unexplained => "NVIDIA's library gives no reason (use another engine)",
         })
     }

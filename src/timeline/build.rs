@@ -3,18 +3,28 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Clock, Event, Log, Mark, Node, Queue, Statistics, Timeline, nesting};
+use super::track::{Boundary, Track};
+use super::{
+    Clock, Event, FIRST_OTHER_QUERY, Log, Mark, Node, Queue, Statistics, Timeline, nesting,
+};
 use crate::Error;
 use crate::capture::{Quality, Reason};
+
+/// Some GPUs' timestamps move in steps of this size.
+const COARSEST_STEP_NS: u64 = 1024;
+/// If the waits of a gap seem to take more timestamps' time than this, other work ran in between.
+const LONGEST_DRAIN: u64 = 16;
 
 /// One run of a recording: its logs, and the results of their queries.
 #[derive(Default)]
 pub(crate) struct Readback<'a> {
     pub logs: &'a [Log],
-    /// Where the logs that name no queue ran.
-    pub queue: Queue,
+    /// Where the logs that name no queue ran, if not on the profiler's.
+    pub queue: Option<Queue>,
     /// Each query's ticks, and whether it was written.
     pub timestamps: Vec<[u64; 2]>,
+    /// Those from [`FIRST_OTHER_QUERY`] on.
+    pub other_timestamps: Vec<[u64; 2]>,
     /// Each pipeline-statistics query's counts.
     pub statistics: Vec<Statistics>,
     /// It was recorded under the frame's instrumentation.
@@ -44,19 +54,45 @@ struct Origin {
 
 impl Origin {
     /// From a mark's first timestamp to its last.
-    fn span(self, timestamps: &[[u64; 2]], mark: Mark) -> Result<Range<u64>, Reason> {
+    fn span(self, run: &Readback, mark: Mark) -> Result<Range<u64>, Reason> {
         let time = |query| {
-            let ticks = written(timestamps, query).ok_or(Reason::NotSubmitted)?;
-            let since = self.clock.between(self.ticks, ticks).ok_or(Reason::BadTimestamps)?;
-            Ok(self.ns.saturating_add(since))
+            let ticks = run.written(query).ok_or(Reason::NotSubmitted)?;
+            let later = self.clock.between(self.ticks, ticks).map(|ns| self.ns.saturating_add(ns));
+            // Another queue does not wait for the frames before this one.
+            let earlier = || {
+                let ns =
+                    self.clock.between(ticks, self.ticks).filter(|_| query >= FIRST_OTHER_QUERY);
+                self.ns.checked_sub(ns?)
+            };
+            later.or_else(earlier).ok_or(Reason::BadTimestamps)
         };
         let (first, last) = (time(mark.first)?, time(mark.last)?);
         if first <= last { Ok(first..last) } else { Err(Reason::BadTimestamps) }
     }
+
+    /// What one timestamp of a mark takes, leaving out steps in which the GPU did something else.
+    fn timestamp_ns(self, run: &Readback, mark: Mark) -> u64 {
+        let step = |query| self.clock.between(run.written(query)?, run.written(query + 1)?);
+        let mut steps: Vec<u64> = (mark.first..mark.last).filter_map(step).collect();
+        steps.sort_unstable();
+        let longest = 2 * steps.get(steps.len() / 2).unwrap_or(&0) + COARSEST_STEP_NS;
+        steps.retain(|&step| step <= longest);
+        steps.iter().sum::<u64>() / steps.len().max(1) as u64
+    }
 }
 
-fn written(timestamps: &[[u64; 2]], query: u32) -> Option<u64> {
-    timestamps.get(query as usize).filter(|[_, written]| *written != 0).map(|[ticks, _]| *ticks)
+impl Readback<'_> {
+    fn written(&self, query: u32) -> Option<u64> {
+        let result = match query.checked_sub(FIRST_OTHER_QUERY) {
+            Some(other) => self.other_timestamps.get(other as usize),
+            None => self.timestamps.get(query as usize),
+        };
+        result.filter(|[_, written]| *written != 0).map(|[ticks, _]| *ticks)
+    }
+
+    fn queue_of<'a>(&'a self, log: &'a Log) -> Option<&'a Queue> {
+        log.queue.as_ref().or(self.queue.as_ref())
+    }
 }
 
 /// The boundaries of a node, as far as its run's logs have them.
@@ -67,29 +103,60 @@ struct Bounds {
 }
 
 impl Timeline {
-    /// `timestamps` are those of the frame's own marks.
+    /// `timestamps` are those of the frame's own marks, on the profiler's `queue`.
     pub fn new(
         clock: Clock,
+        queue: &Queue,
         marks: FrameMarks,
-        timestamps: &[[u64; 2]],
+        timestamps: Vec<[u64; 2]>,
         runs: &[Readback],
     ) -> Self {
-        let ticks = written(timestamps, marks.start.first).unwrap_or(0);
+        let frame = Readback { timestamps, ..Readback::default() };
+        let ticks = frame.written(marks.start.first).unwrap_or(0);
         let origin = Origin { clock, ticks, ns: clock.to_ns(ticks).min(u64::MAX / 2) };
-        let own = |mark| origin.span(timestamps, mark).unwrap_or(origin.ns..origin.ns);
+        let own = |mark| origin.span(&frame, mark).unwrap_or(origin.ns..origin.ns);
         let (start, empty, end) = (own(marks.start), marks.empty.map(own), own(marks.end));
-        let timestamp_ns =
-            (start.end - start.start) / u64::from(marks.start.last - marks.start.first).max(1);
+        let timestamp_ns = origin.timestamp_ns(&frame, marks.start);
+        // The two waits of a gap take about one more timestamp's time.
+        let measured = empty.as_ref().map(|empty| empty.start.saturating_sub(start.end));
+        let drained_ns = measured.unwrap_or(2 * timestamp_ns).min(LONGEST_DRAIN * timestamp_ns);
         let mut timeline = Self {
             span: start.start..end.end,
             work: empty.as_ref().unwrap_or(&start).end..end.start,
             timestamp_ns,
+            is_net: clock.additive && timestamp_ns > 0,
             ..Self::default()
         };
-        if let Some(empty) = empty {
-            timeline.barriers_ns = empty.start.saturating_sub(start.end + timestamp_ns);
-            timeline.gaps = vec![start, empty, end];
+
+        let logs = || runs.iter().flat_map(|run| run.logs.iter().map(move |log| (run, log)));
+        let used = logs().filter(|(_, log)| !log.events.is_empty());
+        let mut queues: Vec<_> = used.filter_map(|(run, log)| run.queue_of(log)).collect();
+        queues.push(queue);
+        queues.sort_unstable_by_key(|queue| queue.number);
+        queues.dedup_by_key(|queue| queue.number);
+        for (index, queue) in queues.into_iter().enumerate() {
+            let boundary = |span, is_gap, in_render_pass: bool| {
+                let tail_ns = match is_gap {
+                    true if queue.drains => drained_ns,
+                    // Inside a render pass, a lone timestamp holds nothing up.
+                    false if in_render_pass || !clock.additive => 0,
+                    _ => timestamp_ns,
+                };
+                Boundary { span, tail_ns, is_gap }
+            };
+            let own = empty.iter().filter(|_| index == 0).flat_map(|empty| [&start, empty, &end]);
+            let mut boundaries: Vec<_> =
+                own.map(|gap| boundary(gap.clone(), true, false)).collect();
+            for (run, log) in logs() {
+                if run.queue_of(log).map_or(0, |it| it.number) == queue.number {
+                    boundaries.extend(log.marks().filter_map(|(mark, in_render_pass)| {
+                        Some(boundary(origin.span(run, mark).ok()?, mark.is_gap(), in_render_pass))
+                    }));
+                }
+            }
+            timeline.tracks.push(Track::new(queue.clone(), boundaries));
         }
+
         let mut first_log = 0;
         for run in runs {
             let first_node = timeline.nodes.len();
@@ -97,14 +164,6 @@ impl Timeline {
             timeline.add_times(run, origin, first_node, bounds);
             first_log += run.logs.len();
         }
-        timeline.gaps.sort_unstable_by_key(|gap| (gap.start, gap.end));
-        let mut idle = 0;
-        timeline.idle_before = std::iter::once(0)
-            .chain(timeline.gaps.iter().map(|gap| {
-                idle += gap.end - gap.start;
-                idle
-            }))
-            .collect();
         timeline.dropped += nesting::arrange(&mut timeline.nodes);
         timeline
     }
@@ -117,18 +176,20 @@ impl Timeline {
         for (index, log) in run.logs.iter().enumerate() {
             self.dropped += log.dropped;
             self.error = self.error.take().or_else(|| log.error.clone());
-            let unmeasured = match log.queue.unwrap_or(run.queue) {
-                Queue::Profiled => Reason::Unbalanced,
-                Queue::Other => Reason::OtherQueue,
-            };
+            let number = run.queue_of(log).map_or(0, |queue| queue.number);
+            let track = self.tracks.partition_point(|track| track.queue.number < number);
             let (mut open, mut name_start) = (Vec::<(u32, usize)>::new(), 0);
             for event in &log.events {
                 match (*event, self.nodes.last_mut()) {
-                    (Event::Push { mark, name_end, in_render_pass }, _) => {
+                    (Event::Push { mark, name_end, views }, _) => {
                         let node = self.nodes.len();
                         let parent = open.last().map(|&(_, parent)| parent);
                         adopted
                             .extend(log.parent.filter(|_| parent.is_none()).map(|id| (node, id)));
+                        let unmeasured = match log.queue {
+                            Some(_) if mark.first < FIRST_OTHER_QUERY => Reason::OtherQueue,
+                            _ => Reason::Unbalanced,
+                        };
                         self.nodes.push(Node {
                             name: log.names[name_start..name_end as usize].to_owned(),
                             occurrence: 0,
@@ -136,7 +197,8 @@ impl Timeline {
                             parent,
                             span: None,
                             quality: Quality::Missing(unmeasured),
-                            in_render_pass,
+                            track,
+                            views,
                             gapped: false,
                             instrumented: run.instrumented,
                             label: None,
@@ -148,7 +210,7 @@ impl Timeline {
                         by_id.insert(mark.first, node);
                         bounds.push(Bounds { push: mark, pop: None, popped_twice: false });
                     }
-                    (Event::Pop { id, mark }, _) => {
+                    (Event::Pop { id, mark, .. }, _) => {
                         open.iter().rposition(|&(open, _)| open == id).map(|at| open.remove(at));
                         pops.push((id, mark));
                     }
@@ -179,7 +241,7 @@ impl Timeline {
         bounds
     }
 
-    /// Gives the nodes from `first_node` on their spans, and adds the run's gaps.
+    /// Gives the nodes from `first_node` on their spans.
     fn add_times(
         &mut self,
         run: &Readback,
@@ -187,9 +249,7 @@ impl Timeline {
         first_node: usize,
         bounds: Vec<Bounds>,
     ) {
-        let times = |mark| origin.span(&run.timestamps, mark);
-        let gaps = run.logs.iter().flat_map(Log::marks).filter(|mark| mark.is_gap());
-        self.gaps.extend(gaps.filter_map(|mark| times(mark).ok()));
+        let times = |mark| origin.span(run, mark);
         for (node, Bounds { push, pop, popped_twice }) in
             self.nodes[first_node..].iter_mut().zip(bounds)
         {
@@ -208,11 +268,11 @@ impl Timeline {
             node.quality = match span {
                 Err(reason) => Quality::Missing(reason),
                 Ok(_) if run.ran_again => Quality::Estimated(Reason::RanAgain),
-                Ok(_) if node.in_render_pass => Quality::Estimated(Reason::InRenderPass),
                 Ok(_) => Quality::Exact,
             };
             node.span = span.ok();
-            node.gapped = push.is_gap() && pop.is_gap();
+            let is_parted = node.views == 0 || self.tracks[node.track].queue.drains;
+            node.gapped = push.is_gap() && pop.is_gap() && is_parted;
         }
     }
 }

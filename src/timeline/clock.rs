@@ -7,6 +7,8 @@ pub(crate) struct Clock {
     pub tick_ns: f64,
     /// Vulkan's `timestampValidBits`.
     pub valid_bits: u32,
+    /// A timestamp is known to add its own time to the work around it, so that can be taken out.
+    pub additive: bool,
 }
 
 impl Clock {

@@ -1,9 +1,14 @@
 //! What recorders note down for the timeline.
 
+use std::sync::Arc;
+
 use crate::Error;
 
 /// Stands for no query and no range.
 pub(crate) const NONE: u32 = u32::MAX;
+
+/// Queries from this one on are those of the pool for other queues.
+pub(crate) const FIRST_OTHER_QUERY: u32 = 1 << 31;
 
 /// Name and unit of each pipeline statistic, in the order that Vulkan writes them.
 pub(crate) const STATISTICS: [(&str, &str); 6] = [
@@ -37,10 +42,11 @@ pub(crate) enum Event {
         mark: Mark,
         /// The name runs from where the previous one ended to here.
         name_end: u32,
-        in_render_pass: bool,
+        /// 0 outside a render pass.
+        views: u8,
     },
     /// The mark is [`Mark::NONE`] if the queries ran out.
-    Pop { id: u32, mark: Mark },
+    Pop { id: u32, mark: Mark, in_render_pass: bool },
     /// The pipeline-statistics queries of the range pushed last, one for each view.
     Statistics { first: u32, count: u32 },
     /// What NVIDIA's range profiler calls the range pushed last.
@@ -48,11 +54,16 @@ pub(crate) enum Event {
 }
 
 /// Where commands ran.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Queue {
-    #[default]
-    Profiled,
-    Other,
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Queue {
+    /// Queues are listed by this. The profiler's own is 0.
+    pub number: u32,
+    /// `None` for the profiler's own.
+    pub name: Option<Arc<str>>,
+    /// Whether it is known to be able to draw.
+    pub graphics: bool,
+    /// Whether its gaps wait for the GPU to drain, and so part draws too.
+    pub drains: bool,
 }
 
 /// What one recorder did, kept as cheaply as possible.
@@ -79,11 +90,13 @@ impl Log {
         (self.parent, self.queue, self.dropped, self.error) = (None, None, 0, None);
     }
 
-    /// The boundaries that it recorded, in order.
-    pub fn marks(&self) -> impl Iterator<Item = Mark> {
-        self.events.iter().filter_map(|event| match *event {
-            Event::Push { mark, .. } | Event::Pop { mark, .. } if mark != Mark::NONE => Some(mark),
+    /// The boundaries that it recorded, in order, and whether each is inside a render pass.
+    pub fn marks(&self) -> impl Iterator<Item = (Mark, bool)> {
+        let marks = self.events.iter().filter_map(|event| match *event {
+            Event::Push { mark, views, .. } => Some((mark, views > 0)),
+            Event::Pop { mark, in_render_pass, .. } => Some((mark, in_render_pass)),
             _ => None,
-        })
+        });
+        marks.filter(|(mark, _)| *mark != Mark::NONE)
     }
 }

@@ -5,17 +5,24 @@ mod build;
 mod clock;
 mod events;
 mod nesting;
+mod spans;
 #[cfg(test)]
 mod tests;
+mod track;
 
 use std::ops::Range;
 
 pub(crate) use build::{FrameMarks, Readback};
 pub(crate) use clock::Clock;
-pub(crate) use events::{Event, Log, Mark, NONE, Queue, STATISTICS};
+pub(crate) use events::{Event, FIRST_OTHER_QUERY, Log, Mark, NONE, Queue, STATISTICS};
+pub(crate) use spans::Spans;
+pub(crate) use track::Track;
 
 use crate::Error;
 use crate::capture::{FrameTimes, Quality, RangeData, Reason, Value};
+
+/// A value is not exact if the profiler's own share of it can be larger than this.
+pub(crate) const EXACT_OWN_SHARE: f64 = 0.01;
 
 /// A count for each of [`STATISTICS`].
 pub(crate) type Statistics = [Option<u64>; STATISTICS.len()];
@@ -28,10 +35,13 @@ pub(crate) struct Node {
     pub parent: Option<usize>,
     /// From the end of its push to the start of its pop.
     pub span: Option<Range<u64>>,
-    /// That of its duration; missing exactly if there is no span.
+    /// How far the span can be trusted; missing exactly if there is none.
     pub quality: Quality,
-    pub in_render_pass: bool,
-    /// Both of its boundaries are gaps.
+    /// Its queue, among the timeline's tracks.
+    pub track: usize,
+    /// 0 outside a render pass.
+    pub views: u8,
+    /// Both of its boundaries are gaps that part it from its neighbours.
     pub gapped: bool,
     /// It was recorded under the frame's instrumentation.
     pub instrumented: bool,
@@ -50,16 +60,14 @@ pub(crate) struct Timeline {
     pub span: Range<u64>,
     /// The part of it that the renderer had.
     pub work: Range<u64>,
-    /// Depth first, siblings in the order that they ran.
+    /// Depth first; siblings queue by queue, in the order that they ran.
     pub nodes: Vec<Node>,
-    /// In order of time.
-    pub gaps: Vec<Range<u64>>,
-    /// The idle time before the start of each gap, summed.
-    idle_before: Vec<u64>,
+    /// One for each queue, the profiler's own first.
+    pub tracks: Vec<Track>,
     /// What one timestamp takes.
     pub timestamp_ns: u64,
-    /// What the barriers between two gaps take beyond that.
-    barriers_ns: u64,
+    /// Whether that is taken out of durations.
+    is_net: bool,
     pub dropped: u64,
     /// The first mistake in recording it.
     pub error: Option<Error>,
@@ -72,52 +80,111 @@ impl Timeline {
             && self.nodes.iter().all(|node| node.quality == Quality::Missing(Reason::NotSubmitted))
     }
 
-    pub fn uses_other_queue(&self) -> bool {
+    /// Whether ranges of other queues found no queries ready, as in the first frame that has any.
+    pub fn missed_other_queues(&self) -> bool {
         self.nodes.iter().any(|node| node.quality == Quality::Missing(Reason::OtherQueue))
     }
 
-    /// What a span would have lasted without gaps, and how many pieces the gaps cut it into.
-    pub fn without_gaps(&self, span: &Range<u64>) -> (u64, u64) {
-        let first = self.gaps.partition_point(|gap| gap.start < span.start);
-        let last = self.gaps.partition_point(|gap| gap.end <= span.end).max(first);
-        let pieces = (last - first) as u64 + 1;
-        let length = span.end.saturating_sub(span.start);
-        let added = self.idle_before[last] - self.idle_before[first] + pieces * self.barriers_ns;
-        (length.saturating_sub(added).max(self.timestamp_ns.min(length)), pieces)
+    /// The index and span of each node of a track that has a span.
+    pub fn spans(&self, track: usize) -> impl Iterator<Item = (usize, Range<u64>)> {
+        let nodes = self.nodes.iter().enumerate().filter(move |(_, node)| node.track == track);
+        nodes.filter_map(|(index, node)| Some((index, node.span.clone()?)))
+    }
+
+    /// `span`, widened to hold every range: those of other queues can lie outside the frame.
+    pub fn widened(&self, span: &Range<u64>) -> Range<u64> {
+        let spans = self.nodes.iter().filter_map(|node| node.span.as_ref());
+        spans.fold(span.clone(), |hull, span| hull.start.min(span.start)..hull.end.max(span.end))
+    }
+
+    /// For each node, whether a range of another queue came within `margin_ns` of it.
+    /// `leaves_only` is asked for the two queues: a parent may be open while its queue waits.
+    pub fn queue_overlaps(
+        &self,
+        margin_ns: u64,
+        leaves_only: impl Fn(&Queue, &Queue) -> bool,
+    ) -> Vec<bool> {
+        let mut overlaps = vec![false; self.nodes.len()];
+        let is_leaf = |index: usize| {
+            let first_child = self.nodes.get(index + 1).filter(|next| next.parent == Some(index));
+            first_child.is_none_or(|child| child.track != self.nodes[index].track)
+        };
+        for (other, track) in self.tracks.iter().enumerate().filter(|_| self.tracks.len() > 1) {
+            let all: Spans = self.spans(other).map(|(_, span)| span).collect();
+            let leaves: Spans =
+                self.spans(other).filter(|(at, _)| is_leaf(*at)).map(|(_, span)| span).collect();
+            for (node, overlaps) in self.nodes.iter().zip(&mut overlaps) {
+                if let Some(span) = node.span.as_ref().filter(|_| node.track != other) {
+                    let narrow = leaves_only(&self.tracks[node.track].queue, &track.queue);
+                    *overlaps |= if narrow { &leaves } else { &all }.overlap(span, margin_ns);
+                }
+            }
+        }
+        overlaps
+    }
+
+    /// A node's time without that of any boundary; 0 if it has no span.
+    pub fn net_ns(&self, node: &Node) -> u64 {
+        node.span.as_ref().map_or(0, |span| self.tracks[node.track].net_ns(span))
+    }
+
+    /// That time as a divisor: a shorter one than a timestamp's is not resolved.
+    pub fn divisor_ns(&self, node: &Node) -> u64 {
+        self.net_ns(node).max(self.timestamp_ns).max(1)
     }
 
     pub fn frame_times(&self) -> FrameTimes {
-        let mut spans: Vec<_> = self.nodes.iter().filter_map(|node| node.span.clone()).collect();
-        spans.sort_unstable_by_key(|span| span.start);
-        let (mut busy_ns, mut reached) = (0, 0);
-        for span in spans {
-            busy_ns += span.end.saturating_sub(span.start.max(reached));
-            reached = reached.max(span.end);
-        }
+        let track = &self.tracks[0];
+        let busy: Spans = self.spans(0).map(|(_, span)| span).collect();
+        let elapsed_ns = track.net_ns(&self.work);
         FrameTimes {
             number: self.number,
-            elapsed_ns: self.work.end.saturating_sub(self.work.start),
-            busy_ns,
+            elapsed_ns,
+            busy_ns: busy.iter().map(|span| track.net_ns(span)).sum(),
+            added_ns: self
+                .is_net
+                .then(|| self.work.end.saturating_sub(self.work.start) - elapsed_ns),
         }
+    }
+
+    /// What a capture's times count from, on the [net clock](Track::net_time) of the first track.
+    pub fn frame_start(&self) -> u64 {
+        self.tracks[0].net_time(self.widened(&self.work).start)
     }
 
     /// The nodes as a capture holds them, with no values yet.
     pub fn ranges(&self) -> Vec<RangeData> {
-        self.nodes.iter().map(|node| self.range_data(node)).collect()
+        let (net_time, frame_start) = (|time| self.tracks[0].net_time(time), self.frame_start());
+        let range = |(node, overlapped): (&Node, bool)| {
+            let quality = node.quality.worst(self.doubt_about_duration(node, overlapped));
+            RangeData {
+                name: node.name.clone(),
+                occurrence: node.occurrence,
+                depth: node.depth,
+                parent: node.parent.map(|parent| parent as u32),
+                queue: self.tracks[node.track].queue.name.clone(),
+                start_ns: node.span.as_ref().map(|span| net_time(span.start) - frame_start),
+                duration_ns: Value::new(self.net_ns(node) as f64, quality),
+                alone_ns: None,
+                values: Vec::new(),
+            }
+        };
+        self.nodes.iter().zip(self.queue_overlaps(0, |_, _| true)).map(range).collect()
     }
 
-    fn range_data(&self, node: &Node) -> RangeData {
-        let start_ns =
-            node.span.as_ref().map(|span| self.without_gaps(&(self.work.start..span.start)).0);
-        let duration = node.span.as_ref().map_or(0, |span| self.without_gaps(span).0);
-        RangeData {
-            name: node.name.clone(),
-            occurrence: node.occurrence,
-            depth: node.depth,
-            parent: node.parent.map(|parent| parent as u32),
-            start_ns,
-            duration_ns: Value::new(duration as f64, node.quality),
-            values: Vec::new(),
+    fn doubt_about_duration(&self, node: &Node, overlapped: bool) -> Quality {
+        // Their own time is taken out, but they may also have kept its children from overlapping.
+        let inner =
+            node.span.as_ref().map_or(0, |span| self.tracks[node.track].boundaries_in(span));
+        let own_ns = (inner * self.timestamp_ns) as f64;
+        if node.views > 0 {
+            Quality::Estimated(Reason::InRenderPass)
+        } else if overlapped {
+            Quality::Estimated(Reason::QueueOverlap)
+        } else if self.is_net && own_ns > EXACT_OWN_SHARE * self.net_ns(node) as f64 {
+            Quality::Estimated(Reason::ProfilerShare)
+        } else {
+            Quality::Exact
         }
     }
 }

@@ -10,9 +10,11 @@ use crate::capture::{MAX_DEPTH, Quality, Reason};
 pub(super) fn arrange(nodes: &mut Vec<Node>) -> u64 {
     let mut by_time: Vec<usize> = (0..nodes.len()).collect();
     by_time.sort_by_key(|&node| {
-        nodes[node].span.as_ref().map_or((u64::MAX, 0), |span| (span.start, u64::MAX - span.end))
+        let Node { span, track, .. } = &nodes[node];
+        (*track, span.as_ref().map_or((u64::MAX, 0), |span| (span.start, u64::MAX - span.end)))
     });
-    nest_by_time(nodes, &by_time);
+    let tracks: Vec<_> = by_time.chunk_by(|&a, &b| nodes[a].track == nodes[b].track).collect();
+    tracks.into_iter().for_each(|track| nest_by_time(nodes, track));
 
     let order = depth_first(&by_time, |node| nodes[node].parent);
     let mut source: Vec<_> = nodes.drain(..).map(Some).collect();
@@ -29,7 +31,7 @@ pub(super) fn arrange(nodes: &mut Vec<Node>) -> u64 {
 }
 
 /// A recorder only knows its own ranges. This puts each under the innermost range of another
-/// recorder that was open while it ran, and flags ranges that overlap without nesting.
+/// recorder of its queue that was open while it ran, and flags ranges that overlap without nesting.
 fn nest_by_time(nodes: &mut [Node], by_time: &[usize]) {
     let mut open: Vec<usize> = Vec::new();
     for &node in by_time {

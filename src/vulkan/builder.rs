@@ -8,7 +8,7 @@ use super::feeder::Feeder;
 use super::labels::DebugLabels;
 use super::profiler::VulkanProfiler;
 use crate::engine::Handle;
-use crate::gpu::{Facts, Gpu, Handles};
+use crate::gpu::{Facts, Gpu, Handles, OtherQueue, can_be_profiled};
 use crate::sdk::Refusal;
 use crate::sdk::requirements::Features;
 use crate::{Engine, Error, Result, Sdk};
@@ -25,7 +25,8 @@ pub struct ProfilerBuilder {
 }
 
 impl VulkanProfiler {
-    /// Starts a profiler for one queue, of the family `family`.
+    /// Starts a profiler on the queue that frames run on, of the family `family`.
+    /// [`add_queue`](Self::add_queue) adds others.
     ///
     /// # Safety
     /// - The handles belong together, and stay alive until the profiler is dropped or
@@ -99,17 +100,15 @@ impl ProfilerBuilder {
 
     /// Builds the profiler. This starts its worker thread, and leaves the counters alone.
     pub fn build(self) -> Result<VulkanProfiler> {
-        let family = self.facts.family_properties;
-        if family.timestamp_valid_bits == 0
-            || !family.queue_flags.intersects(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-        {
+        if !can_be_profiled(&self.facts.family_properties()) {
             return Err(Error::unsupported(Engine::Timing, Refusal::Queue));
         }
         // SAFETY: the builder's contract.
         unsafe {
             let labels = self.debug_labels.then(|| DebugLabels::load(&self.handles)).transpose()?;
             let gpu = Arc::new(Gpu::new(self.handles, self.facts));
-            let feeder = Feeder { gpu: gpu.clone(), labels, repeating: Default::default() };
+            let queues = vec![Arc::new(OtherQueue::unknown(&gpu))].into();
+            let feeder = Feeder { gpu: gpu.clone(), labels, repeating: Default::default(), queues };
             Ok(VulkanProfiler { handle: Handle::start(gpu, self.sdk)?, feeder: Arc::new(feeder) })
         }
     }

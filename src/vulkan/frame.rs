@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::feeder::Feeder;
 use crate::engine::{OpenFrame, Pass};
 use crate::gpu::{QueryLog, Run, Slot};
-use crate::timeline::Queue;
 
 /// One frame, from `VulkanProfiler::begin_frame` to `end_frame`. Share it with every thread that
 /// records.
@@ -41,8 +40,7 @@ impl Frame {
     pub(super) fn finish(&mut self) -> OpenFrame {
         if let Some((queries, feeder)) = self.recording.take() {
             let recordings = [Arc::new(queries.finish())].into_iter().chain(feeder.repeating.all());
-            self.open
-                .hand_in(recordings.map(|recording| Run { recording, queue: Queue::Profiled }));
+            self.open.hand_in(recordings.map(|recording| Run { recording, queue: None }));
         }
         std::mem::take(&mut self.open)
     }
@@ -52,10 +50,11 @@ impl Frame {
         self.recording.is_some()
     }
 
-    /// Whether a capture is under way. It measures several frames, with others between them, and
-    /// they should all do the same work: pause the camera and the animation while this is true.
+    /// Whether this frame must do the same work as the next ones: pause the camera and the
+    /// animation while this is true. It is, from the first frame that a capture compares with others
+    /// until the capture ends, and never for a [single frame](crate::Request::single_frame).
     pub fn hold_still(&self) -> bool {
-        self.open.is_capturing()
+        self.open.hold_still()
     }
 
     /// Which counter frame of a capture this is, if it is one.

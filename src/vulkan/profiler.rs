@@ -2,6 +2,9 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
+
+use ash::vk;
 
 use super::feeder::Feeder;
 use super::frame::Frame;
@@ -11,11 +14,13 @@ use super::recorder::{RangeId, Recorder};
 use crate::capture::{Capture, Overview};
 use crate::engine::{Failure, Handle};
 use crate::error::log_failure;
+use crate::gpu::OtherQueue;
 #[cfg(feature = "monitor")]
 use crate::monitor::Monitor;
-use crate::{Engine, Request, Result};
+use crate::sync::lock;
+use crate::{Engine, Error, Request, Result};
 
-/// Measures the ranges of one Vulkan queue.
+/// Measures the ranges of a Vulkan device.
 ///
 /// ```no_run
 /// # use nvperf::{Preset, VulkanProfiler, ash::vk};
@@ -48,7 +53,26 @@ pub struct VulkanProfiler {
 impl VulkanProfiler {
     /// A handle for recording ranges.
     pub fn ranges(&self) -> Ranges {
-        Ranges(Some(self.feeder.clone()))
+        Ranges { feeder: Some(self.feeder.clone()), queue: None }
+    }
+
+    /// A handle for recording the ranges of another graphics or compute queue of the device. They
+    /// get a track called `name`, on the same timeline.
+    ///
+    /// # Safety
+    /// `queue` is the device's, of the family `family`, and is not the profiler's own. No other
+    /// thread uses it during this call, [`shutdown`](Self::shutdown) or the profiler's drop.
+    pub unsafe fn add_queue(
+        &mut self,
+        name: &str,
+        queue: vk::Queue,
+        family: u32,
+    ) -> Result<Ranges> {
+        // SAFETY: passed on to the caller.
+        let added = unsafe { OtherQueue::new(&self.feeder.gpu, name, queue, family) }?;
+        let mut queues = lock(&self.feeder.queues);
+        queues.push(Arc::new(added));
+        Ok(Ranges { queue: Some(queues.len() - 1), ..self.ranges() })
     }
 
     /// Starts a frame, before any of its ranges is recorded. A measured frame submits a small
@@ -192,6 +216,53 @@ impl VulkanProfiler {
         }
     }
 
+    /// Takes a capture of work that runs only once: calls `render` exactly once, even if the capture
+    /// fails. It goes before any capture that is under way.
+    ///
+    /// The request is taken as a [single frame](Request::single_frame), of up to 100 ms unless it
+    /// gives a time of its own.
+    ///
+    /// # Safety
+    /// As for [`capture`](Self::capture).
+    pub unsafe fn capture_once(
+        &mut self,
+        request: impl Into<Request>,
+        render: impl FnOnce(&Frame),
+    ) -> Result<Capture, Failure> {
+        let request = request.into().repeat(1);
+        let longest = request.single_frame.unwrap_or(Duration::from_millis(100));
+        let pending = self.handle.request_urgent(request.single_frame(longest));
+        // SAFETY: passed on to the caller.
+        unsafe {
+            // The worker takes its offer back now and then, to empty the record buffer.
+            let (frame, failure) = loop {
+                if let Some(failure) = self.handle.serve(&pending) {
+                    break (Frame::default(), Some(failure));
+                }
+                match self.begin_frame() {
+                    frame if frame.is_measured() => break (frame, None),
+                    frame => self.end_frame(frame),
+                }
+            };
+            render(&frame);
+            self.end_frame(frame);
+            failure.or_else(|| self.handle.serve(&pending)).unwrap_or(Err(Error::NoRanges.into()))
+        }
+    }
+
+    /// Does now all that is slow in a first capture of this request: loads the driver, schedules the
+    /// counters and takes hold of them. Blocks for about 0.3 s. Call it while loading, since
+    /// NVIDIA's driver holds up other Vulkan calls meanwhile.
+    ///
+    /// A capture that is under way starts over afterwards.
+    ///
+    /// # Safety
+    /// No other thread may use the queue during the call.
+    pub unsafe fn prepare(&mut self, request: impl Into<Request>) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe { self.handle.prepare(request.into()) }
+    }
+
     /// Measures every frame from now on, with no replay and no gaps, so counters are estimates.
     /// The metrics must fit one pass, as [`Preset::Live`](crate::Preset::Live) does.
     ///
@@ -240,11 +311,12 @@ impl VulkanProfiler {
     /// leaked for that, with a warning in the log.
     ///
     /// # Errors
-    /// [`Error::Timeout`](crate::Error::Timeout) after 10 s of waiting; what may still be in use is
+    /// [`Error::Timeout`] after 10 s of waiting; what may still be in use is
     /// then leaked.
     pub fn shutdown(&mut self) -> Result<()> {
         self.handle.close();
         self.feeder.repeating.clear();
+        lock(&self.feeder.queues).clear();
         self.handle.shutdown()
     }
 }

@@ -5,16 +5,19 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::feeder::Feeder;
+use super::feeder::{Feeder, UNKNOWN_QUEUE};
 use super::frame::Frame;
 use super::recorder::Recorder;
-use crate::timeline::Queue;
 
 /// Opens command buffers for ranges. Clone it into every pass and thread that records.
 ///
 /// `Ranges::default()` records nothing, and neither does any clone once its profiler is shut down.
 #[derive(Clone, Default)]
-pub struct Ranges(pub(super) Option<Arc<Feeder>>);
+pub struct Ranges {
+    pub(super) feeder: Option<Arc<Feeder>>,
+    /// Which of the feeder's queues it is for; `None` for the profiler's own.
+    pub(super) queue: Option<usize>,
+}
 
 impl Ranges {
     /// A recorder for a command buffer that runs at most once, in this frame.
@@ -22,34 +25,36 @@ impl Ranges {
     /// # Safety
     /// - `commands` belongs to the profiler's device. Whenever the recorder pushes or pops, a
     ///   scope's drop included, it is recording and no other thread uses it.
-    /// - Inside a render pass, only [`Recorder::in_render_pass`] with the true view count is used;
-    ///   and no recorder is, where Vulkan only allows executing secondary command buffers.
-    /// - It runs on the profiler's queue between this frame's `begin_frame` and `end_frame`, once
-    ///   or never. See [`reusable`](Self::reusable) and [`on_other_queue`](Self::on_other_queue).
+    /// - With multiview, only [`Recorder::in_render_pass`] with the true view count is used; and no
+    ///   recorder is, where Vulkan only allows executing secondary command buffers.
+    /// - It is submitted between this frame's `begin_frame` and `end_frame`, once or never, to the
+    ///   queue that these `Ranges` are for. See [`reusable`](Self::reusable) and
+    ///   [`add_queue`](crate::VulkanProfiler::add_queue).
     #[inline]
     pub unsafe fn on<'a>(&'a self, frame: &'a Frame, commands: vk::CommandBuffer) -> Recorder<'a> {
-        Recorder::new(self.0.as_deref(), frame.queries(), commands, None)
+        Recorder::new(self.feeder.as_deref(), frame.queries(), commands, self.queue)
     }
 
-    /// A recorder for a command buffer of another queue. Its ranges are listed as not measured, and
-    /// the frame's counters are marked estimated, because they see the whole GPU.
+    /// A recorder for a command buffer of a queue that the profiler was not told of. All such ranges
+    /// share the track `other`, and are taken for compute work.
+    /// [`add_queue`](crate::VulkanProfiler::add_queue) names a queue, and measures draws on it too.
     ///
     /// # Safety
-    /// The first point of [`on`](Self::on).
+    /// The first two points of [`on`](Self::on). It runs at most once, and may do so after the frame.
     #[inline]
     pub unsafe fn on_other_queue<'a>(
         &'a self,
         frame: &'a Frame,
         commands: vk::CommandBuffer,
     ) -> Recorder<'a> {
-        Recorder::new(self.0.as_deref(), frame.queries(), commands, Some(Queue::Other))
+        Recorder::new(self.feeder.as_deref(), frame.queries(), commands, Some(UNKNOWN_QUEUE))
     }
 }
 
 impl fmt::Debug for Ranges {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Ranges")
-            .field("inert", &!self.0.as_ref().is_some_and(|feeder| feeder.gpu.is_open()))
+            .field("inert", &!self.feeder.as_ref().is_some_and(|feeder| feeder.gpu.is_open()))
             .finish()
     }
 }

@@ -10,7 +10,8 @@ use super::feeder::Feeder;
 use super::labels::{Label, Labelled};
 use crate::Error;
 use crate::gpu::{QueryLog, Target, Writer};
-use crate::timeline::{NONE, Queue};
+use crate::sync::lock;
+use crate::timeline::NONE;
 
 /// A view mask has 32 bits.
 const MAX_VIEWS: u32 = 32;
@@ -67,14 +68,19 @@ impl<'a> Recorder<'a> {
         feeder: Option<&'a Feeder>,
         queries: Option<&'a QueryLog>,
         commands: vk::CommandBuffer,
-        queue: Option<Queue>,
+        queue: Option<usize>,
     ) -> Self {
         // Another profiler's queries are of use only while they are known to be on this device.
         let usable = |(Feeder { gpu, .. }, queries): &(&Feeder, &QueryLog)| {
             Arc::ptr_eq(gpu, queries.gpu()) || gpu.shares_device_with(queries.gpu())
         };
-        let queries = feeder.zip(queries).filter(usable).map(|(_, queries)| queries);
-        let log = queries.map(|queries| (queries, queries.writer(None, queue)));
+        let log = feeder.zip(queries).filter(usable).and_then(|(feeder, queries)| {
+            let queue = match queue {
+                Some(queue) => Some(lock(&feeder.queues).get(queue)?.clone()),
+                None => None,
+            };
+            Some((queries, queries.writer(None, queue)))
+        });
         let labels = feeder.is_some_and(|feeder| feeder.labels.is_some());
         let feeder = feeder.filter(|_| labels || log.is_some());
         Self { feeder, log, target: Target { commands, views: 0 }, labels }
@@ -88,7 +94,9 @@ impl<'a> Recorder<'a> {
     /// The recorder to use while the command buffer is inside a render pass or dynamic rendering.
     /// `views` is 1, or with multiview the number of bits in the subpass's view mask.
     ///
-    /// Its ranges get no barriers and no gaps, so the sampled engine marks them estimated.
+    /// Draws overlap, so the durations of its ranges are marked estimated. In a capture, their
+    /// counters and their [time alone](crate::capture::Range::alone_ns) are exact. Only multiview
+    /// must be declared; elsewhere, leaving this out loses no more than that mark.
     #[inline]
     #[must_use]
     pub fn in_render_pass(&self, views: u32) -> Self {
@@ -102,7 +110,7 @@ impl<'a> Recorder<'a> {
     pub fn under(&self, parent: RangeId) -> Self {
         let log = self.log.map(|(queries, writer)| {
             let parent = (parent.serial == queries.serial).then_some(parent.id);
-            (queries, queries.writer(parent, writer.borrow().log.queue))
+            (queries, queries.writer(parent, writer.borrow().queue.clone()))
         });
         Self { log, ..*self }
     }

@@ -12,6 +12,9 @@ use super::recorder::Recorder;
 use crate::gpu::{Instrumentation, Recording, Repeatable};
 use crate::{Error, Result};
 
+/// Enough to outlast a sampling interval of 8 us.
+const FIXED_GAP_TIMESTAMPS: u32 = 16;
+
 /// Owns the queries of a command buffer recorded by [`Ranges::reusable`].
 ///
 /// Drop it after the last submit; the queries are freed once that has run. If it outlives its
@@ -24,27 +27,60 @@ pub struct Reusable {
 
 impl Ranges {
     /// Records ranges into a command buffer that is submitted many times. They appear in every
-    /// measured frame in which it runs.
+    /// measured frame in which it runs. `max_ranges` counts a multiview range once for each view.
     ///
-    /// These ranges always write timestamps, and never get gaps or NVIDIA's markers: their counters
-    /// are estimated on the sampled engine and missing on the native one. For exact counters, put
+    /// These ranges always write timestamps, and get no gaps or NVIDIA's markers: their counters
+    /// are estimated on the sampled engine and missing on the native one. For exact counters, use
+    /// [`reusable_with_gaps`](Self::reusable_with_gaps), or put
     /// [`queue_push`](crate::VulkanProfiler::queue_push) around the submit.
     ///
     /// # Safety
     /// - The first two points of [`on`](Self::on). `commands` is outside a render pass both before
     ///   and after `record`.
-    /// - It runs only on the profiler's queue, and is not submitted after the result is dropped.
+    /// - It runs only on the profiler's own queue, and is not submitted after the result is dropped.
     pub unsafe fn reusable(
         &self,
         commands: vk::CommandBuffer,
         max_ranges: u32,
         record: impl FnOnce(Recorder<'_>),
     ) -> Result<Reusable> {
-        let begun = self.0.as_ref().ok_or(Error::ShutDown).and_then(|feeder| {
-            let (gpu, plain) = (&feeder.gpu, Instrumentation::default());
+        // SAFETY: passed on to the caller.
+        unsafe { self.record_reusable(commands, max_ranges, 0, record) }
+    }
+
+    /// Like [`reusable`](Self::reusable), with a gap at each boundary, so that the sampled engine
+    /// counts these ranges exactly.
+    ///
+    /// On an NVIDIA GPU the gaps are there in every run, measured or not: each range then costs
+    /// about 25 us, and no longer overlaps its neighbours. Use it in a profiling build.
+    ///
+    /// # Safety
+    /// As for [`reusable`](Self::reusable).
+    pub unsafe fn reusable_with_gaps(
+        &self,
+        commands: vk::CommandBuffer,
+        max_ranges: u32,
+        record: impl FnOnce(Recorder<'_>),
+    ) -> Result<Reusable> {
+        let has_sampler = self.feeder.as_ref().is_some_and(|it| it.gpu.facts.is_nvidia());
+        let gap_timestamps = if has_sampler { FIXED_GAP_TIMESTAMPS } else { 0 };
+        // SAFETY: passed on to the caller.
+        unsafe { self.record_reusable(commands, max_ranges, gap_timestamps, record) }
+    }
+
+    unsafe fn record_reusable(
+        &self,
+        commands: vk::CommandBuffer,
+        max_ranges: u32,
+        gap_timestamps: u32,
+        record: impl FnOnce(Recorder<'_>),
+    ) -> Result<Reusable> {
+        let begun = self.feeder.as_ref().ok_or(Error::ShutDown).and_then(|feeder| {
+            let gpu = &feeder.gpu;
+            let marks = Instrumentation { gap_timestamps, ..Instrumentation::default() };
             let max_ranges = max_ranges.min(gpu.facts.max_ranges);
             // SAFETY: passed on to the caller.
-            Ok((feeder, unsafe { Repeatable::begin(gpu, plain, max_ranges, commands) }?))
+            Ok((feeder, unsafe { Repeatable::begin(gpu, marks, max_ranges, commands) }?))
         });
         if let Err(Error::ShutDown) = begun {
             record(Recorder::new(None, None, commands, None));

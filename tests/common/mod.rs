@@ -13,6 +13,8 @@ use nvperf_scene::{Adapter, DeviceChoice, DeviceOptions, Gpu, InstanceOptions, M
 pub const GROUPS: &str = "sm__ctas_launched.sum";
 pub const VERTICES: &str = "sm__threads_launched_shader_vs.sum";
 pub const PIXELS: &str = "pixel_threads";
+/// Its counters take two passes on GH100's sampler.
+pub const SECOND_PASS: &str = "sm__thread_inst_executed_pipe_fma_pred_on.sum";
 
 /// Fails the test if validation said anything, up to and including the device's destruction.
 struct Silence(Messages);
@@ -126,6 +128,11 @@ impl Rig {
             fake: None,
             _counters: None,
         }
+    }
+
+    /// How often to repeat a trial. The fake gives the same result each time.
+    pub fn rounds(&self, on_a_gpu: usize) -> usize {
+        if self.fake.is_some() { 1 } else { on_a_gpu }
     }
 
     /// Another profiler on the same device.

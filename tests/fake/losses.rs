@@ -28,7 +28,7 @@ fn capture_with_overflows(stage: &mut Stage, mut overflows: u32) -> Capture {
 }
 
 #[test]
-fn an_overflow_is_counted_and_the_passes_start_over() {
+fn an_overflow_is_counted_and_the_frame_is_taken_again() {
     let capture = capture_with_overflows(&mut Stage::new(Engine::Sampled), 1);
     expect_right(&capture);
     assert_eq!(capture.losses.overflows, 1);
@@ -55,6 +55,29 @@ fn merged_samples_are_counted_and_never_pass_for_exact() {
         let exact = range.value(GROUPS).unwrap().exact();
         assert!(exact.is_none_or(|count| count == groups), "{capture}");
     }
+}
+
+#[test]
+fn a_gap_that_does_not_drain_is_reported_and_its_neighbours_flagged() {
+    let mut stage = Stage::new(Engine::Sampled);
+    stage.state().settings.event_wait_does_not_drain = true;
+    let triangle = stage.rig.gpu.triangle(nvperf_scene::Rendering::RenderPass).unwrap();
+    let capture = stage.rig.capture(|recorder, commands| unsafe {
+        triangle.begin(commands);
+        for _ in 0..8 {
+            let _draw = recorder.in_render_pass(1).scope("draw");
+            triangle.draw(commands);
+        }
+        triangle.end(commands);
+    });
+    for range in capture.ranges() {
+        assert_eq!(
+            quality(&capture, &range.path()),
+            Quality::Estimated(Reason::WorkInGap),
+            "{capture}"
+        );
+    }
+    assert!(capture.to_string().contains("nvperf selftest"), "{capture}");
 }
 
 #[test]

@@ -8,10 +8,9 @@ use nvperf::vulkan::{self, Recorder};
 use nvperf::{Capture, Engine, Failure, Request};
 use nvperf_fake::{Fake, Fault, State};
 
-use crate::common::{GROUPS, Rig, Work, paths, until};
+use crate::common::{GROUPS, Rig, SECOND_PASS, Work, paths, until};
 
 pub const COUNTER_ENGINES: [Engine; 2] = [Engine::Sampled, Engine::Native];
-const SECOND_PASS: &str = "sm__thread_inst_executed_pipe_fma_pred_on.sum";
 
 pub struct Scene {
     small: Work,

@@ -1,6 +1,6 @@
 //! Work whose counts are known.
 
-use nvperf::{Quality, Reason, Request};
+use nvperf::Request;
 use nvperf_scene::Rendering;
 
 use crate::common::{PIXELS, Rig, VERTICES};
@@ -31,7 +31,7 @@ fn dispatches_and_their_parent_are_counted_exactly() {
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
-fn a_render_pass_is_exact_and_ranges_inside_it_are_estimated() {
+fn a_render_pass_and_the_ranges_inside_it_are_exact() {
     let mut rig = Rig::nvidia(Default::default());
     rig.request = Request::metrics([VERTICES, PIXELS]);
     let triangle = rig.gpu.triangle(Rendering::RenderPass).unwrap();
@@ -45,15 +45,11 @@ fn a_render_pass_is_exact_and_ranges_inside_it_are_estimated() {
             triangle.end(commands);
         }
     });
-    for path in ["pass", "pass[1]"] {
+    for path in ["pass", "pass/draw", "pass[1]"] {
         let counts: Vec<_> =
             capture.range(path).unwrap().values().map(|(_, value)| value.exact()).collect();
         assert_eq!(counts, [Some(3.0), Some(262_144.0)], "{capture}");
     }
-    assert_eq!(
-        capture.range("pass/draw").unwrap().value(PIXELS).unwrap().quality(),
-        Quality::Estimated(Reason::InRenderPass)
-    );
 }
 
 #[test]

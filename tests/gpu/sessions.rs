@@ -128,8 +128,7 @@ fn undeclared_work_on_another_queue_is_noticed() {
     println!("{capture}");
     let value = capture.range("work").unwrap().value(GROUPS).unwrap();
     assert!(
-        value.exact() == Some(7.0)
-            || value.quality() == Quality::Estimated(Reason::OverlappingWork)
+        value.exact() == Some(7.0) || value.quality() == Quality::Estimated(Reason::ContextSwitch)
     );
     assert!(capture.sampling.unwrap().sm_active_outside_percent.unwrap() > 1.0);
 }

@@ -2,6 +2,7 @@
 //! library's engines, and on an NVIDIA GPU.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
+mod background;
 #[macro_use]
 mod cases;
 #[path = "../common/mod.rs"]
@@ -18,11 +19,12 @@ mod lavapipe {
 }
 
 mod fake_sampled {
-    renderer_cases!(|options| crate::common::Rig::on_fake(
-        <_>::default(),
-        nvperf::Engine::Sampled,
-        options
-    ));
+    fn open(options: nvperf_scene::DeviceOptions) -> crate::common::Rig {
+        crate::common::Rig::on_fake(<_>::default(), nvperf::Engine::Sampled, options)
+    }
+
+    renderer_cases!(open);
+    sampled_cases!(open);
 }
 
 mod fake_native {
@@ -35,4 +37,5 @@ mod fake_native {
 
 mod gpu {
     renderer_cases!(crate::common::Rig::nvidia, ignore = "needs an NVIDIA GPU");
+    sampled_cases!(crate::common::Rig::nvidia, ignore = "needs an NVIDIA GPU");
 }

@@ -2,11 +2,11 @@
 
 use std::ffi::CStr;
 
+use crate::counts::{Count, Counts};
 use crate::image::Image;
 use crate::state::{Outcome, State, lock, rule};
 use crate::sys::*;
-use crate::timeline::Counts;
-use crate::{device, host};
+use crate::{configs, device, host};
 
 pub(crate) type RequestKey = (usize, u8, u8, u16);
 
@@ -14,22 +14,32 @@ fn key(request: &NVPW_MetricEvalRequest) -> RequestKey {
     (request.metricIndex, request.metricType, request.rollupOp, request.submetric)
 }
 
-/// Launch counts are true for the scene's workloads. Of the rest, percentages follow the share of
-/// busy time, and other metrics the busy time.
+/// Launch counts are true for the scene's workloads, and the witnesses for the work that they watch.
+/// Timestamps add to L2's traffic, and sampling to PCIe's. Of the rest, percentages follow the share
+/// of busy time, and other metrics the busy time.
 fn value(metric: &str, counts: Counts) -> f64 {
+    let has = |parts: &[&str]| parts.iter().any(|part| metric.contains(part));
     match metric {
-        _ if metric.contains("pct") => {
+        _ if has(&["pct"]) => {
             let peak = 10 + metric.bytes().map(u32::from).sum::<u32>() % 80;
-            f64::from(peak) * counts.busy / counts.elapsed
+            f64::from(peak) * counts[Count::Busy] / counts[Count::Elapsed]
         }
-        _ if metric.contains("ctas_launched") => counts.groups,
-        _ if metric.contains("threads_launched_shader_cs") => counts.groups * 256.0,
-        _ if metric.contains("threads_launched_shader_vs") => counts.draws * 3.0,
-        _ if metric.contains("threads_launched_shader_ps") => counts.draws * 512.0 * 512.0,
-        _ if metric.contains("time_duration") || metric.contains("cycles_elapsed") => {
-            counts.elapsed
+        _ if has(&["ctas_launched"]) => counts[Count::Groups],
+        _ if has(&["threads_launched_shader_cs"]) => counts[Count::Groups] * 256.0,
+        _ if has(&["threads_launched_shader_vs"]) => counts[Count::Vertices],
+        _ if has(&["threads_launched_shader_ps"]) => counts[Count::Pixels],
+        _ if has(&["time_duration", "cycles_elapsed"]) => counts[Count::Elapsed],
+        _ if has(&["ctxsw"]) => counts[Count::Switching],
+        _ if has(&["queue_async"]) => counts[Count::AsyncCompute],
+        _ if has(&["queue_sync"]) => counts[Count::SyncCompute],
+        _ if has(&["warps_active_shader"]) => counts[Count::Drawing],
+        _ if has(&["asyncce"]) => counts[Count::Copying],
+        _ if has(&["lts__t_"]) => {
+            1000.0 * (counts[Count::Busy] + counts[Count::Copying])
+                + 20_000.0 * counts[Count::Timestamps]
         }
-        _ => counts.busy,
+        _ if has(&["pcie__write_bytes"]) => 2.0 * counts[Count::Elapsed],
+        _ => counts[Count::Busy],
     }
 }
 
@@ -42,7 +52,10 @@ pub(crate) unsafe fn resolve(
 ) -> Outcome {
     host::pass_on(p)?;
     let name = CStr::from_ptr(p.pMetricName).to_string_lossy().into_owned();
-    lock().metric_names.insert(key(&*p.pMetricEvalRequest), name);
+    let counters = configs::dependencies(p.pMetricsEvaluator, p.pMetricEvalRequest);
+    let (mut state, key) = (lock(), key(&*p.pMetricEvalRequest));
+    state.metric_names.insert(key, name);
+    state.configs.of_metric.insert(key, counters);
     Ok(())
 }
 
@@ -62,9 +75,10 @@ pub(crate) unsafe fn evaluate(p: &mut NVPW_MetricsEvaluator_EvaluateToGpuValues_
     let record =
         *Image::sized(p.pCounterDataImage, p.counterDataImageSize)?.record(p.rangeIndex)?;
     for at in 0..p.numMetricEvalRequests {
-        let name = state.metric_names.get(&key(&*p.pMetricEvalRequests.add(at)));
+        let key = key(&*p.pMetricEvalRequests.add(at));
+        let name = state.metric_names.get(&key);
         rule(name.is_some(), "requests must come from the library")?;
-        let name = name.filter(|_| record.is_complete());
+        let name = name.filter(|_| record.is_complete() && state.configs.hold(record.configs, key));
         p.pMetricValues.add(at).write(name.map_or(f64::NAN, |name| value(name, record.counts)));
     }
     Ok(())

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use crate::state::{self, Failure, Outcome, rule};
 use crate::sys::{self, Block};
-use crate::{combiner, device, evaluation, host, range_images, range_profiler, sampler};
+use crate::{combiner, configs, device, evaluation, host, range_images, range_profiler, sampler};
 
 fn run(function: &'static str, body: impl FnOnce() -> Outcome) -> u32 {
     state::count_this_thread();
@@ -84,9 +84,7 @@ passed_on! {
     NVPW_RawCounterConfig_GetAllAvailableRawCounterDomains
     NVPW_RawCounterConfig_BeginPassGroup
     NVPW_RawCounterConfig_EndPassGroup
-    NVPW_RawCounterConfig_AddRawCounters
     NVPW_RawCounterConfig_GenerateConfigImage
-    NVPW_RawCounterConfig_GetConfigImage
     NVPW_RawCounterConfig_GetNumPasses
     NVPW_CounterDataBuilder_AddMetrics
     NVPW_CounterDataBuilder_AddRawCounters
@@ -111,8 +109,6 @@ counted! {
         create(NVPW_VK_RawCounterConfig_Create_Params.pRawCounterConfig),
     NVPW_Device_RawCounterConfig_Create =>
         create(NVPW_Device_RawCounterConfig_Create_Params.pRawCounterConfig),
-    NVPW_RawCounterConfig_Destroy =>
-        destroy(NVPW_RawCounterConfig_Destroy_Params.pRawCounterConfig),
     NVPW_CounterDataBuilder_Create =>
         create(NVPW_CounterDataBuilder_Create_Params.pCounterDataBuilder),
     NVPW_CounterDataBuilder_Destroy =>
@@ -134,6 +130,10 @@ played! {
     NVPW_VK_Profiler_Queue_GetCounterAvailability => device::range_profiler_availability,
     NVPW_RawMetricsConfig_SetCounterAvailability => device::limit_metrics_config,
     NVPW_RawCounterConfig_SetCounterAvailability => device::limit_counter_config,
+
+    NVPW_RawCounterConfig_AddRawCounters => configs::add,
+    NVPW_RawCounterConfig_GetConfigImage => configs::image,
+    NVPW_RawCounterConfig_Destroy => configs::destroy,
 
     NVPW_MetricsEvaluator_ConvertMetricNameToMetricEvalRequest => evaluation::resolve,
     NVPW_MetricsEvaluator_SetDeviceAttributes => evaluation::set_device,

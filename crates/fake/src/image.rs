@@ -3,8 +3,8 @@
 use std::ffi::c_char;
 use std::slice;
 
+use crate::counts::Counts;
 use crate::state::{Outcome, check_aligned, rule};
-use crate::timeline::Counts;
 
 const MAGIC: u64 = u64::from_le_bytes(*b"fake-img");
 pub(crate) const MAX_PASSES: usize = u64::BITS as usize;
@@ -18,6 +18,8 @@ pub(crate) struct Record {
     /// One bit for each pass that the config has, and for each that was collected.
     pub passes_needed: u64,
     pub passes_seen: u64,
+    /// One bit for each of the sampler's configs that it has the counters of.
+    pub configs: u64,
     pub parent: Option<usize>,
     pub occurrence: usize,
 }
@@ -40,6 +42,7 @@ impl Record {
         self.counts = Counts::default().plus(self.counts, own_weight).plus(other.counts, weight);
         self.passes_needed |= other.passes_needed;
         self.passes_seen |= other.passes_seen;
+        self.configs |= other.configs;
     }
 
     pub fn is_complete(&self) -> bool {

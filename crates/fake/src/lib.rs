@@ -10,7 +10,9 @@
 #![allow(unsafe_op_in_unsafe_fn, reason = "the callers' pointers are used on nearly every line")]
 
 mod combiner;
+mod configs;
 mod control;
+mod counts;
 mod device;
 mod evaluation;
 mod exports;
@@ -18,6 +20,7 @@ mod host;
 mod image;
 mod loader;
 mod pass;
+mod queues;
 mod range_images;
 mod range_profiler;
 mod ring;
@@ -29,4 +32,4 @@ mod sys;
 mod timeline;
 
 pub use control::Fake;
-pub use state::{Fault, Settings, State, Support};
+pub use state::{Bursts, Fault, Settings, State, Support};

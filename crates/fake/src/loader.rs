@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use ash::vk;
 use libloading::Library;
 
+use crate::queues;
 use crate::state::lock;
 use crate::timeline::Command;
 
@@ -14,9 +15,11 @@ use crate::timeline::Command;
 /// validation layer would take minutes.
 const MOST_REAL_GROUPS: u64 = 64;
 const MOST_REAL_COMMANDS: usize = 1024;
+/// The side of the scene's target.
+const SIDE: u64 = 512;
 const NVIDIA: u32 = 0x10de;
 
-static REAL: LazyLock<Library> = LazyLock::new(|| {
+pub(crate) static REAL: LazyLock<Library> = LazyLock::new(|| {
     let name = if cfg!(windows) { "vulkan-1.dll" } else { "libvulkan.so.1" };
     // SAFETY: this is the system's Vulkan loader.
     unsafe { Library::new(name) }.expect("the Vulkan loader is installed")
@@ -25,9 +28,12 @@ static REAL: LazyLock<Library> = LazyLock::new(|| {
 /// The real loader's function, by the name of its pointer type.
 macro_rules! real {
     ($pointer:ident) => {
-        *REAL.get::<vk::$pointer>(&stringify!($pointer).as_bytes()["PFN_".len()..]).unwrap()
+        *$crate::loader::REAL
+            .get::<vk::$pointer>(&stringify!($pointer).as_bytes()["PFN_".len()..])
+            .unwrap()
     };
 }
+pub(crate) use real;
 
 unsafe fn hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
     let function = match CStr::from_ptr(name).to_bytes() {
@@ -43,7 +49,18 @@ unsafe fn hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
         b"vkCmdWriteTimestamp" => timestamp as _,
         b"vkCmdResetQueryPool" => reset as _,
         b"vkCmdExecuteCommands" => execute as _,
-        b"vkQueueSubmit" => submit as _,
+        b"vkCmdCopyBuffer" => copy as _,
+        b"vkCmdSetEvent" => set_event as _,
+        b"vkCmdWaitEvents" => wait_events as _,
+        b"vkCmdEndRenderPass" => end_pass as _,
+        b"vkCmdEndRendering" => end_rendering as _,
+        b"vkGetPhysicalDeviceQueueFamilyProperties" => queues::families as _,
+        b"vkCreateDevice" => queues::create_device as _,
+        b"vkGetDeviceQueue" => queues::get as _,
+        b"vkCreateCommandPool" => queues::create_command_pool as _,
+        b"vkCreateBuffer" => queues::create_buffer as _,
+        b"vkQueueSubmit" => queues::submit as _,
+        b"vkWaitForFences" => queues::wait_for_fences as _,
         b"vkGetQueryPoolResults" => results as _,
         b"vkDestroyQueryPool" => destroy_pool as _,
         _ => return None,
@@ -78,7 +95,7 @@ fn check_played(flags: vk::QueryResultFlags) {
     assert!(flags.contains(played), "the fake plays 64-bit results with availability only");
 }
 
-unsafe fn array<'a, T>(items: *const T, len: u32) -> &'a [T] {
+pub(crate) unsafe fn array<'a, T>(items: *const T, len: u32) -> &'a [T] {
     if len == 0 { &[] } else { slice::from_raw_parts(items, len as usize) }
 }
 
@@ -150,9 +167,79 @@ unsafe extern "system" fn dispatch(buffer: vk::CommandBuffer, x: u32, y: u32, z:
     }
 }
 
-unsafe extern "system" fn draw(buffer: vk::CommandBuffer, a: u32, b: u32, c: u32, d: u32) {
-    lock().timeline.record(buffer, Command::Draw);
-    real!(PFN_vkCmdDraw)(buffer, a, b, c, d);
+/// The scene's draws cover as many rows as their first instance says, or else all.
+unsafe extern "system" fn draw(
+    buffer: vk::CommandBuffer,
+    vertices: u32,
+    b: u32,
+    c: u32,
+    rows: u32,
+) {
+    let pixels = SIDE * if rows == 0 { SIDE } else { rows.into() };
+    if record(buffer, Command::Draw { vertices: vertices.into(), pixels }) {
+        real!(PFN_vkCmdDraw)(buffer, vertices, b, c, rows);
+    }
+}
+
+unsafe extern "system" fn copy(
+    buffer: vk::CommandBuffer,
+    source: vk::Buffer,
+    destination: vk::Buffer,
+    count: u32,
+    regions: *const vk::BufferCopy,
+) {
+    record(buffer, Command::Copy { bytes: array(regions, count).iter().map(|it| it.size).sum() });
+    real!(PFN_vkCmdCopyBuffer)(buffer, source, destination, count, regions);
+}
+
+unsafe extern "system" fn end_pass(buffer: vk::CommandBuffer) {
+    record(buffer, Command::EndPass);
+    real!(PFN_vkCmdEndRenderPass)(buffer);
+}
+
+unsafe extern "system" fn end_rendering(buffer: vk::CommandBuffer) {
+    record(buffer, Command::EndPass);
+    real!(PFN_vkCmdEndRendering)(buffer);
+}
+
+unsafe extern "system" fn set_event(
+    buffer: vk::CommandBuffer,
+    event: vk::Event,
+    stage: vk::PipelineStageFlags,
+) {
+    record(buffer, Command::SetEvent(event));
+    real!(PFN_vkCmdSetEvent)(buffer, event, stage);
+}
+
+unsafe extern "system" fn wait_events(
+    buffer: vk::CommandBuffer,
+    count: u32,
+    events: *const vk::Event,
+    from: vk::PipelineStageFlags,
+    to: vk::PipelineStageFlags,
+    memory_count: u32,
+    memory: *const vk::MemoryBarrier<'_>,
+    buffer_count: u32,
+    buffers: *const vk::BufferMemoryBarrier<'_>,
+    image_count: u32,
+    images: *const vk::ImageMemoryBarrier<'_>,
+) {
+    if array(events, count).iter().all(|&event| record(buffer, Command::WaitEvent(event))) {
+        let real = real!(PFN_vkCmdWaitEvents);
+        real(
+            buffer,
+            count,
+            events,
+            from,
+            to,
+            memory_count,
+            memory,
+            buffer_count,
+            buffers,
+            image_count,
+            images,
+        );
+    }
 }
 
 unsafe extern "system" fn barrier(
@@ -167,7 +254,7 @@ unsafe extern "system" fn barrier(
     image_count: u32,
     images: *const vk::ImageMemoryBarrier<'_>,
 ) {
-    if !record(buffer, Command::Barrier) {
+    if !record(buffer, Command::Barrier) && !to.contains(vk::PipelineStageFlags::TRANSFER) {
         return;
     }
     let real = real!(PFN_vkCmdPipelineBarrier);
@@ -208,23 +295,6 @@ unsafe extern "system" fn execute(
     real!(PFN_vkCmdExecuteCommands)(buffer, count, secondaries);
 }
 
-unsafe extern "system" fn submit(
-    queue: vk::Queue,
-    count: u32,
-    submits: *const vk::SubmitInfo<'_>,
-    fence: vk::Fence,
-) -> vk::Result {
-    for submit in array(submits, count) {
-        let buffers = array(submit.p_command_buffers, submit.command_buffer_count);
-        // The timeline writes at once, ahead of earlier submissions that may still read there.
-        if lock().timeline.copies_timestamps(buffers) {
-            let _ = real!(PFN_vkQueueWaitIdle)(queue);
-        }
-        lock().submit(buffers);
-    }
-    real!(PFN_vkQueueSubmit)(queue, count, submits, fence)
-}
-
 /// Puts the timeline's timestamps in place of the real ones.
 unsafe extern "system" fn results(
     device: vk::Device,
@@ -239,12 +309,14 @@ unsafe extern "system" fn results(
     let real = real!(PFN_vkGetQueryPoolResults);
     let result = real(device, pool, first, count, size, data, stride, flags);
     check_played(flags);
-    let state = lock();
+    let (mut state, mut latest) = (lock(), 0);
     for at in 0..count {
-        if let Some(time) = state.timeline.timestamps.get(&(pool, first + at)) {
-            data.byte_add(at as usize * stride as usize).cast::<[u64; 2]>().write([*time, 1]);
+        if let Some(&time) = state.timeline.timestamps.get(&(pool, first + at)) {
+            data.byte_add(at as usize * stride as usize).cast::<[u64; 2]>().write([time, 1]);
+            latest = latest.max(time);
         }
     }
+    state.wait_until(latest);
     result
 }
 

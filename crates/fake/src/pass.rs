@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::timeline::{Counts, Work};
+use crate::counts::{Count, Counts, Work};
 
 /// Bytes of trace that a range takes beside its name.
 pub(crate) const RANGE_TRACE_BYTES: usize = 64;
@@ -66,12 +66,12 @@ impl Pass {
     }
 
     pub fn observe(&mut self, work: Work) {
-        self.counts = self.counts.plus(work.between(work.start, work.end), 1.0);
+        self.counts = self.counts.plus(work.counts, 1.0);
     }
 
     pub fn pop(&mut self, now: u64) {
         if self.stack.len() == self.level {
-            let counts = Counts { elapsed: (now - self.start) as f64, ..self.counts };
+            let counts = self.counts.with(Count::Elapsed, now - self.start);
             self.ranges.push((self.stack.clone(), counts));
         }
         self.stack.pop();

@@ -2,11 +2,9 @@
 
 use std::collections::VecDeque;
 
+use crate::counts::{Count, Counts, Work};
 use crate::image::Record;
-use crate::timeline::{Counts, Work};
-
-/// What the first and last sample of a span hold, so that using them shows.
-const JUNK: Counts = Counts { groups: 1e9, draws: 1e9, busy: 1e9, elapsed: 1e9 };
+use crate::timeline::Lane;
 
 pub(crate) struct Sample {
     pub record: Record,
@@ -23,9 +21,11 @@ pub(crate) struct Ring {
     pub overflowed: bool,
     /// The pass that is programmed, and how many its config has.
     pub pass: Option<(usize, usize)>,
+    /// That config's bit.
+    pub config: u64,
     /// The time of the last trigger, while sampling.
     trigger: Option<u64>,
-    work: VecDeque<Work>,
+    work: [VecDeque<Work>; 4],
 }
 
 impl Ring {
@@ -39,19 +39,19 @@ impl Ring {
 
     pub fn start(&mut self, now: u64) {
         self.trigger = Some(now);
-        self.write(0, now, JUNK, false);
+        self.write(0, now, Counts::JUNK, false);
     }
 
     pub fn stop(&mut self) {
         if let Some(last) = self.trigger.take() {
-            self.write(last, 0, JUNK, false);
+            self.write(last, 0, Counts::JUNK, false);
         }
-        self.work.clear();
+        self.work = Default::default();
     }
 
-    pub fn observe(&mut self, work: Work) {
+    pub fn observe(&mut self, lane: Lane, work: Work) {
         if self.is_sampling() && !self.overflowed {
-            self.work.push_back(work);
+            self.work[lane as usize].push_back(work);
         }
     }
 
@@ -60,12 +60,14 @@ impl Ring {
         while let Some(start) = self.trigger.filter(|last| last + length <= now && !self.overflowed)
         {
             let end = start + length;
-            let mut counts = Counts { elapsed: length as f64, ..Counts::default() };
-            for work in self.work.iter().take_while(|work| work.start < end) {
-                counts = counts.plus(work.between(start, end), 1.0);
-            }
-            while self.work.front().is_some_and(|work| work.end <= end) {
-                self.work.pop_front();
+            let mut counts = Counts::default().with(Count::Elapsed, length);
+            for lane in &mut self.work {
+                for work in lane.iter().take_while(|work| work.start < end) {
+                    counts = counts.plus(work.between(start, end), 1.0);
+                }
+                while lane.front().is_some_and(|work| work.end <= end) {
+                    lane.pop_front();
+                }
             }
             self.write(start, end, counts, merged);
             self.trigger = Some(end);
@@ -75,7 +77,12 @@ impl Ring {
     fn write(&mut self, start: u64, end: u64, counts: Counts, merged: bool) {
         self.overflowed |= self.unread.len() + self.unacknowledged >= self.capacity;
         if let (false, Some((pass, passes))) = (self.overflowed, self.pass) {
-            let record = Record { start, end, ..Record::of_pass(counts, pass, passes) };
+            let record = Record {
+                start,
+                end,
+                configs: self.config,
+                ..Record::of_pass(counts, pass, passes)
+            };
             self.unread.push_back(Sample { record, merged });
         }
     }

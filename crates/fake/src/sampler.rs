@@ -54,10 +54,11 @@ pub(crate) unsafe fn set_config(p: &mut NVPW_GPU_PeriodicSampler_SetConfig_Param
     let passes = host::passes(p.pConfig)?;
     rule(p.configSize > 0 && p.passIndex < passes, "the pass must be one of the config's")?;
     let mut state = lock();
+    let config = state.configs.program(std::slice::from_raw_parts(p.pConfig, p.configSize))?;
     let ring = ring(&mut state, p.deviceIndex)?;
     rule(!ring.is_sampling(), "sampling must be stopped first")?;
     *ring = Ring::new(ring.interval, ring.capacity);
-    ring.pass = Some((p.passIndex, passes));
+    (ring.pass, ring.config) = (Some((p.passIndex, passes)), config);
     Ok(())
 }
 

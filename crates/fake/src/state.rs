@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
+use crate::configs::Configs;
 use crate::evaluation::RequestKey;
 use crate::ring::Ring;
 use crate::timeline::Timeline;
@@ -77,6 +78,19 @@ pub struct Settings {
     pub range_limit: Option<usize>,
     /// The `NVPW_Device_ClockSetting` in force; 0 until one is set.
     pub clock_setting: u32,
+    /// Another process takes the GPU now and then.
+    pub other_process: Option<Bursts>,
+    /// Draws go on through a wait for an event, as Vulkan allows.
+    pub event_wait_does_not_drain: bool,
+}
+
+/// Work that comes at a steady pace.
+#[derive(Clone, Copy, Debug)]
+pub struct Bursts {
+    /// From the start of one to that of the next.
+    pub period_ns: u64,
+    /// How long each takes.
+    pub length_ns: u64,
 }
 
 /// Calls that fail on purpose. A call that releases something still does so; others do nothing.
@@ -110,6 +124,7 @@ pub struct State {
     /// The call that made each live object, by address.
     pub(crate) objects: HashMap<usize, &'static str>,
     pub(crate) metric_names: HashMap<RequestKey, String>,
+    pub(crate) configs: Configs,
     pub(crate) timeline: Timeline,
     pub(crate) sampler: Option<Ring>,
     pub(crate) range_profiler: Option<range_profiler::Session>,

@@ -1,64 +1,37 @@
-//! The simulated GPU: it runs one command after another, each in a fixed time.
+//! The simulated GPU: each queue runs one command after another, each in a fixed time.
+//!
+//! Draws run behind the commands that follow them, until something drains the pipeline. Compute and
+//! transfer queues run beside the graphics queues, which take turns with each other and with other
+//! processes.
 
 use std::collections::HashMap;
 use std::thread::{self, ThreadId};
 
 use ash::vk;
 
-use crate::state::{Outcome, State, rule};
+use crate::counts::{Count, Counts, Work};
+use crate::queues::Queue;
+use crate::state::{Bursts, Outcome, State, rule};
 
 const TIMESTAMP_NS: u64 = 650;
 const BARRIER_NS: u64 = 3_000;
+const EVENT_WAIT_NS: u64 = 325;
 const LAUNCH_NS: u64 = 5_000;
 const GROUP_NS: u64 = 20;
 const DRAW_NS: u64 = 20_000;
+const COPIED_BYTES_PER_NS: u64 = 50;
+const SWITCH_NS: u64 = 20_000;
 const BETWEEN_SUBMISSIONS_NS: u64 = 10_000;
-
-/// What the counters count. Times are in nanoseconds.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Counts {
-    pub groups: f64,
-    pub draws: f64,
-    pub busy: f64,
-    pub elapsed: f64,
-}
-
-impl Counts {
-    pub fn plus(self, other: Self, weight: f64) -> Self {
-        Self {
-            groups: self.groups + weight * other.groups,
-            draws: self.draws + weight * other.draws,
-            busy: self.busy + weight * other.busy,
-            elapsed: self.elapsed + weight * other.elapsed,
-        }
-    }
-}
-
-/// A dispatch or a draw, placed in time.
-#[derive(Clone, Copy)]
-pub(crate) struct Work {
-    pub start: u64,
-    pub end: u64,
-    groups: u64,
-    draws: u64,
-}
-
-impl Work {
-    /// What was done between two times. Launches are spread evenly, and stay whole numbers.
-    pub fn between(&self, from: u64, to: u64) -> Counts {
-        let [from, to] = [from, to].map(|time| time.clamp(self.start, self.end) - self.start);
-        let length = self.end - self.start;
-        let share = |total: u64| (total * to / length - total * from / length) as f64;
-        let (groups, draws) = (share(self.groups), share(self.draws));
-        Counts { groups, draws, busy: (to - from) as f64, elapsed: 0.0 }
-    }
-}
 
 #[derive(Clone)]
 pub(crate) enum Command {
     Dispatch { groups: u64 },
-    Draw,
+    Draw { vertices: u64, pixels: u64 },
+    Copy { bytes: u64 },
     Barrier,
+    EndPass,
+    SetEvent(vk::Event),
+    WaitEvent(vk::Event),
     Timestamp(vk::QueryPool, u32),
     Reset(vk::QueryPool, std::ops::Range<u32>),
     CopyTimestamp { pool: vk::QueryPool, query: u32, address: usize },
@@ -66,10 +39,27 @@ pub(crate) enum Command {
     Pop,
 }
 
+/// Work in one lane is in order of time.
+#[derive(Clone, Copy)]
+pub(crate) enum Lane {
+    Graphics,
+    Draws,
+    Compute,
+    Transfer,
+}
+
 pub(crate) struct Timeline {
+    /// The time of the graphics queues.
     pub now: u64,
+    /// When the draws so far, and the work of the compute and transfer queues, will be done.
+    drawn: u64,
+    done: HashMap<Queue, u64>,
     pub recorded: HashMap<vk::CommandBuffer, Vec<Command>>,
     pub timestamps: HashMap<(vk::QueryPool, u32), u64>,
+    /// When each submitted fence is signalled.
+    pub fences: HashMap<vk::Fence, u64>,
+    /// The queue that set each.
+    pub events: HashMap<vk::Event, Queue>,
     pub bindings: HashMap<vk::Buffer, (vk::DeviceMemory, u64)>,
     pub mappings: HashMap<vk::DeviceMemory, u64>,
     queue_thread: Option<ThreadId>,
@@ -79,8 +69,19 @@ impl Default for Timeline {
     fn default() -> Self {
         // Like a real GPU's clock, it is too large for an f64 to hold exactly.
         let now = 1_700_000_000_000_000_001;
-        let (recorded, timestamps, bindings, mappings) = Default::default();
-        Self { now, recorded, timestamps, bindings, mappings, queue_thread: None }
+        let (done, recorded, timestamps, fences, events, bindings, mappings) = Default::default();
+        Self {
+            now,
+            drawn: now,
+            done,
+            recorded,
+            timestamps,
+            fences,
+            events,
+            bindings,
+            mappings,
+            queue_thread: None,
+        }
     }
 }
 
@@ -102,31 +103,85 @@ impl Timeline {
 }
 
 impl State {
-    pub(crate) fn submit(&mut self, buffers: &[vk::CommandBuffer]) {
-        self.timeline.queue_thread = Some(thread::current().id());
-        for buffer in buffers {
-            for command in self.timeline.recorded.get(buffer).cloned().unwrap_or_default() {
-                self.execute(command);
+    /// Says when the command buffers will be done.
+    pub(crate) fn submit(&mut self, queue: Queue, buffers: &[vk::CommandBuffer]) -> u64 {
+        let graphics_time = self.timeline.now;
+        match queue {
+            Queue::Main => self.timeline.queue_thread = Some(thread::current().id()),
+            Queue::SecondGraphics => self.switch_context(),
+            _ => {
+                self.timeline.now = graphics_time.max(*self.timeline.done.entry(queue).or_default())
             }
         }
-        // Long enough for the sample that holds the last command to end.
-        let samples = self
-            .sampler
-            .as_ref()
-            .map_or(0, |ring| (3 + self.settings.merged_intervals.max(1)) * ring.interval);
-        self.idle(samples.max(BETWEEN_SUBMISSIONS_NS));
+        for buffer in buffers {
+            for command in self.timeline.recorded.get(buffer).cloned().unwrap_or_default() {
+                self.execute(queue, command);
+            }
+        }
+        self.drain();
+        let done = self.timeline.now;
+        match queue {
+            Queue::Main => self.wait_until(done),
+            Queue::SecondGraphics => self.switch_context(),
+            _ => {
+                self.timeline.done.insert(queue, done);
+                self.timeline.now = graphics_time;
+            }
+        }
+        done
     }
 
-    fn execute(&mut self, command: Command) {
-        let now = self.timeline.now;
+    /// Lets time pass until the sample that holds `time` has ended.
+    pub(crate) fn wait_until(&mut self, time: u64) {
+        let intervals = 3 + self.settings.merged_intervals.max(1);
+        let samples = self.sampler.as_ref().map_or(0, |ring| intervals * ring.interval);
+        self.idle((time + samples.max(BETWEEN_SUBMISSIONS_NS)).saturating_sub(self.timeline.now));
+    }
+
+    fn execute(&mut self, queue: Queue, command: Command) {
+        let (now, none) = (self.timeline.now, Counts::default());
         let pass = self.range_profiler.as_mut().and_then(|session| session.open.as_mut());
+        let pass = pass.filter(|_| queue == Queue::Main);
         match command {
-            Command::Dispatch { groups } => self.work(LAUNCH_NS + GROUP_NS * groups, groups, 0),
-            Command::Draw => self.work(DRAW_NS, 0, 1),
-            Command::Barrier => self.timeline.now += BARRIER_NS,
+            Command::Dispatch { groups } => {
+                let time = LAUNCH_NS + GROUP_NS * groups;
+                let witness =
+                    if queue == Queue::Compute { Count::AsyncCompute } else { Count::SyncCompute };
+                let counts = none.with(Count::Groups, groups).with(Count::Busy, time);
+                self.run(queue, time, counts.with(witness, time));
+            }
+            Command::Draw { vertices, pixels } => {
+                let start = now.max(self.timeline.drawn);
+                let counts = none.with(Count::Vertices, vertices).with(Count::Pixels, pixels);
+                let counts = counts.with(Count::Busy, DRAW_NS).with(Count::Drawing, DRAW_NS);
+                self.timeline.drawn = start + DRAW_NS;
+                self.observe(queue, Lane::Draws, Work { start, end: start + DRAW_NS, counts });
+            }
+            Command::Copy { bytes } if queue == Queue::Transfer => {
+                let time = LAUNCH_NS + bytes / COPIED_BYTES_PER_NS;
+                self.run(queue, time, none.with(Count::Copying, time));
+            }
+            Command::Copy { .. } => {}
+            Command::Barrier => {
+                self.drain();
+                self.run(queue, BARRIER_NS, none);
+            }
+            Command::EndPass => self.drain(),
+            Command::SetEvent(event) => _ = self.timeline.events.insert(event, queue),
+            Command::WaitEvent(event) => {
+                if self.timeline.events.get(&event) != Some(&queue) {
+                    self.violations.push("a queue waits for an event that it has not set".into());
+                }
+                if !self.settings.event_wait_does_not_drain {
+                    self.drain();
+                }
+                self.run(queue, EVENT_WAIT_NS, none);
+            }
             Command::Timestamp(pool, query) => {
-                self.timeline.timestamps.insert((pool, query), now);
-                self.timeline.now += TIMESTAMP_NS;
+                if self.timeline.timestamps.insert((pool, query), now).is_some() {
+                    self.violations.push("a timestamp is written with no reset before it".into());
+                }
+                self.run(queue, TIMESTAMP_NS, none.with(Count::Timestamps, 1));
             }
             Command::Reset(pool, queries) => {
                 self.timeline.timestamps.retain(|(of, at), _| *of != pool || !queries.contains(at));
@@ -136,21 +191,62 @@ impl State {
                 // SAFETY: Vulkan has the buffer outlive the submission, and it stays mapped.
                 unsafe { (address as *mut [u64; 2]).write(time.map_or([0; 2], |time| [*time, 1])) };
             }
-            Command::Push(name) => pass.into_iter().for_each(|pass| pass.push(&name, now)),
-            Command::Pop => pass.into_iter().for_each(|pass| pass.pop(now)),
+            Command::Push(name) => {
+                pass.into_iter().for_each(|pass| pass.push(&name, now));
+            }
+            Command::Pop => {
+                let done = now.max(self.timeline.drawn);
+                pass.into_iter().for_each(|pass| pass.pop(done));
+            }
         }
     }
 
-    fn work(&mut self, nanoseconds: u64, groups: u64, draws: u64) {
+    fn drain(&mut self) {
+        self.timeline.now = self.timeline.now.max(self.timeline.drawn);
+    }
+
+    /// Runs a command from now on. Other processes interrupt those of graphics queues.
+    fn run(&mut self, queue: Queue, length: u64, counts: Counts) {
+        let lane = match queue {
+            Queue::Compute => Lane::Compute,
+            Queue::Transfer => Lane::Transfer,
+            _ => Lane::Graphics,
+        };
+        let bursts = self.settings.other_process.filter(|_| matches!(lane, Lane::Graphics));
+        let mut done = 0;
+        while done < length {
+            let until_burst =
+                bursts.map_or(u64::MAX, |it| it.period_ns - self.timeline.now % it.period_ns);
+            let part = until_burst.min(length - done);
+            self.advance(queue, lane, part, counts.part(done, done + part, length));
+            done += part;
+            if let Some(Bursts { length_ns, .. }) = bursts.filter(|_| part == until_burst) {
+                let counts =
+                    Counts::default().with(Count::Groups, 1000).with(Count::Busy, length_ns);
+                self.switch_context();
+                self.advance(Queue::SecondGraphics, lane, length_ns, counts);
+                self.switch_context();
+            }
+        }
+    }
+
+    fn switch_context(&mut self) {
+        let counts = Counts::default().with(Count::Switching, SWITCH_NS);
+        self.advance(Queue::SecondGraphics, Lane::Graphics, SWITCH_NS, counts);
+    }
+
+    fn advance(&mut self, queue: Queue, lane: Lane, length: u64, counts: Counts) {
         let start = self.timeline.now;
-        let work = Work { start, end: start + nanoseconds, groups, draws };
-        self.timeline.now = work.end;
+        self.timeline.now += length;
+        self.observe(queue, lane, Work { start, end: start + length, counts });
+    }
+
+    fn observe(&mut self, queue: Queue, lane: Lane, work: Work) {
         if let Some(ring) = &mut self.sampler {
-            ring.observe(work);
+            ring.observe(lane, work);
         }
-        if let Some(pass) = self.range_profiler.as_mut().and_then(|session| session.open.as_mut()) {
-            pass.observe(work);
-        }
+        let pass = self.range_profiler.as_mut().and_then(|session| session.open.as_mut());
+        pass.filter(|_| queue == Queue::Main).into_iter().for_each(|pass| pass.observe(work));
     }
 
     /// Brings the sampler up to the present.

@@ -5,7 +5,7 @@ use ash::vk;
 use crate::error::{Error, Result, failed};
 use crate::gpu::Gpu;
 
-/// A storage buffer in device memory. Clones share it.
+/// A storage buffer. Clones share it.
 #[derive(Clone)]
 pub struct Buffer(Arc<Allocation>);
 
@@ -34,14 +34,20 @@ impl Gpu {
         Ok(Buffer(buffer))
     }
 
+    /// A buffer in the host's memory, with undefined contents.
+    pub fn host_buffer(&self, bytes: std::num::NonZeroU64) -> Result<Buffer> {
+        use vk::MemoryPropertyFlags as Memory;
+        self.create_buffer(bytes.get(), Memory::HOST_VISIBLE | Memory::HOST_COHERENT)
+    }
+
     fn create_buffer(&self, bytes: u64, flags: vk::MemoryPropertyFlags) -> Result<Buffer> {
         use vk::BufferUsageFlags as Usage;
         let mut info = vk::BufferCreateInfo::default()
             .size(bytes)
             .usage(Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
-        let families = [self.family, self.second_queue.map_or(self.family, |queue| queue.family)];
-        if families[0] != families[1] {
-            info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(&families);
+        if self.families.len() > 1 {
+            info =
+                info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(&self.families);
         }
         // SAFETY: the handles are this device's, and `Allocation` frees them on every path.
         unsafe {

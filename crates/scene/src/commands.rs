@@ -100,15 +100,17 @@ impl Drop for Fence {
 impl Gpu {
     /// A command pool for the main queue.
     pub fn command_pool(&self) -> Result<CommandPool> {
-        self.create_pool(self.family)
+        self.command_pool_for(self.family)
     }
 
     /// A command pool for the second queue, where there is one.
     pub fn second_command_pool(&self) -> Result<Option<CommandPool>> {
-        self.second_queue.map(|second| self.create_pool(second.family)).transpose()
+        self.second_queue.map(|second| self.command_pool_for(second.family)).transpose()
     }
 
-    fn create_pool(&self, family: u32) -> Result<CommandPool> {
+    /// A command pool for a family that the device has a queue of.
+    pub fn command_pool_for(&self, family: u32) -> Result<CommandPool> {
+        assert!(self.families.contains(&family), "the device has no queue of family {family}");
         let info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
             .queue_family_index(family);

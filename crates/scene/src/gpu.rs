@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::ffi::CStr;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
@@ -17,6 +18,7 @@ pub struct DeviceOptions {
     pub(crate) multiview: bool,
     pub(crate) dynamic_rendering: bool,
     pipeline_executable_properties: bool,
+    async_queues: bool,
 }
 
 impl DeviceOptions {
@@ -46,13 +48,18 @@ impl DeviceOptions {
         Self { dynamic_rendering, ..self }
     }
 
+    /// Also opens a queue that only computes and one that only copies, where the device has them.
+    pub fn async_queues(self, async_queues: bool) -> Self {
+        Self { async_queues, ..self }
+    }
+
     /// Enables `VK_KHR_pipeline_executable_properties` and its feature.
     pub fn pipeline_executable_properties(self, pipeline_executable_properties: bool) -> Self {
         Self { pipeline_executable_properties, ..self }
     }
 }
 
-/// Another queue that can compute, in the main family if that has two.
+/// A queue beside the main one.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct SecondQueue {
@@ -74,8 +81,14 @@ pub struct Handles {
     pub device: ash::Device,
     /// The first queue of [`Adapter::family`].
     pub queue: vk::Queue,
-    /// A second queue, where the device has one.
+    /// Another queue that can compute, where the device has one; in the main family if that has two.
     pub second_queue: Option<SecondQueue>,
+    /// A queue that cannot draw; see [`DeviceOptions::async_queues`].
+    pub compute_queue: Option<SecondQueue>,
+    /// A queue that can only copy.
+    pub transfer_queue: Option<SecondQueue>,
+    /// The families of all these queues.
+    pub(crate) families: Vec<u32>,
     pub(crate) options: DeviceOptions,
     /// Held while this crate submits, so that its safe methods may run on any thread.
     pub(crate) submitting: Mutex<()>,
@@ -93,28 +106,40 @@ impl Adapter {
     /// Creates the device.
     pub fn open(self, options: &DeviceOptions) -> Result<Gpu> {
         let second = self.find_second_queue();
-        let queues_of = |family, priorities| {
+        let only =
+            |wanted| self.find_family(wanted).filter(|_| options.async_queues).map(|at| (at, 0));
+        let (compute, transfer) = (only(vk::QueueFlags::COMPUTE), only(vk::QueueFlags::empty()));
+        let all = [Some((self.family, 0)), second, compute, transfer];
+        let last_queues: BTreeMap<u32, u32> = all.into_iter().flatten().collect();
+        let queues = last_queues.iter().map(|(&family, &last)| {
             vk::DeviceQueueCreateInfo::default()
                 .queue_family_index(family)
-                .queue_priorities(priorities)
-        };
-        let queues = match second {
-            None => vec![queues_of(self.family, &[1.0])],
-            Some((family, 0)) => vec![queues_of(self.family, &[1.0]), queues_of(family, &[1.0])],
-            Some(_) => vec![queues_of(self.family, &[1.0, 1.0])],
-        };
-        let device = self.create_device(options, &queues)?;
+                .queue_priorities(&[1.0, 1.0][..=last as usize])
+        });
+        let device = self.create_device(options, &queues.collect::<Vec<_>>())?;
         // SAFETY: the device was created with these queues.
         let queue_at = |family, index| unsafe { device.get_device_queue(family, index) };
+        let other = |(family, index)| SecondQueue { queue: queue_at(family, index), family };
         Ok(Gpu(Arc::new(Handles {
             queue: queue_at(self.family, 0),
-            second_queue: second
-                .map(|(family, index)| SecondQueue { queue: queue_at(family, index), family }),
+            second_queue: second.map(other),
+            compute_queue: compute.map(other),
+            transfer_queue: transfer.map(other),
+            families: last_queues.into_keys().collect(),
             device,
             options: options.clone(),
             submitting: Mutex::default(),
             adapter: self,
         })))
+    }
+
+    /// The first family that copies, and of drawing and computing can do just what is `wanted`.
+    fn find_family(&self, wanted: vk::QueueFlags) -> Option<u32> {
+        use vk::QueueFlags as Can;
+        let suits = |flags: Can| {
+            flags & (Can::GRAPHICS | Can::COMPUTE) == wanted && flags.contains(Can::TRANSFER)
+        };
+        self.families(self.physical).iter().position(|it| suits(it.queue_flags)).map(|at| at as u32)
     }
 
     /// Its family, and its index there.

@@ -73,10 +73,15 @@ impl Raster {
     }
 
     pub unsafe fn draw(&self, commands: vk::CommandBuffer, triangles: u32) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.draw_instance(commands, triangles, 0) }
+    }
+
+    pub unsafe fn draw_instance(&self, commands: vk::CommandBuffer, triangles: u32, instance: u32) {
         // SAFETY: the caller keeps the recording contract.
         unsafe {
             self.0.bind(commands, vk::PipelineBindPoint::GRAPHICS);
-            self.0.gpu.device.cmd_draw(commands, 3 * triangles, 1, 0, 0);
+            self.0.gpu.device.cmd_draw(commands, 3 * triangles, 1, 0, instance);
         }
     }
 }

@@ -83,6 +83,16 @@ impl Triangle {
         unsafe { self.raster.draw(commands, 1) }
     }
 
+    /// Draws `rows` whole rows of the target, from 1 to [`SIDE`](Self::SIDE), inside the pass. Of
+    /// the `triangles`, at least two, all but the first two have no area.
+    ///
+    /// # Safety
+    /// See [Recording](crate#recording).
+    pub unsafe fn draw_rows(&self, commands: vk::CommandBuffer, rows: u32, triangles: u32) {
+        // SAFETY: the caller's promise.
+        unsafe { self.raster.draw_instance(commands, triangles, rows) }
+    }
+
     /// Ends the pass.
     ///
     /// # Safety

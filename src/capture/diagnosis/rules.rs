@@ -2,7 +2,7 @@
 
 use super::Verdict;
 use super::limiter::{Limiter, MAX_METRICS_OF_A_UNIT, REQUIRED_UNITS, UNITS};
-use crate::capture::{Capture, Quality, Range, Value};
+use crate::capture::{Capture, Quality, Range, Reason, Value};
 
 /// Below this, starting and draining the work takes most of the time.
 const SHORTEST_NS: f64 = 10_000.0;
@@ -100,14 +100,19 @@ impl Rules {
     fn own_verdict(&self, range: Range<'_>) -> (Verdict, Quality) {
         let (duration, values) = (range.duration_ns(), &range.data().values);
         if !self.apply() {
-            return (Verdict::NoCounters, Quality::Missing(crate::Reason::NotCollected));
+            return (Verdict::NoCounters, Quality::Missing(Reason::NotCollected));
         }
-        let nanoseconds = duration.number();
+        let nanoseconds = range.alone_ns().unwrap_or(duration).number();
         if nanoseconds.is_some_and(|nanoseconds| nanoseconds < SHORTEST_NS) {
             return (Verdict::TooLittleWork, duration.quality());
         }
         let required = self.required_columns().flatten().map(|column| values[column].quality());
-        let quality = required.fold(duration.quality(), Quality::worst);
+        // The profiler's share of an idle unit, or of a time, does not change which unit is busiest.
+        let matters = |quality: &Quality| *quality != Quality::Estimated(Reason::ProfilerShare);
+        // Rates are over the time alone.
+        let time = range.alone_ns().unwrap_or(duration).quality();
+        let quality =
+            [time].into_iter().chain(required).filter(matters).fold(Quality::Exact, Quality::worst);
         let number = |column: Option<usize>| values[column?].number();
         let (
             Quality::Exact | Quality::Estimated(_),
@@ -143,7 +148,11 @@ impl Rules {
         } else {
             Verdict::Limited { limiter: Limiter::Latency, percent: top.percent }
         };
-        (verdict, quality.worst(top.quality))
+        let names_top = verdict.limiter() == Some(top.limiter);
+        (
+            verdict,
+            if names_top || matters(&top.quality) { quality.worst(top.quality) } else { quality },
+        )
     }
 
     fn limiting(&self, values: &[Value]) -> Option<Load> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::capture::{
     Capture, Column, Device, Engine, FrameTimes, Losses, MAX_DEPTH, Occupancy, PassedOver,
-    RangeData, Readings, Sampling, Skipped, Tracks, Value,
+    RangeData, Readings, Reason, Sampling, Skipped, Tracks, Value,
 };
 
 /// A field added after version 1 must be optional.
@@ -21,6 +21,8 @@ pub(super) struct Document<'a> {
     passed_over: Vec<PassedOver>,
     #[serde(default)]
     skipped: Vec<Skipped>,
+    /// A file without this watched for nothing.
+    unwatched: Option<Vec<Reason>>,
     frame: FrameTimes,
     passes: u32,
     repeats: u32,
@@ -40,8 +42,12 @@ struct StoredRange<'a> {
     name: Cow<'a, str>,
     occurrence: u32,
     depth: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    queue: Option<Cow<'a, str>>,
     start_ns: Option<u64>,
     duration_ns: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    alone_ns: Option<Value>,
     values: Cow<'a, [Value]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     theoretical_occupancy: Option<Occupancy>,
@@ -62,6 +68,8 @@ impl<'a> Document<'a> {
             depth: range.depth,
             start_ns: range.start_ns,
             duration_ns: range.duration_ns,
+            alone_ns: range.alone_ns,
+            queue: range.queue.as_deref().map(Cow::Borrowed),
             values: Cow::Borrowed(&range.values),
             theoretical_occupancy: capture.theoretical.get(index).cloned().flatten(),
         });
@@ -80,6 +88,7 @@ impl<'a> Document<'a> {
             engine: capture.engine,
             passed_over: capture.passed_over.clone(),
             skipped: capture.skipped.clone(),
+            unwatched: Some(capture.unwatched.clone()),
             frame: capture.frame,
             passes: capture.passes,
             repeats: capture.repeats,
@@ -99,6 +108,7 @@ impl<'a> Document<'a> {
             engine: self.engine,
             passed_over: self.passed_over,
             skipped: self.skipped,
+            unwatched: self.unwatched.unwrap_or(Reason::OTHER_WORK.into()),
             frame: self.frame,
             passes: self.passes,
             repeats: self.repeats,
@@ -119,6 +129,8 @@ impl<'a> Document<'a> {
 
 fn tree(stored: Vec<StoredRange<'_>>, width: usize) -> Result<Vec<RangeData>, String> {
     let fault = |index: usize, name: &str, what: &str| format!("range {index} (`{name}`) {what}");
+    let is_impossible =
+        |time: Value| time.number().is_some_and(|time| !(0.0..=u64::MAX as f64).contains(&time));
     let mut ranges = Vec::with_capacity(stored.len());
     let mut ancestors: Vec<u32> = Vec::new();
     for (index, range) in stored.into_iter().enumerate() {
@@ -130,11 +142,7 @@ fn tree(stored: Vec<StoredRange<'_>>, width: usize) -> Result<Vec<RangeData>, St
             return wrong(&format!("has depth {depth}, but no parent before it"));
         } else if count != width {
             return wrong(&format!("has {count} values for {width} metrics"));
-        } else if range
-            .duration_ns
-            .number()
-            .is_some_and(|time| !(0.0..=u64::MAX as f64).contains(&time))
-        {
+        } else if is_impossible(range.duration_ns) || range.alone_ns.is_some_and(is_impossible) {
             return wrong("has a negative or impossibly long duration");
         }
         ancestors.truncate(depth);
@@ -145,6 +153,8 @@ fn tree(stored: Vec<StoredRange<'_>>, width: usize) -> Result<Vec<RangeData>, St
             parent: ancestors.last().copied(),
             start_ns: range.start_ns,
             duration_ns: range.duration_ns,
+            alone_ns: range.alone_ns,
+            queue: range.queue.map(Into::into),
             values: range.values.into_owned(),
         });
         ancestors.push(index as u32);

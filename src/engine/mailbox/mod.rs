@@ -10,10 +10,11 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+pub(crate) use renderer::Progress;
 pub(super) use worker::Order;
 
 use super::failure::Failure;
-use super::job::Job;
+use super::job::{Goal, Job};
 use super::lease::FrameLease;
 use crate::Request;
 use crate::capture::{Capture, Overview};
@@ -37,7 +38,7 @@ struct LiveOrder {
 struct State {
     last_id: u64,
     /// Captures that have no result yet, with their ids. The worker runs the first.
-    requests: VecDeque<(u64, Request)>,
+    requests: VecDeque<(u64, Request, Goal)>,
     results: VecDeque<(Job, Result<Capture, Failure>)>,
     live: Option<LiveOrder>,
     /// In the order that they began.
@@ -52,6 +53,8 @@ struct State {
     abandoned: Vec<FrameLease>,
     /// Frames that have ended, on their way back to the worker.
     returned: VecDeque<FrameLease>,
+    /// The job whose frames must match from now on.
+    held: Option<Job>,
     task: Option<QueueTask>,
     task_done: bool,
     /// How many frames in a row had no range that ran.
@@ -68,7 +71,7 @@ struct State {
 
 impl State {
     fn wants(&self, job: Job) -> bool {
-        let first = self.requests.front().map(|(id, _)| *id);
+        let first = self.requests.front().map(|(id, ..)| *id);
         match job {
             _ if self.stop => false,
             Job::Capture(id) => first == Some(id),

@@ -7,12 +7,20 @@ use std::time::{Duration, Instant};
 use super::{LiveOrder, Mailbox, QueueTask, State};
 use crate::capture::{Capture, Overview};
 use crate::engine::failure::Failure;
-use crate::engine::job::Job;
+use crate::engine::job::{Goal, Job};
 use crate::engine::lease::FrameLease;
+use crate::engine::open_frame::Status;
 use crate::{Error, Request};
 
 /// A capture that is waited for gives up after this many frames in a row with no range.
 const MAX_EMPTY_FRAMES: u32 = 16;
+
+/// What a request that is waited for needs next.
+pub(crate) enum Progress {
+    Done(Box<Result<Capture, Failure>>),
+    Chores,
+    Frame,
+}
 
 impl State {
     fn next_id(&mut self) -> u64 {
@@ -22,8 +30,9 @@ impl State {
 }
 
 impl Mailbox {
-    /// Queues a capture, and gives its id.
-    pub fn post_request(&self, request: Request) -> u64 {
+    /// Queues a capture, and gives its id. An `urgent` one goes first, and the one that was under
+    /// way starts over after it.
+    pub fn post_request(&self, request: Request, goal: Goal, urgent: bool) -> u64 {
         self.update(|state| {
             let id = state.next_id();
             // Frames from before the request say nothing of those after it.
@@ -31,7 +40,8 @@ impl Mailbox {
             if state.stop {
                 state.results.push_back((Job::Capture(id), Err(Error::ShutDown.into())));
             } else {
-                state.requests.push_back((id, request));
+                let at = if urgent { 0 } else { state.requests.len() };
+                state.requests.insert(at, (id, request, goal));
             }
             id
         })
@@ -40,7 +50,7 @@ impl Mailbox {
     /// Forgets a request, and its result if it has one.
     pub fn withdraw_request(&self, id: u64) {
         self.update(|state| {
-            state.requests.retain(|(other, _)| *other != id);
+            state.requests.retain(|(other, ..)| *other != id);
             state.results.retain(|(job, _)| *job != Job::Capture(id));
         });
     }
@@ -57,17 +67,20 @@ impl Mailbox {
         self.state().results.pop_front().map(|(_, result)| result)
     }
 
-    /// The result of one request; `None` at the limit, or as soon as the worker needs a frame.
-    pub fn wait_for_result(&self, id: u64, limit: Duration) -> Option<Result<Capture, Failure>> {
+    /// Waits for the result of one request, or until the worker needs the render thread. `None` at
+    /// the limit.
+    pub fn wait_for_progress(&self, id: u64, limit: Duration) -> Option<Progress> {
         self.wait(Some(limit), |state| {
             if let Some(at) = state.results.iter().position(|(job, _)| *job == Job::Capture(id)) {
-                return Some(state.results.remove(at).map(|(_, result)| result));
+                state.results.remove(at).map(|(_, result)| Progress::Done(result.into()))
             } else if state.empty_frames >= MAX_EMPTY_FRAMES {
-                return Some(Some(Err(Error::NoRanges.into())));
+                Some(Progress::Done(Err(Error::NoRanges.into()).into()))
+            } else if state.task.is_some() || !state.abandoned.is_empty() {
+                Some(Progress::Chores)
+            } else {
+                state.offers.front().filter(|it| state.wants(it.job)).map(|_| Progress::Frame)
             }
-            let has_chores = state.task.is_some() || !state.abandoned.is_empty();
-            (has_chores || !state.offers.is_empty()).then_some(None)
-        })?
+        })
     }
 
     /// Does nothing if live mode is on with this request.
@@ -119,9 +132,8 @@ impl Mailbox {
         self.update(|state| state.task_done = true);
     }
 
-    /// Notes that a frame begins. Gives its lease if it is to be measured, and whether a capture is
-    /// under way.
-    pub fn begin_frame(&self) -> (Option<FrameLease>, bool) {
+    /// Notes that a frame begins. Gives its lease if it is to be measured.
+    pub fn begin_frame(&self) -> (Option<FrameLease>, Status) {
         let mut state = self.state();
         let capturing = !state.requests.is_empty();
         let now = capturing.then(Instant::now);
@@ -132,7 +144,8 @@ impl Mailbox {
         let is_wanted = state.offers.front().is_some_and(|offer| state.wants(offer.job));
         let is_live = state.live_running && state.live.is_some() && !capturing;
         state.lost_frames += u64::from(is_live && !is_wanted);
-        (is_wanted.then(|| state.offers.pop_front()).flatten(), capturing)
+        let hold_still = state.held.is_some_and(|job| state.wants(job));
+        (is_wanted.then(|| state.offers.pop_front()).flatten(), Status { capturing, hold_still })
     }
 
     /// Tells the worker that a lead-in is on the queue.

@@ -8,13 +8,13 @@ use std::time::Duration;
 use super::{Mailbox, QUEUE_LENGTH, QueueTask, State};
 use crate::capture::{Capture, Overview};
 use crate::engine::failure::Failure;
-use crate::engine::job::{Job, JobEnd};
+use crate::engine::job::{Goal, Job, JobEnd};
 use crate::engine::lease::FrameLease;
 use crate::{Engine, Error, Request};
 
 /// What the worker is to do next.
 pub(in crate::engine) enum Order {
-    Run(Job, Request),
+    Run(Job, Request, Goal),
     /// Give the counters back, and say when they are [released](Mailbox::released).
     Release,
 }
@@ -25,14 +25,14 @@ impl Mailbox {
         let order = |state: &mut State| {
             if state.release {
                 return Some(Order::Release);
-            } else if let Some((id, request)) = state.requests.front() {
-                return Some(Order::Run(Job::Capture(*id), request.clone()));
+            } else if let Some((id, request, goal)) = state.requests.front() {
+                return Some(Order::Run(Job::Capture(*id), request.clone(), *goal));
             }
             let live = state.live.as_ref()?;
             let request = live.request.clone();
             let request =
                 if live.durations_only { request.engine(Engine::Timing) } else { request };
-            Some(Order::Run(Job::Live(live.id), request))
+            Some(Order::Run(Job::Live(live.id), request, Goal::Measure))
         };
         self.wait_during(Job::Cleanup, None, order).ok()?
     }
@@ -53,7 +53,7 @@ impl Mailbox {
     /// Ends a job, which has no result if it was interrupted.
     pub fn finish_job(&self, job: Job, result: Option<Result<Capture, Failure>>) {
         self.update(|state| {
-            (state.live_running, state.empty_frames) = (false, 0);
+            (state.live_running, state.empty_frames, state.held) = (false, 0, None);
             match (job, result.filter(|_| state.wants(job))) {
                 (Job::Capture(_), Some(result)) => {
                     state.requests.pop_front();
@@ -73,8 +73,12 @@ impl Mailbox {
         });
     }
 
-    pub fn offer(&self, lease: FrameLease) {
-        self.update(|state| state.offers.push_back(lease));
+    /// With `must_match`, the renderer is asked to hold still from this frame until the job ends.
+    pub fn offer(&self, lease: FrameLease, must_match: bool) {
+        self.update(|state| {
+            state.held = must_match.then_some(lease.job);
+            state.offers.push_back(lease);
+        });
     }
 
     /// How many offers no frame has taken.

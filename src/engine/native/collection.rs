@@ -22,7 +22,7 @@ pub(super) fn nesting_levels(timeline: &Timeline) -> Vec<u16> {
     for node in &timeline.nodes {
         levels.push(
             node.parent.map_or(0, |parent| levels[parent])
-                + u16::from(node.instrumented && node.span.is_some()),
+                + u16::from(node.instrumented && node.track == 0 && node.span.is_some()),
         );
     }
     levels
@@ -49,12 +49,14 @@ impl Collection {
         let losses = &mut self.merged.capture.losses;
         losses.dropped_ranges = losses.dropped_ranges.max(timeline.dropped + dropped.ranges);
         losses.dropped_trace_bytes += dropped.trace_bytes;
-        let other_queue = timeline.uses_other_queue();
-        for ((node, index), level) in
-            timeline.nodes.iter().zip(indices).zip(nesting_levels(timeline))
+        let overlaps = timeline.queue_overlaps(0, |_, _| false);
+        let unmeasured_queue = timeline.missed_other_queues();
+        for (((node, index), level), overlapped) in
+            timeline.nodes.iter().zip(indices).zip(nesting_levels(timeline)).zip(overlaps)
         {
             let seen = &mut self.merged.stats[index];
             match &node.span {
+                _ if node.track > 0 => seen.degrade(Quality::Missing(Reason::OtherQueue)),
                 _ if !node.instrumented => seen.degrade(Quality::Missing(Reason::NotCollected)),
                 None => seen.degrade(node.quality),
                 // Its parent was measured with it inside, whichever level this replay is for.
@@ -80,7 +82,9 @@ impl Collection {
                         seen.degrade(Quality::Missing(Reason::Ambiguous));
                     } else if dropped.ranges + dropped.trace_bytes > 0 {
                         seen.degrade(Quality::Estimated(Reason::DataLost));
-                    } else if other_queue {
+                    } else if overlapped {
+                        seen.degrade(Quality::Estimated(Reason::QueueOverlap));
+                    } else if unmeasured_queue {
                         seen.degrade(Quality::Estimated(Reason::OverlappingWork));
                     }
                 }

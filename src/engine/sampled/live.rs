@@ -2,16 +2,20 @@
 
 use std::time::Duration;
 
-use super::attribution::Windows;
+use super::attribution::{FIRST_RANGE, Windows};
+use super::durations;
 use super::pacing::{BUFFER_BYTES, Pacing};
 use super::rate_fit::RateFit;
 use super::sampler::Sampler;
 use super::stream::SampleStream;
-use super::totals::{Measured, Totals};
+use super::sums::{Sums, Wanted};
+use super::values::{Extent, Metric};
+use super::watcher::Watcher;
 use crate::capture::matching::PathKey;
-use crate::capture::{Capture, Quality, Reason, Sampling, Tracks};
+use crate::capture::{Capture, Quality, Reason, Sampling, Tracks, Value};
 use crate::engine::counters::Counters;
 use crate::engine::passes::prepend;
+use crate::metrics::PassPlan;
 use crate::metrics::sampler::SamplerSession;
 use crate::timeline::Timeline;
 use crate::{Error, Result};
@@ -21,10 +25,11 @@ const MOST_UNSAMPLED_FRAMES: usize = 64;
 
 pub(in crate::engine) struct LiveSampler<'a> {
     counters: &'a Counters,
+    pass: &'a PassPlan,
     session: &'a mut SamplerSession,
     stream: SampleStream,
     /// Sums of raw samples, if a column is a ratio or the like. Amounts need only evaluated samples.
-    totals: Option<Totals>,
+    sums: Option<Sums<'a>>,
     fit: RateFit,
     unsampled_frames: usize,
 }
@@ -35,23 +40,17 @@ impl<'a> LiveSampler<'a> {
         counters: &'a Counters,
         interval: Duration,
     ) -> Result<Self> {
-        let config = counters.config()?;
-        if config.passes() > 1 {
-            return Err(Error::TooManyPasses { passes: config.passes() });
-        }
-        let interval_ns = interval.as_nanos() as u64;
-        let session = sampler.session(
-            &counters.device,
-            Pacing { interval_ns, buffer_bytes: BUFFER_BYTES },
-            |open, wanted| open == wanted,
-        )?;
+        let pass = counters.only_pass()?;
+        let pacing = Pacing { interval_ns: interval.as_nanos() as u64, buffer_bytes: BUFFER_BYTES };
+        let session = sampler.session(&counters.device, pacing, |open| open == pacing)?;
         let fit = RateFit::new(&counters.plan.columns);
         let summed = !fit.shares_every_column();
-        let config = if summed { config.clone() } else { config.without_instances()? };
+        let config = if summed { pass.config.clone() } else { pass.config.without_instances()? };
         let mut stream = SampleStream::new(&counters.device, &config)?;
-        let totals = summed.then(|| Totals::new(stream.data(), 0)).transpose()?;
+        let sums =
+            summed.then(|| Sums::new(&counters.evaluator, pass, stream.data())).transpose()?;
         stream.restart(session)?;
-        Ok(Self { counters, session, stream, totals, fit, unsampled_frames: 0 })
+        Ok(Self { counters, pass, session, stream, sums, fit, unsampled_frames: 0 })
     }
 
     /// Keeps the record buffer from filling while the renderer is paused.
@@ -69,34 +68,34 @@ impl<'a> LiveSampler<'a> {
         keys: &[PathKey],
     ) -> Result<()> {
         let Counters { evaluator, plan, .. } = self.counters;
-        if let Some(totals) = &mut self.totals {
-            if totals.capacity() < timeline.nodes.len() {
-                *totals = Totals::new(self.stream.data(), timeline.nodes.len() * 5 / 4)?;
-            }
-            totals.clear(|_| true);
+        // Only from the first range to the last: the frame's own marks, and the ranges of other
+        // queues, may overlap the next frame.
+        let hull = timeline.spans(0).map(|(_, span)| span);
+        let hull = hull.reduce(|hull, span| hull.start.min(span.start)..hull.end.max(span.end));
+        let hull = hull.unwrap_or(timeline.work.clone());
+        let spans = (0..timeline.tracks.len()).flat_map(|track| timeline.spans(track));
+        let windows = Windows::new(hull.clone(), &[], spans);
+        if let Some(sums) = &mut self.sums {
+            let wanted = timeline.nodes.iter().map(|node| {
+                Some(Wanted { span: Some(node.span.clone()?), takes_parts: true, kept_at: None })
+            });
+            sums.begin_frame(std::iter::repeat_n(None, FIRST_RANGE).chain(wanted).collect());
         }
         self.fit.begin_frame(keys);
-        let spans = || {
-            timeline
-                .nodes
-                .iter()
-                .enumerate()
-                .filter_map(|(index, node)| Some((index, node.span.clone()?)))
-        };
-        // Only from the first range to the last: the frame's own marks may overlap the next frame.
-        let hull = spans()
-            .map(|(_, span)| span)
-            .reduce(|hull, span| hull.start.min(span.start)..hull.end.max(span.end));
-        let hull = hull.unwrap_or(timeline.work.clone());
-        let windows = Windows::new(hull.clone(), &[], spans());
 
-        let (mut tracks, mut numbers) = (Tracks::default(), vec![0.0; plan.columns.len()]);
-        let since_start = |time: u64| time.saturating_sub(timeline.work.start);
+        let mut watcher = Watcher::new(evaluator, &self.pass.watch);
+        let (mut tracks, mut numbers) = (Tracks::default(), Vec::new());
+        let frame_start = timeline.frame_start();
+        let since_start = |time| timeline.tracks[0].net_time(time).saturating_sub(frame_start);
         let coverage = self.stream.read(self.session, &hull, |data, batch| {
-            self.totals.as_mut().map_or(Ok(()), |totals| totals.add(data, batch, &windows))?;
+            watcher.observe(data, batch)?;
+            if let Some(sums) = &mut self.sums {
+                sums.add(data, batch, None, |at, shares| windows.share(&batch[at].1, shares))?;
+            }
             batch.iter().try_for_each(|(index, span)| {
-                evaluator.evaluate_into(data, *index, &mut numbers)?;
-                self.fit.add_sample(&windows, span, &numbers);
+                self.pass.whole.metrics.evaluate(evaluator, data, *index, &mut numbers)?;
+                let numbers = &numbers[..plan.columns.len()];
+                self.fit.add_sample(&windows, span, numbers);
                 tracks.times_ns.push((since_start(span.start), since_start(span.end)));
                 tracks.numbers.extend(
                     numbers.iter().map(|number| Some(*number).filter(|number| number.is_finite())),
@@ -118,26 +117,31 @@ impl<'a> LiveSampler<'a> {
             }
         }
 
+        let totals = self.sums.as_mut().map(|sums| sums.end_frame(None)).transpose()?;
+        let disturbances = watcher.judge(timeline, 0).0;
+        durations::flag(capture, &disturbances);
+        capture.unwatched = watcher.blind_spots(timeline);
+        let metrics: Vec<_> = plan.columns.iter().map(Metric::of).collect();
         let values = timeline.nodes.iter().enumerate().map(|(index, node)| {
-            let span = node.span.clone().unwrap_or_default();
-            let sampled = if coverage.covers(&span) {
-                Quality::Estimated(Reason::SharedSamples)
-            } else {
-                Quality::Missing(Reason::DataLost)
+            let doubt = if node.views > 0 { Reason::InRenderPass } else { Reason::SharedSamples };
+            let sampled = match node.span.as_ref().is_some_and(|span| coverage.covers(span)) {
+                true => Quality::Estimated(disturbances[index].unwrap_or(doubt)),
+                false if node.track > 0 => Quality::Missing(Reason::OtherQueue),
+                false => Quality::Missing(Reason::DataLost),
             };
-            let measured = Measured {
-                total_ns: span.end - span.start,
-                quality: node.quality.worst(sampled),
-                rate_quality: Quality::Exact,
+            let (quality, net_ns) = (node.quality.worst(sampled), timeline.divisor_ns(node));
+            let Some(totals) = &totals else { return self.fit.values(index, net_ns, quality) };
+            let Some(total) = &totals[FIRST_RANGE + index] else {
+                let quality = quality.worst(Quality::Missing(Reason::NotCollected));
+                return vec![Value::new(f64::NAN, quality); metrics.len()];
             };
-            let Some(totals) = &self.totals else {
-                return Ok(self.fit.values(index, measured));
-            };
-            let mut values = totals.values(evaluator, plan, index, measured)?;
-            self.fit.correct(index, measured.total_ns, &mut values);
-            Ok(values)
+            let extent = Extent::new(total, net_ns as f64, timeline.timestamp_ns, Quality::Exact);
+            let value = |(metric, &number): (&Metric, _)| metric.value(number, &extent, quality);
+            let mut values: Vec<_> = metrics.iter().zip(&total.numbers).map(value).collect();
+            self.fit.correct(index, net_ns, &mut values);
+            values
         });
-        let values = values.collect::<Result<_>>()?;
+        let values = values.collect();
         self.fit.end_frame();
         // Tracks have a number for every column, and pipeline statistics have none.
         let statistics = capture.columns.len();

@@ -1,4 +1,4 @@
-//! Choosing the sampling interval, the gaps and the record buffer from a timing frame.
+//! Choosing the sampling interval, the gaps and the record buffer from what is known of the frames.
 #![forbid(unsafe_code)]
 
 use std::time::Duration;
@@ -19,14 +19,19 @@ const LEAD_IN_NS: u64 = 3_000_000;
 /// The least record buffer, apart from the samples that gaps add.
 pub(super) const BUFFER_BYTES: u64 = 96 << 20;
 const LARGEST_BUFFER_BYTES: u64 = 1 << 30;
+/// The most that an early start makes it grow to; past that the interval grows.
+const EARLY_BUFFER_BYTES: u64 = 384 << 20;
 /// For scheduling delays between the worker, the render thread and the GPU.
 const SLACK_NS: u64 = 10_000_000;
-/// What the barriers of one gap take at most.
-const BARRIERS_NS: u64 = 8000;
+/// A frame this many times as long as expected had a pause in it.
+const STALL_FACTOR: u64 = 3;
+/// What a gap takes at most, beyond its timestamps.
+const WAITS_NS: u64 = 8000;
+const MOST_CAUTION: u64 = 4;
 const MOST_GAP_TIMESTAMPS: u64 = 1 << 21;
 
 /// What is known about the frames to come.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Workload {
     /// The GPU time of a frame.
     pub frame_ns: u64,
@@ -35,6 +40,14 @@ pub(super) struct Workload {
     /// From one `begin_frame` to the next.
     pub period_ns: u64,
     pub ranges: u64,
+    /// The ranges, each counted once for each of its views.
+    pub views: u64,
+    /// The shortest gap that cannot be made longer.
+    pub fixed_gap_ns: Option<u64>,
+    /// The sampler must run from before `begin_frame`: other queues do not wait for a lead-in.
+    pub starts_early: bool,
+    /// The frame cannot be taken again, and its ranges are a guess.
+    pub is_single: bool,
     pub timestamp_ns: u64,
     /// What a sample takes in the record buffer, and once decoded.
     pub sample_bytes: u64,
@@ -50,73 +63,133 @@ pub(super) struct Pacing {
 }
 
 impl Workload {
-    /// The interval at which the record buffer holds the wait for a frame as well as the frame;
-    /// twice over, since frames vary. `None` if that is too long.
-    fn early_interval_ns(&self) -> Option<u64> {
-        let wall_ns = 2
-            * (self.latency_ns
-                + self.period_ns.min(self.latency_ns)
-                + SLACK_NS
-                + self.ranges * BARRIERS_NS);
-        let interval_ns = self.caution * wall_ns / (BUFFER_BYTES / self.sample_bytes).max(1);
-        (interval_ns <= LONGEST_EARLY_INTERVAL_NS).then_some(interval_ns)
+    /// The wait for a frame and the frame itself; twice over, since frames vary.
+    fn wall_ns(&self) -> u64 {
+        let wait_ns = self.period_ns.min(self.latency_ns) + SLACK_NS;
+        2 * self.caution * (self.latency_ns + wait_ns + self.ranges * WAITS_NS)
+    }
+
+    /// The interval at which a record buffer holds that.
+    fn early_interval_ns(&self, buffer_bytes: u64) -> u64 {
+        self.wall_ns() / (buffer_bytes / self.sample_bytes).max(1)
+    }
+
+    /// The longest that the gaps can outlast.
+    fn longest_interval_ns(&self) -> u64 {
+        let affordable_ns = self.affordable_gap_timestamps() * self.timestamp_ns * 3 / 4;
+        let fixed_ns = self.fixed_gap_ns.map_or(u64::MAX, |gap_ns| gap_ns * 9 / 10);
+        // With very many ranges, shared samples are better than lost ones.
+        let gap_ns = fixed_ns.min(affordable_ns.max(4 * LONGEST_EARLY_INTERVAL_NS));
+        1 << gap_ns.max(SHORTEST_INTERVAL_NS).ilog2()
+    }
+
+    fn affordable_gap_timestamps(&self) -> u64 {
+        MOST_GAP_TIMESTAMPS / (2 * self.room())
     }
 
     /// Decoding is slower than sampling, so the record buffer must hold the whole frame.
+    fn buffer_bytes(&self, interval_ns: u64) -> u64 {
+        let gaps_ns = 2 * self.ranges * (interval_ns * 3 / 2 + WAITS_NS);
+        let frame_ns = self.caution * (self.frame_ns * 5 / 4 + gaps_ns + LEAD_IN_NS + SLACK_NS);
+        let sampled_ns = if self.starts_early { frame_ns.max(self.wall_ns()) } else { frame_ns };
+        let samples = sampled_ns / interval_ns + sampled_ns / WRAP_INTERVAL_NS;
+        (samples * self.sample_bytes).min(LARGEST_BUFFER_BYTES)
+    }
+
     pub fn pacing(&self) -> Pacing {
         let samples =
             (DECODED_FRAME_BYTES / self.decoded_bytes).max(SAMPLES_FOR_A_RANGE * self.ranges);
         let samples = samples.clamp(*SAMPLES_IN_A_FRAME.start(), *SAMPLES_IN_A_FRAME.end());
-        let shortest_ns =
-            self.early_interval_ns().unwrap_or(LONGEST_EARLY_INTERVAL_NS).max(SHORTEST_INTERVAL_NS);
-        let interval_ns =
-            (self.caution * self.frame_ns / samples).max(shortest_ns).next_power_of_two();
+        let mut shortest_ns = self
+            .early_interval_ns(BUFFER_BYTES)
+            .clamp(SHORTEST_INTERVAL_NS, LONGEST_EARLY_INTERVAL_NS);
+        if self.starts_early {
+            shortest_ns = shortest_ns.max(self.early_interval_ns(EARLY_BUFFER_BYTES));
+        }
+        let interval_ns = (self.caution * self.frame_ns / samples).max(shortest_ns);
+        let interval_ns = interval_ns.next_power_of_two().min(self.longest_interval_ns());
+        // Rounding up lets a session serve similar frames.
+        let buffer_bytes =
+            self.buffer_bytes(interval_ns).max(BUFFER_BYTES).next_multiple_of(16 << 20);
+        Pacing { interval_ns, buffer_bytes }
+    }
 
-        let gaps_ns = 2 * self.ranges * (interval_ns * 3 / 2 + BARRIERS_NS);
-        let sampled_ns = self.caution * (self.frame_ns * 5 / 4 + gaps_ns + LEAD_IN_NS + SLACK_NS);
-        let frame_bytes =
-            (sampled_ns / interval_ns + sampled_ns / WRAP_INTERVAL_NS) * self.sample_bytes;
-        // Each gap adds up to two samples. Rounding up lets a session serve similar frames.
-        let least_bytes = BUFFER_BYTES + 4 * self.ranges * self.sample_bytes;
-        let buffer_bytes = frame_bytes.max(least_bytes).next_multiple_of(16 << 20);
-        Pacing { interval_ns, buffer_bytes: buffer_bytes.min(LARGEST_BUFFER_BYTES) }
+    /// Whether a session with this pacing loses nothing.
+    pub fn fits(&self, pacing: Pacing) -> bool {
+        pacing.interval_ns <= self.longest_interval_ns()
+            && pacing.buffer_bytes >= self.buffer_bytes(pacing.interval_ns)
+    }
+
+    fn can_start_early(&self, pacing: Pacing) -> bool {
+        let needed_ns = self.early_interval_ns(pacing.buffer_bytes);
+        self.starts_early || needed_ns <= pacing.interval_ns.min(LONGEST_EARLY_INTERVAL_NS)
     }
 
     /// How many timestamps keep the GPU idle while the sampler starts late; 0 if it starts early.
-    pub fn lead_in_timestamps(&self) -> u32 {
+    pub fn lead_in_timestamps(&self, pacing: Pacing) -> u32 {
         let lead_in_ns =
-            if self.early_interval_ns().is_some() { 0 } else { self.caution.pow(2) * LEAD_IN_NS };
+            if self.can_start_early(pacing) { 0 } else { self.caution.pow(2) * LEAD_IN_NS };
         lead_in_ns.div_ceil(self.timestamp_ns.max(32)) as u32
     }
 
-    /// Room for the ranges of the timing frame, and for more in case they change.
-    pub fn max_ranges(&self) -> u64 {
-        self.ranges + self.ranges / 2 + 64
+    /// Room for the ranges of the first frame, and for more in case they change.
+    fn room(&self) -> u64 {
+        self.views + self.views / 2 + 64
+    }
+
+    /// How many ranges a counter frame has queries for.
+    pub fn max_ranges(&self, pacing: Pacing) -> u64 {
+        let affordable = MOST_GAP_TIMESTAMPS / (2 * u64::from(self.gap_timestamps(pacing)));
+        if self.is_single { affordable } else { self.room() }
     }
 
     /// How many timestamps keep the GPU idle for longer than an interval.
     pub fn gap_timestamps(&self, pacing: Pacing) -> u32 {
         let gap_ns = pacing.interval_ns + pacing.interval_ns / 4 + 256;
-        let affordable = MOST_GAP_TIMESTAMPS / (2 * self.max_ranges());
+        let affordable = self.affordable_gap_timestamps();
         gap_ns.div_ceil(self.timestamp_ns.max(32)).min(affordable).max(1) as u32
     }
 
     /// How long the sampler can run before the frame must begin; `None` if it starts late, when
     /// the GPU reaches the frame.
     pub fn patience(&self, pacing: Pacing) -> Option<Duration> {
-        let holds_ns = pacing.buffer_bytes / self.sample_bytes * pacing.interval_ns;
-        let gaps_ns = 2 * self.ranges * (2 * pacing.interval_ns + BARRIERS_NS);
+        let record_ns =
+            pacing.interval_ns * WRAP_INTERVAL_NS / (pacing.interval_ns + WRAP_INTERVAL_NS);
+        let holds_ns = pacing.buffer_bytes / self.sample_bytes * record_ns;
+        let gaps_ns = 2 * self.ranges * (2 * pacing.interval_ns + WAITS_NS);
         let patience_ns =
             holds_ns.saturating_sub(2 * self.latency_ns + SLACK_NS + gaps_ns).max(SLACK_NS / 2);
-        self.early_interval_ns().map(|_| Duration::from_nanos(patience_ns))
+        self.can_start_early(pacing).then(|| Duration::from_nanos(patience_ns))
+    }
+
+    pub fn is_stall(&self, frame_ns: u64) -> bool {
+        frame_ns > STALL_FACTOR * self.frame_ns + SLACK_NS + self.ranges * 4 * WAITS_NS
+    }
+
+    /// Takes these times instead, if they show that the first frame had a pause in it.
+    pub fn correct(&mut self, frame_ns: u64, latency_ns: u64) {
+        let shorter = Self { frame_ns, latency_ns, ..*self };
+        if shorter.is_stall(self.frame_ns) {
+            *self = shorter;
+        }
+    }
+
+    /// Allows for a frame whose samples were lost.
+    pub fn grow(&mut self, frame_ns: u64, latency_ns: u64, has_other_queues: bool) {
+        self.frame_ns = self.frame_ns.max(frame_ns);
+        self.latency_ns = self.latency_ns.max(latency_ns);
+        self.starts_early |= has_other_queues;
+        self.caution = (2 * self.caution).min(MOST_CAUTION);
     }
 }
 
 impl Pacing {
+    /// Holds `triage` for a frame of 50 ms.
+    pub const AHEAD: Pacing = Pacing { interval_ns: 4096, buffer_bytes: 256 << 20 };
+
     /// Whether an open session is near enough to `wanted` to save the 150 ms of opening another.
-    pub fn serves(self, wanted: Pacing) -> bool {
+    pub fn is_near(self, wanted: Pacing) -> bool {
         (wanted.interval_ns..=2 * wanted.interval_ns).contains(&self.interval_ns)
-            && self.buffer_bytes >= wanted.buffer_bytes
     }
 }
 
@@ -131,14 +204,16 @@ mod tests {
             latency_ns: 4 * frame_ns,
             period_ns: frame_ns,
             ranges: 200,
+            views: 200,
             timestamp_ns: 650,
             sample_bytes: 13_056,
             decoded_bytes: 109_000,
             caution: 1,
+            ..Workload::default()
         };
         let (short, long) = (workload(16_000_000), workload(160_000_000));
         assert!(long.pacing().interval_ns >= 4 * short.pacing().interval_ns);
-        assert!(short.patience(short.pacing()).is_none() && short.lead_in_timestamps() > 0);
+        assert!(short.lead_in_timestamps(short.pacing()) > 0);
         for workload in [short, long] {
             let pacing = workload.pacing();
             assert!(pacing.buffer_bytes <= 128 << 20);

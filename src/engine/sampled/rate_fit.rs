@@ -12,8 +12,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::attribution::{FIRST_RANGE, OUTSIDE, Windows};
-use super::totals::Measured;
-use crate::capture::{Column, Value};
+use crate::capture::{Column, Quality, Value};
 use crate::metrics::Scaling;
 
 /// The weight that the fit's older samples keep from one frame to the next.
@@ -183,11 +182,11 @@ impl RateFit {
     }
 
     /// A range's values from its shares of the evaluated samples.
-    pub fn values(&self, range: usize, measured: Measured) -> Vec<Value> {
+    pub fn values(&self, range: usize, duration_ns: u64, quality: Quality) -> Vec<Value> {
         let number = |(amount, credit): (Amount, &Credit)| {
-            amount.added_to(0.0, credit.by_overlap + credit.moved, measured.total_ns)
+            amount.added_to(0.0, credit.by_overlap + credit.moved, duration_ns)
         };
-        self.credits(range).map(|credit| Value::new(number(credit), measured.quality)).collect()
+        self.credits(range).map(|credit| Value::new(number(credit), quality)).collect()
     }
 
     /// Refits the rates, one range at a time given its neighbours', and never below 0.

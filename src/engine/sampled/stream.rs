@@ -43,20 +43,19 @@ impl SampleStream {
         &self.chunk.data
     }
 
-    /// The size of one decoded sample.
-    pub fn decoded_bytes(&self) -> u64 {
-        (self.chunk.data.image.len() as u64).div_ceil(self.chunk.capacity.into())
-    }
-
-    /// Drops every unread sample, and readies the session for one pass.
-    pub fn configure(&mut self, session: &mut SamplerSession, pass: usize) -> Result<()> {
+    /// Drops every unread sample, and readies the session for a config with the stream's layout.
+    pub fn configure(
+        &mut self,
+        session: &mut SamplerSession,
+        config: &MetricsConfig,
+    ) -> Result<()> {
         self.chunk.clear()?;
-        session.configure(&self.chunk.data.config, pass)
+        session.configure(config)
     }
 
-    /// Samples the only pass afresh.
+    /// Samples the stream's own config afresh.
     pub fn restart(&mut self, session: &mut SamplerSession) -> Result<()> {
-        self.configure(session, 0)?;
+        self.configure(session, &self.chunk.data.config.clone())?;
         session.start()
     }
 

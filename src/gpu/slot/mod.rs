@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use ash::vk;
 
-use super::boundary::Step;
+use super::boundary::{Step, Tools};
 use super::buffer::{HostBuffer, transfer_barrier};
 use super::commands::CommandPool;
+use super::other_pool::OtherPool;
 use super::query_pool::QueryPool;
 use super::repeatable::record_clear_runs;
 use super::{Gpu, Instrumentation, Owned, QueryLog, Recording, Run};
@@ -32,9 +33,18 @@ pub(crate) struct SlotSpec {
     pub lead_in_timestamps: u32,
     /// Whether the worker is to learn when the GPU reaches them.
     pub signals_lead_in: bool,
+    /// Whether to get queries for other queues ready for the slot's next frame, even if this one
+    /// has no range on any.
+    pub expects_other_queues: bool,
+    /// Whether to let the frame overlap the one before it, as it would with no profiler.
+    pub live: bool,
 }
 
 impl SlotSpec {
+    fn drains(&self) -> bool {
+        !self.live && self.marks().start.is_gap()
+    }
+
     fn marks(&self) -> FrameMarks {
         let (gap, mut next) = (self.instrumentation.gap_timestamps, 0);
         let mut take = |extra| {
@@ -83,6 +93,11 @@ pub(crate) struct Slot {
     lead_in: Arc<LeadIn>,
     /// A blank one for the feeder, whose queries the prologue resets.
     query_log: Option<QueryLog>,
+    /// What the frame's own gaps wait for.
+    event: Owned<vk::Event>,
+    /// Queries for other queues that the epilogue has reset, and used ones that it is to reset.
+    clean_other: Option<OtherPool>,
+    used_other: Option<OtherPool>,
     /// The recordings that the frame's commands refer to.
     cleared: Vec<Arc<Recording>>,
     runs: Vec<Run>,
@@ -104,6 +119,9 @@ impl Slot {
             fence: gpu.fence()?,
             lead_in: Arc::new(LeadIn { fence: gpu.fence()?, submitted: AtomicBool::new(false) }),
             query_log: None,
+            event: gpu.event()?,
+            clean_other: None,
+            used_other: None,
             cleared: Vec::new(),
             runs: Vec::new(),
             copies: None,
@@ -143,10 +161,16 @@ impl Slot {
         self.lead_in.submitted.store(false, Ordering::Relaxed);
         self.release_recordings();
         let (instrumentation, marks) = (spec.instrumentation.clone(), spec.marks());
-        let query_log = match self.query_log.take() {
+        let mut query_log = match self.query_log.take() {
             Some(used) => used.reused(instrumentation, spec.max_ranges)?,
             None => QueryLog::new(&self.gpu, instrumentation, spec.max_ranges)?,
         };
+        if let Some(clean) = self.clean_other.take() {
+            self.used_other = query_log.other.replace(clean).and_then(OtherPool::reused);
+        } else if query_log.other.as_ref().is_some_and(|pool| pool.used() > 0) {
+            self.used_other = query_log.other.take().and_then(OtherPool::reused);
+        }
+        self.spec = spec;
         self.timestamps.reuse(marks.end.last + 1)?;
         self.timestamps.take(marks.end.last + 1, self.timestamps.len);
         let mut pool = lock(&self.commands);
@@ -158,19 +182,24 @@ impl Slot {
             pool.record(|commands| {
                 query_log.record_reset(commands)?;
                 self.timestamps.record_reset(commands)?;
+                if self.spec.drains() {
+                    self.event.record_set(commands)?;
+                }
                 let mut marks = std::iter::once(marks.start).chain(marks.empty);
                 marks.try_for_each(|mark| self.record_mark(commands, mark))
             })?
         };
         drop(pool);
-        (self.spec, self.prologue, self.query_log) = (spec, prologue, Some(query_log));
+        (self.prologue, self.query_log) = (prologue, Some(query_log));
         Ok(self.lead_in.clone())
     }
 
     unsafe fn record_mark(&self, commands: vk::CommandBuffer, mark: Mark) -> Result<()> {
-        for step in Step::of(mark) {
+        let event = self.spec.drains().then_some(*self.event);
+        let tools = Tools { pool: *self.timestamps.handle, event };
+        for step in Step::of(mark, 1) {
             // SAFETY: passed on to the caller.
-            unsafe { step.record(&self.gpu.guard()?.device, commands, *self.timestamps.handle) };
+            unsafe { step.record(&self.gpu.guard()?.device, commands, tools) };
         }
         Ok(())
     }
@@ -223,11 +252,21 @@ impl Slot {
         self.runs.extend(runs);
     }
 
-    /// Marks the end of the frame, behind everything that was submitted in it.
+    /// Marks the end of the frame, behind everything that was submitted in it. One that has not
+    /// begun runs blank.
     ///
     /// # Safety
-    /// The caller must have the queue to itself.
+    /// The caller must have the queue to itself, and the slot must be prepared.
     pub unsafe fn end(&mut self) -> Result<()> {
+        if self.state == State::Unused {
+            // SAFETY: passed on to the caller.
+            unsafe { self.begin(Vec::new()) }?;
+        }
+        let wants_other = self.spec.expects_other_queues
+            || self.runs.iter().any(|run| run.recording.uses_other_queues());
+        if wants_other && self.used_other.is_none() {
+            self.used_other = OtherPool::new(&self.gpu)?;
+        }
         let results = || self.runs.iter().flat_map(|run| &run.recording.results);
         let words = results().map(|results| results.len).sum();
         if words > self.copies.as_ref().map_or(0, |copies| copies.len) {
@@ -238,6 +277,7 @@ impl Slot {
         unsafe {
             let (epilogue, ()) = lock(&self.commands).record(|commands| {
                 self.record_mark(commands, self.spec.marks().end)?;
+                self.used_other.iter().try_for_each(|pool| pool.record_reset(commands))?;
                 let Some(copies) = self.copies.as_ref().filter(|_| words > 0) else {
                     return Ok(());
                 };
@@ -259,7 +299,8 @@ impl Slot {
             })?;
             handles.submit(&[epilogue], *self.fence)?;
         }
-        self.state = State::Fenced;
+        self.used_other.iter_mut().for_each(|pool| pool.pool_mut().mark_reset());
+        (self.state, self.clean_other) = (State::Fenced, self.used_other.take());
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use super::Slot;
 use crate::Result;
+use crate::gpu::other_pool::OtherPool;
 use crate::gpu::query_pool::QueryPool;
 use crate::gpu::repeatable::last_run;
 use crate::timeline::{Readback, Timeline};
@@ -24,17 +25,20 @@ impl Slot {
             };
             let Some((timestamps, ran_again)) = results else { continue };
             let statistics = queries.statistics.as_ref().map(QueryPool::read_statistics);
+            let other = queries.other.as_ref().map(OtherPool::wait);
             runs.push(Readback {
                 logs: &recording.logs,
-                queue: run.queue,
+                queue: run.queue.clone(),
                 timestamps,
+                other_timestamps: other.transpose()?.unwrap_or_default(),
                 statistics: statistics.transpose()?.unwrap_or_default(),
                 instrumented: *recording.instrumentation() == self.spec.instrumentation,
                 ran_again,
             });
         }
         let own = self.timestamps.read_timestamps()?;
-        let timeline = Timeline::new(self.gpu.facts.clock(), self.spec.marks(), &own, &runs);
+        let (facts, marks) = (&self.gpu.facts, self.spec.marks());
+        let timeline = Timeline::new(facts.clock(), &facts.queue(), marks, own, &runs);
         self.release_recordings();
         Ok(timeline)
     }

@@ -205,16 +205,31 @@ pub fn a_busy_second_queue(open: Open) {
             .unwrap();
         fence.wait().unwrap();
     });
-    assert!(
-        qualities(&capture, "async")
-            .iter()
-            .all(|&quality| quality == Quality::Missing(Reason::OtherQueue))
-    );
-    assert!(
-        qualities(&capture, "main")[1..]
-            .iter()
-            .all(|quality| matches!(quality, Quality::Estimated(_)))
-    );
+    let other = capture.range("async").unwrap();
+    assert!(other.queue() == Some("other") && other.duration_ns().number().is_some(), "{capture}");
+    for (range, groups) in capture.ranges().zip([7.0, 64.0]).filter(|_| rig.real_counters) {
+        let exact = range.value(GROUPS).unwrap().exact();
+        assert!(exact.is_none_or(|count| count == groups), "{capture}");
+    }
+    assert_eq!(paths(&capture), ["main", "async"]);
+}
+
+/// Its queries can never be known to be free, so they are leaked.
+pub fn another_queue_that_never_gets_its_command_buffer(open: Open) {
+    let mut rig = open(Default::default());
+    let (gpu, work) = (rig.gpu.clone(), Work::new(&rig.gpu, 7));
+    let capture = rig.capture_frames(|_, ranges, frame| unsafe {
+        let pool = gpu.command_pool().unwrap();
+        let other = pool.primary().unwrap();
+        work.in_range(ranges.on_other_queue(frame, other), other, "culled");
+        gpu.submit_and_wait(|commands| work.in_range(ranges.on(frame, commands), commands, "main"))
+            .unwrap();
+    });
+    rig.expect(&capture, "main", 7);
+    assert_eq!(qualities(&capture, "culled")[0], Quality::Missing(Reason::NotSubmitted));
+    let is_validated = gpu.is_software();
+    drop((gpu, work));
+    assert_eq!(rig.close_and_count_leaks() > 0, is_validated);
 }
 
 pub fn overlapping_ranges(open: Open) {

@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use nvperf::{Capture, Engine, Error, Frame, Quality, Ranges, Reason};
 
 use super::Open;
-use crate::common::{GROUPS, Rig, Work, paths, until};
-
-/// A second metric that needs a pass of its own on GH100's sampler.
-const SECOND_PASS: &str = "sm__thread_inst_executed_pipe_fma_pred_on.sum";
+use crate::common::{GROUPS, Rig, SECOND_PASS, Work, paths, until};
 
 fn draw(rig: &Rig, groups: u32) -> impl Fn(&Ranges, &Frame) + use<> {
     let (gpu, work) = (rig.gpu.clone(), Work::new(&rig.gpu, groups));
@@ -230,7 +227,7 @@ pub fn cancelling(open: Open) {
         let mut measured = 0;
         until(|| {
             rig.frame(|ranges, frame| {
-                assert!(frame.hold_still());
+                assert!(frame.hold_still() || frame.pass().is_none());
                 measured += u32::from(frame.is_measured());
                 draw(ranges, frame);
             });

@@ -1,10 +1,15 @@
 //! The cases, each for any engine.
 
 pub mod command_buffers;
+pub mod draws;
 pub mod exit;
 pub mod frames;
 pub mod names;
+pub mod other_work;
+pub mod own_share;
+pub mod queues;
 pub mod render_passes;
+pub mod single_frame;
 
 /// Makes a test of each case, on the rig that `$rig` makes from device options.
 macro_rules! renderer_cases {
@@ -18,6 +23,7 @@ macro_rules! renderer_cases {
             command_buffers::a_reusable_secondary_that_runs_twice
             command_buffers::recorded_but_never_submitted
             command_buffers::a_busy_second_queue
+            command_buffers::another_queue_that_never_gets_its_command_buffer
             command_buffers::overlapping_ranges
             exit::exit_during_the_first_capture
             frames::three_frames_in_flight
@@ -35,6 +41,7 @@ macro_rules! renderer_cases {
             names::depth_64
             names::more_ranges_than_capacity
             render_passes::ranges_inside_a_render_pass
+            render_passes::a_forgotten_in_render_pass
             render_passes::secondaries_inside_a_render_pass
             render_passes::multiview
             render_passes::dynamic_rendering
@@ -50,6 +57,35 @@ macro_rules! renderer_cases {
         fn $case() {
             crate::cases::$module::$case(&$rig);
         }
+    };
+}
+
+/// Likewise for what only the sampled engine does.
+macro_rules! sampled_cases {
+    ($rig:expr $(, $attribute:meta)?) => {
+        renderer_cases!(@each $rig, [$($attribute)?],
+            draws::unlike_draws_in_a_render_pass
+            draws::unlike_draws_in_dynamic_rendering
+            draws::unlike_draws_with_multiview
+            draws::unlike_draws_in_a_secondary
+            draws::unlike_draws_in_a_reusable_with_gaps
+            other_work::a_quiet_gpu_is_exact_with_one_frame_for_each_pass
+            other_work::nothing_is_wrong_and_exact_beside_another_queue
+            other_work::nothing_is_wrong_and_exact_beside_another_process
+            other_work::leaves_end_up_exact_beside_a_compositor
+            other_work::a_frame_with_a_pause_is_taken_again
+            own_share::traffic_is_exact_only_far_above_the_profilers_own
+            own_share::a_parent_of_short_kernels_is_not_exact_in_time
+            own_share::only_values_that_span_passes_need_the_same_work
+            queues::a_compute_queue_alone_is_exact
+            queues::only_overlapped_ranges_are_flagged
+            queues::draws_on_a_second_graphics_queue
+            queues::live_frames_have_every_queue
+            single_frame::work_that_runs_once
+            single_frame::a_moving_scene_is_never_held_still
+            single_frame::two_passes_are_refused_and_the_work_still_runs
+            single_frame::frames_are_held_still_only_once_they_must_match
+        );
     };
 }
 

@@ -1,6 +1,6 @@
 //! Ranges around and inside render passes.
 
-use nvperf::{Capture, Engine, Quality, Reason};
+use nvperf::{Capture, Quality, Reason};
 use nvperf_scene::{DeviceOptions, Rendering, Triangle};
 
 use super::Open;
@@ -17,9 +17,6 @@ fn check(rig: &Rig, capture: &Capture, views: u32) {
     rig.expect(capture, "pass", 0);
     let inside = qualities(capture, "pass/draw");
     assert!(matches!(inside[0], Quality::Estimated(_)), "{capture}");
-    if rig.engine == Engine::Sampled {
-        assert!(!inside.contains(&Quality::Exact), "{capture}");
-    }
     if rig.real_counters {
         // The fake counts one view.
         let views = if rig.fake.is_some() { 1 } else { views };
@@ -29,9 +26,7 @@ fn check(rig: &Rig, capture: &Capture, views: u32) {
         assert_eq!(threads(PIXELS), Some(u64::from(views) * Triangle::PIXELS), "{capture}");
         // The hardware may run a vertex once for all views.
         assert!([Some(3), Some(3 * u64::from(views))].contains(&threads(VERTICES)), "{capture}");
-        if rig.engine == Engine::Sampled {
-            assert_eq!(inside[1], Quality::Estimated(Reason::InRenderPass));
-        }
+        assert!(inside[1..].iter().all(|quality| *quality == Quality::Exact), "{capture}");
     }
 }
 
@@ -61,6 +56,25 @@ pub fn multiview(open: Open) {
 
 pub fn dynamic_rendering(open: Open) {
     inline(open, DeviceOptions::default().dynamic_rendering(true), Rendering::Dynamic);
+}
+
+pub fn a_forgotten_in_render_pass(open: Open) {
+    let mut rig = open(Default::default());
+    ask_for_threads(&mut rig);
+    let triangle = rig.gpu.triangle(Rendering::RenderPass).unwrap();
+    let capture = rig.capture(|recorder, commands| unsafe {
+        triangle.begin(commands);
+        for rows in [3, 500] {
+            let _draw = recorder.scope("draw");
+            triangle.draw_rows(commands, rows, 2);
+        }
+        triangle.end(commands);
+    });
+    rig.expect(&capture, "draw[1]", 0);
+    if rig.real_counters {
+        let pixels: Vec<_> = capture.ranges().map(|it| it.value(PIXELS).unwrap().exact()).collect();
+        assert_eq!(pixels, [Some(3.0 * 512.0), Some(500.0 * 512.0)], "{capture}");
+    }
 }
 
 pub fn secondaries_inside_a_render_pass(open: Open) {

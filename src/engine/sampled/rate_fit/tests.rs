@@ -1,7 +1,6 @@
 //! Simulated frames of ranges with known rates.
 
 use super::*;
-use crate::capture::Quality;
 
 const INTERVAL: u64 = 100_000;
 
@@ -46,14 +45,10 @@ fn simulate(ranges: &[(u64, f64)]) -> Vec<(f64, f64)> {
         for (range, &plain) in by_overlap.iter().enumerate() {
             let mut values = [Value::new(plain, Quality::Exact)];
             fit.correct(range, ranges[range].0, &mut values);
-            let measured = Measured {
-                total_ns: ranges[range].0,
-                quality: Quality::Exact,
-                rate_quality: Quality::Exact,
-            };
             assert!(
-                (fit.values(range, measured)[0].number().unwrap() - values[0].number().unwrap())
-                    .abs()
+                (fit.values(range, ranges[range].0, Quality::Exact)[0].number().unwrap()
+                    - values[0].number().unwrap())
+                .abs()
                     < 1e-3
             );
             means[range].0 += values[0].number().unwrap() / 100.0;

@@ -9,6 +9,8 @@ use crate::rig::{Rig, RigError};
 /// The median keeps another process's passing work from failing a check.
 const REPEATS: u32 = 3;
 const DISPATCHES: [u32; 4] = [65_536, 7, 4096, 300];
+/// The rows and the triangles of each.
+const DRAWS: [(u32, u32); 3] = [(512, 2), (1, 100_000), (37, 5)];
 const PARENT_GROUPS: u32 = 11;
 const FMA: &str = "sm__thread_inst_executed_pipe_fma_pred_on.sum";
 /// The count adds two pipes from two passes, and moves by 0.008% on an H200.
@@ -53,6 +55,7 @@ pub fn trials(engine: Engine) -> &'static [(&'static str, Trial)] {
         _ => &[
             ("workgroups", workgroups),
             ("triangle", triangle),
+            ("draws", draws),
             ("arithmetic", arithmetic),
             ("triage", triage),
         ],
@@ -156,6 +159,32 @@ fn triangle(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
             Triangle::PIXELS,
         ),
     ])
+}
+
+/// Vulkan does not promise that the wait in a gap drains the pipeline.
+fn draws(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {
+    let triangle = rig.gpu.triangle(Rendering::RenderPass)?;
+    let request =
+        Request::metrics(["vertex_threads", "pixel_threads"]).engine(engine).repeat(REPEATS);
+    // SAFETY: the rig's command buffer is recording, and it waits for each frame.
+    let capture = rig.capture(request, |ranges, commands| unsafe {
+        triangle.begin(commands);
+        for (rows, triangles) in DRAWS {
+            let _draw = ranges.in_render_pass(1).scope(&rows.to_string());
+            triangle.draw_rows(commands, rows, triangles);
+        }
+        triangle.end(commands);
+    })?;
+    let checks = DRAWS.into_iter().flat_map(|(rows, triangles)| {
+        let count = |name, metric, count: u32| {
+            Check::count(name, value(&capture, &rows.to_string(), metric), count.into())
+        };
+        [
+            count("vertices of a draw in a pass", "vertex_threads", 3 * triangles),
+            count("pixels of a draw in a pass", "pixel_threads", rows * Triangle::SIDE),
+        ]
+    });
+    Ok(checks.collect())
 }
 
 fn arithmetic(rig: &mut Rig, engine: Engine) -> Result<Vec<Check>, RigError> {

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::*;
-use crate::metrics::MetricsConfigBuilder;
+use crate::capture::{Quality, Reason, Value};
+use crate::engine::sampled::attribution::{FIRST_RANGE, Windows};
+use crate::engine::sampled::values::{Extent, Metric};
+use crate::metrics::{MetricsConfigBuilder, Selection, Watch};
 use crate::{Engine, Sdk};
 
 const ONE_PASS: &[&str] = &[
@@ -22,9 +25,9 @@ const TWO_PASS: &[&str] = &[
 const THREADS: [f64; 5] = [16_777_216.0, 1792.0, 1_048_576.0, 76_800.0, 0.0];
 
 struct Summed {
-    evaluator: MetricsEvaluator,
-    plan: Plan,
-    totals: Totals,
+    metrics: Vec<Metric>,
+    totals: Vec<Total>,
+    kept: Combiner,
     durations: Vec<u64>,
 }
 
@@ -41,8 +44,10 @@ fn sum(wheel: &str, metrics: &[&str], files: &[&str], with_gaps: bool) -> Summed
         .build()
         .unwrap();
     assert_eq!(config.passes(), files.len());
-    let (mut totals, mut durations) = (None, Vec::new());
-    for (pass, file) in files.iter().enumerate() {
+    let whole = Selection { indices: Vec::new(), metrics: config.metrics().iter().collect() };
+    let pass = PassPlan { config: config.clone(), whole, watch: Watch::default() };
+    let (mut kept, mut totals, mut durations) = (None, Vec::new(), Vec::new());
+    for file in files {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/captures");
         let mut bytes = Vec::new();
         lzma_rs::xz_decompress(
@@ -61,47 +66,41 @@ fn sum(wheel: &str, metrics: &[&str], files: &[&str], with_gaps: bool) -> Summed
         spans.push(spans[0].start..spans[4].end);
         durations = spans.iter().map(|span| span.end - span.start).collect();
 
-        let totals = totals.get_or_insert_with(|| {
-            let mut totals = Totals::new(&data, spans.len()).unwrap();
-            totals.clear(|_| !with_gaps);
-            totals
+        let kept = kept.get_or_insert_with(|| Combiner::new(&data, spans.len()).unwrap());
+        let wanted = spans.iter().enumerate().map(|(at, span)| {
+            Some(Wanted { span: Some(span.clone()), takes_parts: !with_gaps, kept_at: Some(at) })
         });
-        totals.begin_pass(pass);
+        let mut sums = Sums::new(&evaluator, &pass, &data).unwrap();
+        sums.begin_frame([None, None].into_iter().chain(wanted).collect());
         let batch: Vec<_> = (0..data.len())
             .filter_map(|index| Some((index, data.sample_time(index).unwrap()?)))
             .collect();
-        totals
-            .add(
-                &data,
-                &batch,
-                &Windows::new(spans[5].clone(), &gaps, spans.iter().cloned().enumerate()),
-            )
+        let windows = Windows::new(spans[5].clone(), &gaps, spans.iter().cloned().enumerate());
+        sums.add(&data, &batch, Some(kept), |at, shares| windows.share(&batch[at].1, shares))
             .unwrap();
+        assert!(sums.blocks.len() == 1 && sums.open.is_empty());
+        totals = sums.end_frame(None).unwrap().drain(FIRST_RANGE..).map(Option::unwrap).collect();
     }
-    let plan = Plan::new(
-        &sdk,
-        "GH100",
-        Engine::Sampled,
-        &crate::Request::metrics(metrics.iter().copied()),
-    )
-    .unwrap();
-    Summed { evaluator, plan, totals: totals.unwrap(), durations }
+    let kept = kept.unwrap();
+    for (at, total) in totals.iter_mut().enumerate().filter(|_| files.len() > 1) {
+        pass.whole.metrics.evaluate(&evaluator, kept.sums(), at, &mut total.numbers).unwrap();
+    }
+    let metrics = metrics.iter().map(|name| Metric::new(name, name.contains("pct"))).collect();
+    Summed { metrics, totals, kept, durations }
 }
 
 impl Summed {
     fn column(&self, column: usize) -> [f64; 5] {
-        std::array::from_fn(|range| {
-            self.totals.evaluate(&self.evaluator, FIRST_RANGE + range).unwrap().unwrap()[column]
-        })
+        std::array::from_fn(|range| self.totals[range].numbers[column])
     }
 
     fn values(&self, range: usize) -> Vec<Value> {
-        let measured = Measured {
-            total_ns: self.durations[range],
-            quality: Quality::Exact,
-            rate_quality: Quality::Exact,
-        };
-        self.totals.values(&self.evaluator, &self.plan, range, measured).unwrap()
+        let total = &self.totals[range];
+        let extent = Extent::new(total, self.durations[range] as f64, 650, Quality::Exact);
+        let quality =
+            if total.shared { Quality::Estimated(Reason::SharedSamples) } else { Quality::Exact };
+        let value = |(metric, &number): (&Metric, _)| metric.value(number, &extent, quality);
+        self.metrics.iter().zip(&total.numbers).map(value).collect()
     }
 }
 
@@ -151,6 +150,6 @@ fn shared_samples_are_flagged_and_keep_their_units() {
 #[test]
 fn sums_past_the_memory_limit_are_refused() {
     let summed = sum("13.0.85", TWO_PASS, &["two-pass-0", "two-pass-1"], true);
-    let refused = Totals::new(summed.totals.combiner.sums(), 100_000).err();
+    let refused = Combiner::new(summed.kept.sums(), 100_000).err();
     assert!(matches!(refused, Some(crate::Error::TooMuchData { .. })), "{refused:?}");
 }

@@ -1,0 +1,112 @@
+//! From what a range's samples sum to, to its values.
+#![forbid(unsafe_code)]
+
+use super::sums::Total;
+use crate::capture::{Column, Quality, Reason, Value};
+use crate::metrics::Scaling;
+use crate::timeline::EXACT_OWN_SHARE;
+
+/// A rate is scaled to a time that is not known exactly, so a full unit can read a little more.
+const FULL_PERCENT: f64 = 101.0;
+/// Each sample causes as much traffic as this share of a timestamp, at most.
+const SAMPLE_IN_TIMESTAMPS: f64 = 0.1;
+/// The traffic of one boundary can be this many times that of the mean one.
+const NOISE: f64 = 2.0;
+
+/// When the profiler's timestamps and samples count toward a metric.
+#[derive(Clone, Copy)]
+enum OwnShare {
+    Never,
+    AtBoundaries,
+    /// As the records that the sampler writes to the host do.
+    Always,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Metric {
+    scaling: Scaling,
+    is_percent: bool,
+    own_share: OwnShare,
+}
+
+/// How a range and its samples lie in time. Over several passes, these are the means.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    /// Its own time, without boundaries.
+    net_ns: f64,
+    sampled_ns: f64,
+    samples: f64,
+    timestamp_ns: f64,
+    /// How well its time is known.
+    rate_quality: Quality,
+}
+
+impl Extent {
+    pub fn new(total: &Total, net_ns: f64, timestamp_ns: u64, rate_quality: Quality) -> Self {
+        let Total { sampled_ns, samples, .. } = *total;
+        Self { net_ns, sampled_ns, samples, timestamp_ns: timestamp_ns as f64, rate_quality }
+    }
+}
+
+impl Metric {
+    pub fn new(source: &str, is_percent: bool) -> Self {
+        let unit = source.split('.').find_map(|part| Some(part.split_once("__")?.0));
+        let scaling = Scaling::of(source);
+        let own_share = match unit.unwrap_or_default() {
+            _ if matches!(scaling, Scaling::Elapsed | Scaling::Fixed) => OwnShare::Never,
+            "sm" | "smsp" | "tpc" | "l1tex" => OwnShare::Never,
+            "pcie" | "dram" | "dramc" | "fbpa" | "mcc" => OwnShare::Always,
+            _ => OwnShare::AtBoundaries,
+        };
+        Self { scaling, is_percent, own_share }
+    }
+
+    pub fn of(column: &Column) -> Self {
+        Self::new(&column.source, column.unit == "percent")
+    }
+
+    /// The range's value, where `number` is the metric over its samples.
+    pub fn value(self, number: f64, extent: &Extent, quality: Quality) -> Value {
+        // The samples span more than the range: its gaps' edges and waits, all of it idle.
+        let dilution = extent.sampled_ns / extent.net_ns;
+        let timed = quality.worst(extent.rate_quality);
+        match self.scaling {
+            Scaling::Rate if self.is_percent && number <= 100.0 => {
+                let percent = number * dilution;
+                let impossible = Quality::Estimated(Reason::Impossible);
+                let quality = if percent > FULL_PERCENT { timed.worst(impossible) } else { timed };
+                Value::new(percent.min(100.0), quality)
+            }
+            Scaling::Rate => Value::new(number * dilution, timed),
+            Scaling::Elapsed => Value::new(number / dilution, timed),
+            Scaling::Count | Scaling::Fixed => Value::new(number, quality),
+        }
+    }
+
+    /// Whether the profiler's own share of `number` is small enough. `idle` is the metric over
+    /// samples that hold nothing but timestamps, and their total.
+    ///
+    /// That share is too noisy to subtract: an empty range reads 0.1 to 1 MB of L2 traffic.
+    pub fn own_share(self, number: f64, extent: &Extent, idle: Option<(f64, &Total)>) -> Quality {
+        let exposed_ns = match self.own_share {
+            OwnShare::Never => return Quality::Exact,
+            OwnShare::Always => extent.sampled_ns,
+            OwnShare::AtBoundaries => {
+                let edges_ns = (extent.sampled_ns - extent.net_ns).max(extent.timestamp_ns);
+                NOISE * edges_ns + extent.samples * SAMPLE_IN_TIMESTAMPS * extent.timestamp_ns
+            }
+        };
+        let amount =
+            |number: f64, ns| if self.scaling == Scaling::Rate { number * ns } else { number };
+        let own = idle.map(|(number, total)| {
+            amount(number, total.sampled_ns) / total.sampled_ns * exposed_ns
+        });
+        if number == 0.0
+            || own.is_some_and(|own| own <= EXACT_OWN_SHARE * amount(number, extent.sampled_ns))
+        {
+            Quality::Exact
+        } else {
+            Quality::Estimated(Reason::ProfilerShare)
+        }
+    }
+}

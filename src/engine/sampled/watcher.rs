@@ -1,0 +1,152 @@
+//! Reading the witnesses of a frame, and judging each range by them.
+#![forbid(unsafe_code)]
+
+use std::ops::Range;
+
+use super::stream::Batch;
+use crate::Result;
+use crate::capture::Reason;
+use crate::metrics::{CounterData, MetricsEvaluator, Watch, Witness};
+use crate::timeline::{Queue, Spans, Timeline, Track};
+
+/// SMs that are this active in a gap are at work. One busy SM of the largest chips gives 0.5%.
+const BUSY_PERCENT: f64 = 0.25;
+
+pub(super) struct Watcher<'a> {
+    evaluator: &'a MetricsEvaluator,
+    watch: &'a Watch,
+    /// For each witness, the samples in which it saw something.
+    fired: Vec<Vec<Range<u64>>>,
+    /// Each sample's, in percent.
+    activity: Vec<(Range<u64>, f64)>,
+}
+
+impl<'a> Watcher<'a> {
+    pub fn new(evaluator: &'a MetricsEvaluator, watch: &'a Watch) -> Self {
+        let fired = vec![Vec::new(); watch.witnesses.len()];
+        Self { evaluator, watch, fired, activity: Vec::new() }
+    }
+
+    /// Says of each sample whether no witness saw any work in it.
+    pub fn observe(&mut self, data: &CounterData, batch: &Batch) -> Result<Vec<bool>> {
+        let mut numbers = Vec::new();
+        let observe = |(index, span): &(usize, Range<u64>)| {
+            self.watch.metrics.evaluate(self.evaluator, data, *index, &mut numbers)?;
+            let mut is_quiet = true;
+            for (at, (&witness, &number)) in self.watch.witnesses.iter().zip(&numbers).enumerate() {
+                let least = if witness == Witness::Activity { BUSY_PERCENT } else { 0.0 };
+                if witness == Witness::Activity && number.is_finite() {
+                    self.activity.push((span.clone(), number));
+                }
+                if number > least {
+                    self.fired[at].push(span.clone());
+                    is_quiet = false;
+                }
+            }
+            Ok(is_quiet)
+        };
+        batch.iter().map(observe).collect()
+    }
+
+    fn samples_of(&self, witness: Witness) -> &[Range<u64>] {
+        let at = self.watch.witnesses.iter().position(|&other| other == witness);
+        at.map_or(&[], |at| &self.fired[at])
+    }
+
+    /// What disturbed each node, and how many gaps were busy for no known cause. A sample reaches
+    /// up to `margin_ns` past a node.
+    pub fn judge(&self, timeline: &Timeline, margin_ns: u64) -> (Vec<Option<Reason>>, u64) {
+        // A parent is open while its queue waits. Witnesses tell that from work, where there are any.
+        let is_watched = |own: &Queue, other: &Queue| {
+            (own.graphics || other.graphics)
+                && self.watch.blind_spots(own.graphics).next().is_none()
+        };
+        let overlaps = timeline.queue_overlaps(margin_ns, is_watched).into_iter();
+        let mut reasons: Vec<_> = overlaps.map(|it| it.then_some(Reason::QueueOverlap)).collect();
+        let mut busy_gaps = 0;
+        for (index, track) in timeline.tracks.iter().enumerate() {
+            let mut flag = |spans: Spans, margin_ns, reason| {
+                for (node, span) in timeline.spans(index) {
+                    let found = spans.overlap(&span, margin_ns).then_some(reason);
+                    reasons[node] = reasons[node].or(found);
+                }
+            };
+            for &witness in Witness::of_other_work(track.queue.graphics) {
+                // What runs wholly inside a gap is in no range's sum.
+                let samples = self.samples_of(witness).iter();
+                let outside_gaps = samples.filter(|sample| track.gap_around(sample).is_none());
+                flag(outside_gaps.cloned().collect(), 0, witness.reason());
+            }
+            let gaps = self.busy_gaps(timeline, index, track);
+            busy_gaps += gaps.len() as u64;
+            if !gaps.is_empty() {
+                flag(self.unproven_gaps(track).chain(gaps).collect(), 1, Reason::WorkInGap);
+            }
+        }
+        (reasons, busy_gaps)
+    }
+
+    /// The gaps that did not drain, or that hold work which no witness can see.
+    fn busy_gaps(&self, timeline: &Timeline, index: usize, track: &Track) -> Vec<Range<u64>> {
+        let active = self.samples_of(Witness::Activity).iter();
+        let mut gaps: Vec<_> = active.filter_map(|it| track.gap_around(it)).cloned().collect();
+        if gaps.is_empty() {
+            return gaps;
+        }
+        gaps.dedup();
+        let witnessed = Witness::of_other_work(track.queue.graphics).iter();
+        let witnessed = witnessed.flat_map(|&witness| self.samples_of(witness)).cloned();
+        let others = (0..timeline.tracks.len()).filter(|&other| other != index);
+        let declared = others.flat_map(|other| timeline.spans(other)).map(|(_, span)| span);
+        let explained: Spans = witnessed.chain(declared).collect();
+        // A switch may come before the first sample, or after the last.
+        let is_outermost = |gap: &Range<u64>| {
+            index == 0 && (gap.start == timeline.span.start || gap.end == timeline.span.end)
+        };
+        gaps.retain(|gap| !explained.overlap(gap, 0) && !is_outermost(gap));
+        gaps
+    }
+
+    /// The gaps that hold no whole sample. They are trusted only while no other gap is busy.
+    fn unproven_gaps(&self, track: &Track) -> impl Iterator<Item = Range<u64>> {
+        let is_unproven = |gap: &&Range<u64>| {
+            let first = self.activity.partition_point(|(sample, _)| sample.start < gap.start);
+            self.activity.get(first).is_none_or(|(sample, _)| sample.end > gap.end)
+        };
+        track.gaps.iter().filter(is_unproven).cloned()
+    }
+
+    /// How active the SMs were in the part of the frame outside all ranges.
+    pub fn activity_outside(&self, timeline: &Timeline) -> Option<f64> {
+        let ranges: Spans = timeline.nodes.iter().filter_map(|node| node.span.clone()).collect();
+        let work = &timeline.work;
+        let is_outside = |sample: &Range<u64>| {
+            sample.start < work.end
+                && work.start < sample.end
+                && timeline.tracks[0].gap_around(sample).is_none()
+                && !ranges.overlap(sample, 0)
+        };
+        let (mut amount, mut time_ns) = (0.0, 0.0);
+        for (sample, percent) in self.activity.iter().filter(|(sample, _)| is_outside(sample)) {
+            amount += percent * (sample.end - sample.start) as f64;
+            time_ns += (sample.end - sample.start) as f64;
+        }
+        (time_ns > 0.0).then(|| amount / time_ns)
+    }
+
+    /// The kinds of work that could have disturbed a range of the frame unseen.
+    pub fn blind_spots(&self, timeline: &Timeline) -> Vec<Reason> {
+        let kinds = timeline.tracks.iter().map(|track| track.queue.graphics);
+        let mut reasons = Vec::new();
+        add_new(&mut reasons, kinds.flat_map(|graphics| self.watch.blind_spots(graphics)));
+        reasons
+    }
+}
+
+pub(super) fn add_new(reasons: &mut Vec<Reason>, more: impl IntoIterator<Item = Reason>) {
+    for reason in more {
+        if !reasons.contains(&reason) {
+            reasons.push(reason);
+        }
+    }
+}

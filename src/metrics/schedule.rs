@@ -1,0 +1,203 @@
+//! Sharing metrics out among the sampler's passes.
+//!
+//! The library would split any metric's counters between passes, and put a witness in one of them.
+//! So each pass is a config of its own here: it has the witnesses, and whole metrics where they fit.
+
+use super::witnesses::{Watch, Witness};
+use super::{
+    MetricRequest, MetricSet, MetricsConfig, MetricsEvaluator, RawCounter, RawMetricsConfig,
+};
+use crate::sdk::AlignedBytes;
+use crate::{Engine, Error, Result};
+
+/// A metric is tried in this many of the latest passes, so that planning stays linear.
+const OPEN_PASSES: usize = 8;
+
+/// What the passes must allow for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Needs {
+    /// Witnesses give way, if that keeps the metrics in one pass.
+    pub one_pass: bool,
+    /// Ranges run on a queue that cannot draw.
+    pub compute_queues: bool,
+}
+
+/// Some of a plan's metrics.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selection {
+    /// The position of each in the plan.
+    pub indices: Vec<usize>,
+    pub metrics: MetricSet,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct PassPlan {
+    /// All counter passes have one layout, so that their samples can be summed together.
+    pub config: MetricsConfig,
+    /// The metrics whose counters are all in this pass.
+    pub whole: Selection,
+    pub watch: Watch,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Schedule {
+    pub passes: Vec<PassPlan>,
+    /// The metrics that need more than one pass.
+    pub spanning: Selection,
+    /// The witnesses alone, for the frame that gives the durations; `None` if the chip has none.
+    pub timing: Option<PassPlan>,
+}
+
+/// A pass in the making.
+#[derive(Clone, Default)]
+struct Bin {
+    counters: Vec<RawCounter>,
+    metrics: Vec<usize>,
+    witnesses: Vec<(Witness, MetricRequest)>,
+}
+
+pub(super) struct Packer<'a> {
+    pub evaluator: &'a MetricsEvaluator,
+    pub availability: Option<&'a AlignedBytes>,
+}
+
+impl Packer<'_> {
+    /// Each of `metrics` must be one that the sampler can collect.
+    pub fn schedule(&self, metrics: &[MetricRequest], needs: Needs) -> Result<Schedule> {
+        let mut wanted = Witness::of_other_work(true).to_vec();
+        wanted.extend(Witness::of_other_work(false).iter().filter(|_| needs.compute_queues));
+        let witnesses = self.watched(Bin::default(), &wanted)?;
+        let (counters, all) = (self.evaluator.raw_counters(metrics)?, (0..metrics.len()).collect());
+        let (mut together, mut alone) = (witnesses.clone(), Bin::default());
+        let (bins, spanning) = if self.add(&mut together, &counters)? {
+            (vec![Bin { metrics: all, ..together }], Vec::new())
+        } else if needs.one_pass && self.add(&mut alone, &counters)? {
+            (vec![Bin { metrics: all, ..self.watched(alone, &wanted)? }], Vec::new())
+        } else {
+            self.pack(metrics, &witnesses)?
+        };
+        let bins = bins.into_iter().map(|mut bin| {
+            // A triage group's own version of it is there already.
+            let name = Witness::Activity.candidates()[0];
+            let asked =
+                bin.metrics.iter().map(|&at| &metrics[at]).find(|it| it.name().ends_with(name));
+            bin.witnesses.extend(asked.map(|metric| (Witness::Activity, metric.clone())));
+            self.watched(bin, &[Witness::Activity])
+        });
+        let bins = bins.collect::<Result<Vec<_>>>()?;
+
+        let select = |indices: &[usize]| Selection {
+            indices: indices.into(),
+            metrics: indices.iter().map(|&index| &metrics[index]).collect(),
+        };
+        let finish = |bins: &[Bin]| -> Result<Vec<PassPlan>> {
+            let images = bins.iter().map(|bin| Ok(self.compile(&bin.counters)?.0));
+            let counters = bins.iter().flat_map(|bin| &bin.counters);
+            let configs = MetricsConfig::with_one_layout(self.evaluator, images, counters)?;
+            let pass = |(bin, config): (&Bin, _)| PassPlan {
+                config,
+                whole: select(&bin.metrics),
+                watch: Watch::new(bin.witnesses.iter()),
+            };
+            Ok(bins.iter().zip(configs).map(pass).collect())
+        };
+        let timing = match witnesses.witnesses.is_empty() {
+            true => None,
+            false => finish(&[witnesses])?.pop(),
+        };
+        Ok(Schedule { passes: finish(&bins)?, spanning: select(&spanning), timing })
+    }
+
+    /// The passes, and the metrics that span them.
+    fn pack(&self, metrics: &[MetricRequest], witnesses: &Bin) -> Result<(Vec<Bin>, Vec<usize>)> {
+        let counters = metrics.chunks(1).map(|metric| self.evaluator.raw_counters(metric));
+        let counters = counters.collect::<Result<Vec<_>>>()?;
+        let mut empty = witnesses.clone();
+        for counters in &counters {
+            if !self.add(&mut witnesses.clone(), counters)? {
+                empty = self.watched(empty, &[Witness::Instructions])?;
+                break;
+            }
+        }
+        let (mut bins, mut spanning) = (Vec::new(), Vec::new());
+        for (metric, counters) in counters.iter().enumerate() {
+            match self.place(&mut bins, &empty, counters)? {
+                Some(bin) => bins[bin].metrics.push(metric),
+                None => spanning.push(metric),
+            }
+        }
+        for counter in spanning.iter().flat_map(|&metric| counters[metric].chunks(1)) {
+            if self.place(&mut bins, &empty, counter)?.is_none() {
+                let wanted: Vec<_> = empty.witnesses.iter().map(|(witness, _)| *witness).collect();
+                bins.push(
+                    self.watched(Bin { counters: counter.into(), ..Bin::default() }, &wanted)?,
+                );
+            }
+        }
+        Ok((bins, spanning))
+    }
+
+    /// Puts counters into one pass, which may be a new one; `None` if they do not fit even that.
+    fn place(
+        &self,
+        bins: &mut Vec<Bin>,
+        empty: &Bin,
+        counters: &[RawCounter],
+    ) -> Result<Option<usize>> {
+        let has_all = |bin: &Bin| counters.iter().all(|counter| bin.counters.contains(counter));
+        if let Some(bin) = bins.iter().position(has_all) {
+            return Ok(Some(bin));
+        }
+        for bin in bins.len().saturating_sub(OPEN_PASSES)..bins.len() {
+            if self.add(&mut bins[bin], counters)? {
+                return Ok(Some(bin));
+            }
+        }
+        let mut bin = empty.clone();
+        Ok(self.add(&mut bin, counters)?.then(|| {
+            bins.push(bin);
+            bins.len() - 1
+        }))
+    }
+
+    /// The pass with each of the witnesses that the chip has and that fits.
+    fn watched(&self, mut bin: Bin, wanted: &[Witness]) -> Result<Bin> {
+        for &witness in wanted {
+            for name in witness.candidates() {
+                if bin.witnesses.iter().any(|(other, _)| *other == witness) {
+                    break;
+                }
+                let Some(metric) = self.evaluator.parse(name)? else { continue };
+                if self
+                    .add(&mut bin, &self.evaluator.raw_counters(std::slice::from_ref(&metric))?)?
+                {
+                    bin.witnesses.push((witness, metric));
+                }
+            }
+        }
+        Ok(bin)
+    }
+
+    /// Adds the counters if the pass stays one pass.
+    fn add(&self, bin: &mut Bin, counters: &[RawCounter]) -> Result<bool> {
+        let fresh = counters.iter().filter(|counter| !bin.counters.contains(counter));
+        let all: Vec<_> = bin.counters.iter().chain(fresh).cloned().collect();
+        let fits = all.len() == bin.counters.len()
+            || match self.compile(&all) {
+                Ok((_, passes)) => passes == 1,
+                Err(Error::Unschedulable { .. }) => false,
+                Err(error) => return Err(error),
+            };
+        if fits {
+            bin.counters = all;
+        }
+        Ok(fits)
+    }
+
+    fn compile(&self, counters: &[RawCounter]) -> Result<(AlignedBytes, usize)> {
+        let (origin, availability) = (self.evaluator.origin.clone(), self.availability.cloned());
+        let mut config = RawMetricsConfig::for_device(origin, Engine::Sampled, availability)?;
+        config.add_counters(counters)?;
+        config.generate_aligned()
+    }
+}

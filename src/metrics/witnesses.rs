@@ -1,0 +1,87 @@
+//! Counters that show whether a sample holds anything but a range's own work.
+
+use super::{MetricRequest, MetricSet};
+use crate::capture::Reason;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Witness {
+    ContextSwitch,
+    /// Dispatches of a compute queue.
+    AsyncCompute,
+    CopyEngine,
+    /// Dispatches and copies of a graphics queue.
+    SyncCompute,
+    VertexWarps,
+    PixelWarps,
+    /// Anything on the SMs. It counts only where nothing should run.
+    Activity,
+    /// Shows whether two frames did the same work.
+    Instructions,
+}
+
+impl Witness {
+    /// Those that can disturb a range of a graphics queue, or of a compute queue.
+    pub fn of_other_work(graphics: bool) -> &'static [Witness] {
+        use Witness::*;
+        match graphics {
+            true => &[ContextSwitch, AsyncCompute, CopyEngine],
+            false => &[ContextSwitch, SyncCompute, VertexWarps, PixelWarps, CopyEngine],
+        }
+    }
+
+    pub fn reason(self) -> Reason {
+        match self {
+            Witness::ContextSwitch => Reason::ContextSwitch,
+            Witness::AsyncCompute => Reason::AsyncCompute,
+            Witness::CopyEngine => Reason::CopyEngine,
+            Witness::SyncCompute | Witness::VertexWarps | Witness::PixelWarps => {
+                Reason::GraphicsWork
+            }
+            Witness::Activity => Reason::WorkInGap,
+            Witness::Instructions => Reason::WorkChanged,
+        }
+    }
+
+    /// NVIDIA's names. The first that the chip has and the sampler can schedule is used.
+    pub(super) fn candidates(self) -> &'static [&'static str] {
+        match self {
+            Witness::ContextSwitch => &["gpu__gr_cycles_active_cmd_ctxsw.sum"],
+            Witness::AsyncCompute => &["gr__compute_cycles_active_queue_async.sum"],
+            Witness::CopyEngine => &[
+                "gpu__engine_cycles_active_any_asyncce.sum",
+                "gpu__scheduler_engine_asyncce_cycles_active.sum",
+                "gpu__scheduler_engine_asyncce0_cycles_active.sum",
+            ],
+            Witness::SyncCompute => &["gr__compute_cycles_active_queue_sync.sum"],
+            Witness::VertexWarps => &["tpc__warps_active_shader_vtg_realtime.sum"],
+            Witness::PixelWarps => &["tpc__warps_active_shader_ps_realtime.sum"],
+            Witness::Activity => &["sm__cycles_active.avg.pct_of_peak_sustained_elapsed"],
+            Witness::Instructions => &["sm__inst_executed_realtime.sum", "sm__inst_executed.sum"],
+        }
+    }
+}
+
+/// The witnesses of one pass.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Watch {
+    pub witnesses: Vec<Witness>,
+    /// One for each witness.
+    pub metrics: MetricSet,
+}
+
+impl Watch {
+    pub(super) fn new<'a>(
+        witnesses: impl Iterator<Item = &'a (Witness, MetricRequest)> + Clone,
+    ) -> Self {
+        Self {
+            witnesses: witnesses.clone().map(|(witness, _)| *witness).collect(),
+            metrics: witnesses.map(|(_, metric)| metric).collect(),
+        }
+    }
+
+    /// The kinds of other work that could disturb a range of such a queue unseen.
+    pub fn blind_spots(&self, graphics: bool) -> impl Iterator<Item = Reason> {
+        let needed = Witness::of_other_work(graphics).iter();
+        needed.filter(|witness| !self.witnesses.contains(witness)).map(|witness| witness.reason())
+    }
+}
