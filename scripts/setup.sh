@@ -48,19 +48,17 @@ need_vulkan() {
 # Debian 12's layers wrongly report a secondary command buffer's wait for an event that an earlier
 # submit set. Takes newer ones from conda-forge, or without micromamba mutes that one message.
 need_newer_validation() {
-    local version=1.4.341.0 prefix manifest=VkLayer_khronos_validation.json
+    local version=1.4.341.0 prefix layers
     prefix=$NVPERF_CACHE/validation-$version
-    if [[ ! -s $prefix/layers/$manifest ]] && have micromamba; then
+    layers=$prefix/share/vulkan/explicit_layer.d
+    if [[ ! -d $layers ]] && have micromamba; then
         say "Installing vulkan-validation-layers $version from conda-forge into $prefix"
         micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge \
             "vulkan-validation-layers=$version"
-        # The manifest names its library with no folder, which would find Debian's.
-        mkdir -p "$prefix/layers"
-        sed "s|\"libVkLayer|\"$prefix/lib/libVkLayer|" \
-            "$prefix/share/vulkan/explicit_layer.d/$manifest" >"$prefix/layers/$manifest"
     fi
-    if [[ -s $prefix/layers/$manifest ]]; then
-        export VK_LAYER_PATH=$prefix/layers
+    if [[ -d $layers ]]; then
+        # They need their own libstdc++, which must be found before lavapipe loads the system's.
+        export VK_LAYER_PATH=$layers LD_LIBRARY_PATH=$prefix/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     else
         export VK_LAYER_MESSAGE_ID_FILTER=VUID-vkCmdWaitEvents-srcStageMask-parameter
     fi

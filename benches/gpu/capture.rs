@@ -1,8 +1,8 @@
-//! The latency and memory of an exact triage capture of 200 ranges, four deep.
+//! The latency and memory of exact triage captures: of 200 ranges, four deep, and of 5,000.
 
 use std::time::Instant;
 
-use nvperf::{Preset, Quality};
+use nvperf::{Capture, Preset, Quality};
 
 use crate::common::Rig;
 use crate::game::{Call, Game};
@@ -50,4 +50,45 @@ pub fn run(rig: &mut Rig) {
         }
         unsafe { rig.profiler.release() }.unwrap();
     }
+}
+
+/// Plays until a `triage` capture is there. Gives its seconds, and the peak of resident megabytes.
+fn triage(game: &mut Game, rig: &mut Rig) -> (Capture, f64, f64) {
+    let (start, mut peak) = (Instant::now(), 0.0_f64);
+    game.counter_frames = 0;
+    rig.profiler.request_capture(Preset::Triage);
+    loop {
+        game.step(rig);
+        peak = peak.max(resident_megabytes());
+        if let Some(result) = rig.profiler.poll() {
+            return (result.unwrap(), start.elapsed().as_secs_f64(), peak);
+        }
+    }
+}
+
+pub fn many_ranges(rig: &mut Rig) {
+    let mut game = Game::new(rig, 5000, 1, 45.0);
+    let before = resident_megabytes();
+    for session in ["new", "open"] {
+        let (capture, seconds, peak) = triage(&mut game, rig);
+        println!(
+            "triage of {} ranges in {:.1} ms, {session} session: {seconds:.2} s, +{:.0} MB resident, {} counter frames, {:?}",
+            capture.ranges().len(),
+            capture.frame.elapsed_ns as f64 / 1e6,
+            peak - before,
+            game.counter_frames,
+            capture.sampling.unwrap(),
+        );
+    }
+}
+
+pub fn quiet_frames(rig: &mut Rig) {
+    let mut game = Game::new(rig, 50, 4, 16.0);
+    let mut one_for_each_pass = 0;
+    for _ in 0..20 {
+        // Each starts afresh, with nothing learnt from the one before.
+        unsafe { rig.profiler.release() }.unwrap();
+        one_for_each_pass += u32::from(triage(&mut game, rig).0.passes == game.counter_frames);
+    }
+    println!("one counter frame for each pass in {one_for_each_pass} captures of 20 (target: 19)");
 }

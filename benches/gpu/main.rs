@@ -1,6 +1,6 @@
 //! What the profiler costs on an NVIDIA GPU, each figure beside its baseline.
 //!
-//! `cargo bench --bench gpu_costs [-- recording live worker endurance capture]`
+//! `cargo bench --bench gpu_costs [-- recording live worker endurance capture many quiet]`
 #![allow(clippy::undocumented_unsafe_blocks)]
 
 #[macro_use]
@@ -21,12 +21,14 @@ use common::Rig;
 type Part = fn(&mut Rig);
 
 fn main() {
-    let parts: [(&str, Part); 5] = [
+    let parts: [(&str, Part); 7] = [
         ("recording", recording::run),
         ("live", live::overhead),
         ("worker", worker::run),
         ("endurance", live::endurance),
         ("capture", capture::run),
+        ("many", capture::many_ranges),
+        ("quiet", capture::quiet_frames),
     ];
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let mut rig = Rig::nvidia(Default::default());

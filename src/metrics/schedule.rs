@@ -82,7 +82,8 @@ impl Packer<'_> {
             let asked =
                 bin.metrics.iter().map(|&at| &metrics[at]).find(|it| it.name().ends_with(name));
             bin.witnesses.extend(asked.map(|metric| (Witness::Activity, metric.clone())));
-            self.watched(bin, &[Witness::Activity])
+            let bin = self.watched(bin, &[Witness::Activity])?;
+            self.watched(bin, if spanning.is_empty() { &[] } else { &[Witness::Instructions] })
         });
         let bins = bins.collect::<Result<Vec<_>>>()?;
 
@@ -112,26 +113,18 @@ impl Packer<'_> {
     fn pack(&self, metrics: &[MetricRequest], witnesses: &Bin) -> Result<(Vec<Bin>, Vec<usize>)> {
         let counters = metrics.chunks(1).map(|metric| self.evaluator.raw_counters(metric));
         let counters = counters.collect::<Result<Vec<_>>>()?;
-        let mut empty = witnesses.clone();
-        for counters in &counters {
-            if !self.add(&mut witnesses.clone(), counters)? {
-                empty = self.watched(empty, &[Witness::Instructions])?;
-                break;
-            }
-        }
         let (mut bins, mut spanning) = (Vec::new(), Vec::new());
         for (metric, counters) in counters.iter().enumerate() {
-            match self.place(&mut bins, &empty, counters)? {
+            match self.place(&mut bins, witnesses, counters)? {
                 Some(bin) => bins[bin].metrics.push(metric),
                 None => spanning.push(metric),
             }
         }
+        let wanted: Vec<_> = witnesses.witnesses.iter().map(|(witness, _)| *witness).collect();
         for counter in spanning.iter().flat_map(|&metric| counters[metric].chunks(1)) {
-            if self.place(&mut bins, &empty, counter)?.is_none() {
-                let wanted: Vec<_> = empty.witnesses.iter().map(|(witness, _)| *witness).collect();
-                bins.push(
-                    self.watched(Bin { counters: counter.into(), ..Bin::default() }, &wanted)?,
-                );
+            if self.place(&mut bins, witnesses, counter)?.is_none() {
+                let alone = Bin { counters: counter.into(), ..Bin::default() };
+                bins.push(self.watched(alone, &wanted)?);
             }
         }
         Ok((bins, spanning))

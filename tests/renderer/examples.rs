@@ -15,7 +15,7 @@ fn example(name: &str, arguments: &[&str], variables: &[(&str, &str)]) -> (bool,
 fn the_renderers_run_with_no_validation_message() {
     let validation = [
         ("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"),
-        ("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"),
+        ("VK_LAYER_VALIDATE_SYNC", "1"),
         ("VK_LOADER_DEBUG", "layer"),
     ];
     let folder = tempfile::tempdir().unwrap();

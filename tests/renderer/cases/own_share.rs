@@ -89,7 +89,6 @@ pub fn only_values_that_span_passes_need_the_same_work(open: Open) {
         });
         let spanning =
             if varies { Quality::Estimated(Reason::WorkChanged) } else { Quality::Exact };
-        println!("{capture}");
         assert_eq!(value(&capture, "work", SECOND_PASS).quality(), spanning, "{capture}");
         assert!(
             capture.passes > 1 && value(&capture, "work", "sm_active").exact().unwrap() <= 100.0
