@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, TryLockError};
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 use ash::vk;
@@ -117,8 +117,9 @@ impl Facts {
         Queue { number: 0, name: None, graphics, drains: true }
     }
 
-    pub(super) fn clock(&self) -> Clock {
+    pub(super) fn clock(&self, usual_timestamp_ns: Option<u64>) -> Clock {
         Clock {
+            usual_timestamp_ns,
             tick_ns: self.properties.limits.timestamp_period.into(),
             valid_bits: self.family_properties().timestamp_valid_bits,
             additive: self.is_nvidia(),
@@ -137,6 +138,8 @@ impl Facts {
 pub(crate) struct Gpu {
     pub facts: Facts,
     pub(super) objects: Objects,
+    /// The least time that a timestamp has taken.
+    pub(super) timestamp_ns: Mutex<Option<u64>>,
     handles: Handles,
     closed: AtomicBool,
     /// Each guard reads it.
@@ -162,8 +165,8 @@ impl Gpu {
     /// # Safety
     /// The handles must stay alive until [`close`](Self::close) and [`reclaim`](Self::reclaim).
     pub unsafe fn new(handles: Handles, facts: Facts) -> Self {
-        let (objects, closed, guards) = Default::default();
-        Self { facts, objects, handles, closed, guards }
+        let (objects, timestamp_ns, closed, guards) = Default::default();
+        Self { facts, objects, timestamp_ns, handles, closed, guards }
     }
 
     #[inline]

@@ -157,7 +157,8 @@ impl Packer<'_> {
     fn watched(&self, mut bin: Bin, wanted: &[Witness]) -> Result<Bin> {
         for &witness in wanted {
             for name in witness.candidates() {
-                if bin.witnesses.iter().any(|(other, _)| *other == witness) {
+                let covers = |other| other == witness || Some(other) == witness.stands_in_for();
+                if bin.witnesses.iter().any(|(other, _)| covers(*other)) {
                     break;
                 }
                 let Some(metric) = self.evaluator.parse(name)? else { continue };

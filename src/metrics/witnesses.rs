@@ -8,7 +8,12 @@ pub(crate) enum Witness {
     ContextSwitch,
     /// Dispatches of a compute queue.
     AsyncCompute,
+    /// Any of them.
     CopyEngine,
+    /// The only one that some chips show. CUDA's uploads use it; a Vulkan transfer queue does not.
+    FirstCopyEngine,
+    /// What L2 gets from outside the SMs: from copy engines, but from timestamps too.
+    HubTraffic,
     /// Dispatches and copies of a graphics queue.
     SyncCompute,
     VertexWarps,
@@ -24,8 +29,16 @@ impl Witness {
     pub fn of_other_work(graphics: bool) -> &'static [Witness] {
         use Witness::*;
         match graphics {
-            true => &[ContextSwitch, AsyncCompute, CopyEngine],
-            false => &[ContextSwitch, SyncCompute, VertexWarps, PixelWarps, CopyEngine],
+            true => &[ContextSwitch, AsyncCompute, CopyEngine, FirstCopyEngine, HubTraffic],
+            false => &[
+                ContextSwitch,
+                SyncCompute,
+                VertexWarps,
+                PixelWarps,
+                CopyEngine,
+                FirstCopyEngine,
+                HubTraffic,
+            ],
         }
     }
 
@@ -33,13 +46,21 @@ impl Witness {
         match self {
             Witness::ContextSwitch => Reason::ContextSwitch,
             Witness::AsyncCompute => Reason::AsyncCompute,
-            Witness::CopyEngine => Reason::CopyEngine,
+            Witness::CopyEngine | Witness::FirstCopyEngine | Witness::HubTraffic => {
+                Reason::CopyEngine
+            }
             Witness::SyncCompute | Witness::VertexWarps | Witness::PixelWarps => {
                 Reason::GraphicsWork
             }
             Witness::Activity => Reason::WorkInGap,
             Witness::Instructions => Reason::WorkChanged,
         }
+    }
+
+    /// The witness that makes this one needless.
+    pub(super) fn stands_in_for(self) -> Option<Witness> {
+        matches!(self, Witness::FirstCopyEngine | Witness::HubTraffic)
+            .then_some(Witness::CopyEngine)
     }
 
     /// NVIDIA's names. The first that the chip has and the sampler can schedule is used.
@@ -50,7 +71,10 @@ impl Witness {
             Witness::CopyEngine => &[
                 "gpu__engine_cycles_active_any_asyncce.sum",
                 "gpu__scheduler_engine_asyncce_cycles_active.sum",
-                "gpu__scheduler_engine_asyncce0_cycles_active.sum",
+            ],
+            Witness::FirstCopyEngine => &["gpu__scheduler_engine_asyncce0_cycles_active.sum"],
+            Witness::HubTraffic => &[
+                "LTS.TriageCompute.lts__t_sector_throughput_srcnode_hub.avg.pct_of_peak_sustained_elapsed",
             ],
             Witness::SyncCompute => &["gr__compute_cycles_active_queue_sync.sum"],
             Witness::VertexWarps => &["tpc__warps_active_shader_vtg_realtime.sum"],
@@ -81,7 +105,12 @@ impl Watch {
 
     /// The kinds of other work that could disturb a range of such a queue unseen.
     pub fn blind_spots(&self, graphics: bool) -> impl Iterator<Item = Reason> {
-        let needed = Witness::of_other_work(graphics).iter();
-        needed.filter(|witness| !self.witnesses.contains(witness)).map(|witness| witness.reason())
+        let is_seen = |witness: Witness| {
+            self.witnesses.contains(&witness)
+                || witness == Witness::CopyEngine && self.witnesses.contains(&Witness::HubTraffic)
+        };
+        let needed =
+            Witness::of_other_work(graphics).iter().filter(|it| it.stands_in_for().is_none());
+        needed.filter(move |&&witness| !is_seen(witness)).map(|witness| witness.reason())
     }
 }

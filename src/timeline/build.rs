@@ -10,10 +10,10 @@ use super::{
 use crate::Error;
 use crate::capture::{Quality, Reason};
 
-/// Some GPUs' timestamps move in steps of this size.
-const COARSEST_STEP_NS: u64 = 1024;
+/// So many timestamps are timed together, since a GPU's clock may move in steps of 1 us.
+const CALIBRATION_STEPS: u32 = 8;
 /// If the waits of a gap seem to take more timestamps' time than this, other work ran in between.
-const LONGEST_DRAIN: u64 = 16;
+const LONGEST_DRAIN: u64 = 3;
 
 /// One run of a recording: its logs, and the results of their queries.
 #[derive(Default)]
@@ -70,14 +70,14 @@ impl Origin {
         if first <= last { Ok(first..last) } else { Err(Reason::BadTimestamps) }
     }
 
-    /// What one timestamp of a mark takes, leaving out steps in which the GPU did something else.
+    /// What one timestamp of a mark takes, in the stretch that other work held up least.
     fn timestamp_ns(self, run: &Readback, mark: Mark) -> u64 {
-        let step = |query| self.clock.between(run.written(query)?, run.written(query + 1)?);
-        let mut steps: Vec<u64> = (mark.first..mark.last).filter_map(step).collect();
-        steps.sort_unstable();
-        let longest = 2 * steps.get(steps.len() / 2).unwrap_or(&0) + COARSEST_STEP_NS;
-        steps.retain(|&step| step <= longest);
-        steps.iter().sum::<u64>() / steps.len().max(1) as u64
+        let steps = (mark.last - mark.first).min(CALIBRATION_STEPS);
+        let stretch = |first| self.clock.between(run.written(first)?, run.written(first + steps)?);
+        let shortest = (mark.first..=mark.last - steps).filter_map(stretch).min();
+        let measured = shortest.unwrap_or(0) / u64::from(steps.max(1));
+        // A copy over PCIe makes them several times as slow, for as long as it lasts.
+        self.clock.usual_timestamp_ns.filter(|usual| measured > usual * 5 / 4).unwrap_or(measured)
     }
 }
 

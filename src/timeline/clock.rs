@@ -9,6 +9,8 @@ pub(crate) struct Clock {
     pub valid_bits: u32,
     /// A timestamp is known to add its own time to the work around it, so that can be taken out.
     pub additive: bool,
+    /// The least that one took in earlier frames.
+    pub usual_timestamp_ns: Option<u64>,
 }
 
 impl Clock {

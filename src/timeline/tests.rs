@@ -2,7 +2,8 @@
 
 use super::*;
 
-const NANOSECONDS: Clock = Clock { tick_ns: 1.0, valid_bits: 64, additive: false };
+const NANOSECONDS: Clock =
+    Clock { tick_ns: 1.0, valid_bits: 64, additive: false, usual_timestamp_ns: None };
 
 fn at(query: u32) -> Mark {
     Mark { first: query, last: query }
@@ -99,14 +100,14 @@ fn gaps_are_left_out_of_durations() {
 
 #[test]
 fn the_time_of_timestamps_is_taken_out_and_a_parent_of_many_is_flagged() {
-    // A lead-in with one step in which another process ran.
+    // Another process ran in the lead-in, so an earlier frame must say what a timestamp takes.
     let ticks = [0, 600, 1200, 900_000, 900_600, 1_000_000, 901_000, 901_600, 912_200, 912_800];
     let timestamps = ticks.map(|ticks| [ticks, 1]).to_vec();
     let events = vec![push(at(6), 1), push(at(7), 2), pop(7, at(8)), pop(6, at(9))];
     let logs = [Log { events, names: "ab".into(), ..Log::default() }];
     let run = Readback { logs: &logs, timestamps: timestamps.clone(), ..Readback::default() };
     let marks = FrameMarks { start: Mark { first: 0, last: 4 }, empty: None, end: at(5) };
-    let clock = Clock { additive: true, ..NANOSECONDS };
+    let clock = Clock { additive: true, usual_timestamp_ns: Some(600), ..NANOSECONDS };
     let timeline = Timeline::new(clock, &Queue::default(), marks, timestamps, &[run]);
     let durations: Vec<_> = timeline.ranges().iter().map(|range| range.duration_ns).collect();
     let flagged = Quality::Estimated(Reason::ProfilerShare);

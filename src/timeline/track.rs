@@ -60,6 +60,12 @@ impl Track {
         earlier.last().filter(|gap| span.end <= gap.end)
     }
 
+    /// Whether a boundary comes nearer to a span than `margin_ns`.
+    pub fn has_boundary_near(&self, span: &Range<u64>, margin_ns: u64) -> bool {
+        let first = self.taken.partition_point(|(taken, _)| taken.end + margin_ns < span.start);
+        self.taken.get(first).is_some_and(|(taken, _)| taken.start <= span.end + margin_ns)
+    }
+
     /// How many boundaries begin strictly inside a span.
     pub(super) fn boundaries_in(&self, span: &Range<u64>) -> u64 {
         let first = self.taken.partition_point(|(taken, _)| taken.start <= span.start);

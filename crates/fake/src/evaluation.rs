@@ -20,6 +20,10 @@ fn key(request: &NVPW_MetricEvalRequest) -> RequestKey {
 fn value(metric: &str, counts: Counts) -> f64 {
     let has = |parts: &[&str]| parts.iter().any(|part| metric.contains(part));
     match metric {
+        _ if has(&["srcnode_hub"]) => {
+            (2.0 * counts[Count::Copying] + 3000.0 * counts[Count::Timestamps])
+                / counts[Count::Elapsed]
+        }
         _ if has(&["pct"]) => {
             let peak = 10 + metric.bytes().map(u32::from).sum::<u32>() % 80;
             f64::from(peak) * counts[Count::Busy] / counts[Count::Elapsed]
@@ -33,7 +37,8 @@ fn value(metric: &str, counts: Counts) -> f64 {
         _ if has(&["queue_async"]) => counts[Count::AsyncCompute],
         _ if has(&["queue_sync"]) => counts[Count::SyncCompute],
         _ if has(&["warps_active_shader"]) => counts[Count::Drawing],
-        _ if has(&["asyncce"]) => counts[Count::Copying],
+        // As on an H100, where a transfer queue uses another engine.
+        _ if has(&["asyncce0"]) => 0.0,
         _ if has(&["lts__t_"]) => {
             1000.0 * (counts[Count::Busy] + counts[Count::Copying])
                 + 20_000.0 * counts[Count::Timestamps]

@@ -17,6 +17,7 @@ use crate::metrics::{CounterData, L2_TRAFFIC, PassPlan, is_l2_ratio};
 use crate::timeline::Timeline;
 
 const SAME_WORK: Tolerance = Tolerance { share: 0.1, piece_ns: 3000.0 };
+const SAME_TIME: Tolerance = Tolerance { share: 0.1, piece_ns: 1500.0 };
 /// For a value whose counters come from several frames.
 const SAME_TO_ONE_PERCENT: Tolerance = Tolerance { share: 0.01, piece_ns: 64.0 };
 /// Enough samples of idle gaps to show the profiler's own traffic.
@@ -232,8 +233,13 @@ impl<'a> Collection<'a> {
                 }
                 // Draws are expected to take longer alone.
                 (Some(timed_ns), Some(alone)) if !has_draws => {
-                    if alone.exact().is_some_and(|it| !stats[index].agree(timed_ns, it, SAME_WORK))
-                    {
+                    let differs = |alone_ns| !stats[index].agree(timed_ns, alone_ns, SAME_TIME);
+                    if alone.exact().is_some_and(differs) {
+                        // Now and then the GPU pauses for some microseconds, in either frame.
+                        let is_undisturbed = range.duration_ns.exact().is_some();
+                        range.alone_ns = range
+                            .alone_ns
+                            .map(|it| if is_undisturbed { it.degraded(changed) } else { it });
                         range.duration_ns = range.duration_ns.degraded(changed);
                     }
                 }

@@ -8,6 +8,7 @@
 mod attribution;
 mod capture;
 mod collection;
+mod copies;
 mod durations;
 mod frame_sampler;
 mod live;

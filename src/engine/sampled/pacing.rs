@@ -26,7 +26,7 @@ const SLACK_NS: u64 = 10_000_000;
 /// A frame this many times as long as expected had a pause in it.
 const STALL_FACTOR: u64 = 3;
 /// What a gap takes at most, beyond its timestamps.
-const WAITS_NS: u64 = 8000;
+const WAITS_NS: u64 = 3000;
 const MOST_CAUTION: u64 = 4;
 const MOST_GAP_TIMESTAMPS: u64 = 1 << 21;
 
@@ -62,6 +62,11 @@ pub(super) struct Pacing {
     pub buffer_bytes: u64,
 }
 
+/// A gap outlasts the interval even if its timestamps are a little quicker than was measured.
+fn gap_ns(interval_ns: u64) -> u64 {
+    interval_ns + interval_ns / 8 + 512
+}
+
 impl Workload {
     /// The wait for a frame and the frame itself; twice over, since frames vary.
     fn wall_ns(&self) -> u64 {
@@ -89,10 +94,11 @@ impl Workload {
 
     /// Decoding is slower than sampling, so the record buffer must hold the whole frame.
     fn buffer_bytes(&self, interval_ns: u64) -> u64 {
-        let gaps_ns = 2 * self.ranges * (interval_ns * 3 / 2 + WAITS_NS);
-        let frame_ns = self.caution * (self.frame_ns * 5 / 4 + gaps_ns + LEAD_IN_NS + SLACK_NS);
+        let gaps_ns = 2 * self.ranges * (gap_ns(interval_ns) + WAITS_NS);
+        let busy_ns = self.frame_ns * 5 / 4;
+        let frame_ns = self.caution * (busy_ns + gaps_ns + LEAD_IN_NS + SLACK_NS);
         let sampled_ns = if self.starts_early { frame_ns.max(self.wall_ns()) } else { frame_ns };
-        let samples = sampled_ns / interval_ns + sampled_ns / WRAP_INTERVAL_NS;
+        let samples = sampled_ns / interval_ns.min(WRAP_INTERVAL_NS) + busy_ns / WRAP_INTERVAL_NS;
         (samples * self.sample_bytes).min(LARGEST_BUFFER_BYTES)
     }
 
@@ -145,9 +151,8 @@ impl Workload {
 
     /// How many timestamps keep the GPU idle for longer than an interval.
     pub fn gap_timestamps(&self, pacing: Pacing) -> u32 {
-        let gap_ns = pacing.interval_ns + pacing.interval_ns / 4 + 256;
         let affordable = self.affordable_gap_timestamps();
-        gap_ns.div_ceil(self.timestamp_ns.max(32)).min(affordable).max(1) as u32
+        gap_ns(pacing.interval_ns).div_ceil(self.timestamp_ns.max(32)).min(affordable).max(1) as u32
     }
 
     /// How long the sampler can run before the frame must begin; `None` if it starts late, when
@@ -156,14 +161,14 @@ impl Workload {
         let record_ns =
             pacing.interval_ns * WRAP_INTERVAL_NS / (pacing.interval_ns + WRAP_INTERVAL_NS);
         let holds_ns = pacing.buffer_bytes / self.sample_bytes * record_ns;
-        let gaps_ns = 2 * self.ranges * (2 * pacing.interval_ns + WAITS_NS);
+        let gaps_ns = 2 * self.ranges * (gap_ns(pacing.interval_ns) + WAITS_NS);
         let patience_ns =
             holds_ns.saturating_sub(2 * self.latency_ns + SLACK_NS + gaps_ns).max(SLACK_NS / 2);
         self.can_start_early(pacing).then(|| Duration::from_nanos(patience_ns))
     }
 
     pub fn is_stall(&self, frame_ns: u64) -> bool {
-        frame_ns > STALL_FACTOR * self.frame_ns + SLACK_NS + self.ranges * 4 * WAITS_NS
+        frame_ns > STALL_FACTOR * self.frame_ns + SLACK_NS + self.ranges * 10 * WAITS_NS
     }
 
     /// Takes these times instead, if they show that the first frame had a pause in it.

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::copies;
 use super::stream::Batch;
 use crate::Result;
 use crate::capture::Reason;
@@ -19,12 +20,13 @@ pub(super) struct Watcher<'a> {
     fired: Vec<Vec<Range<u64>>>,
     /// Each sample's, in percent.
     activity: Vec<(Range<u64>, f64)>,
+    hub_traffic: Vec<(Range<u64>, f64)>,
 }
 
 impl<'a> Watcher<'a> {
     pub fn new(evaluator: &'a MetricsEvaluator, watch: &'a Watch) -> Self {
         let fired = vec![Vec::new(); watch.witnesses.len()];
-        Self { evaluator, watch, fired, activity: Vec::new() }
+        Self { evaluator, watch, fired, activity: Vec::new(), hub_traffic: Vec::new() }
     }
 
     /// Says of each sample whether no witness saw any work in it.
@@ -34,9 +36,13 @@ impl<'a> Watcher<'a> {
             self.watch.metrics.evaluate(self.evaluator, data, *index, &mut numbers)?;
             let mut is_quiet = true;
             for (at, (&witness, &number)) in self.watch.witnesses.iter().zip(&numbers).enumerate() {
-                let least = if witness == Witness::Activity { BUSY_PERCENT } else { 0.0 };
-                if witness == Witness::Activity && number.is_finite() {
-                    self.activity.push((span.clone(), number));
+                let (least, levels) = match witness {
+                    Witness::Activity => (BUSY_PERCENT, Some(&mut self.activity)),
+                    Witness::HubTraffic => (f64::INFINITY, Some(&mut self.hub_traffic)),
+                    _ => (0.0, None),
+                };
+                if let Some(levels) = levels.filter(|_| number.is_finite()) {
+                    levels.push((span.clone(), number));
                 }
                 if number > least {
                     self.fired[at].push(span.clone());
@@ -63,6 +69,7 @@ impl<'a> Watcher<'a> {
         };
         let overlaps = timeline.queue_overlaps(margin_ns, is_watched).into_iter();
         let mut reasons: Vec<_> = overlaps.map(|it| it.then_some(Reason::QueueOverlap)).collect();
+        let copies = copies::find(timeline, &self.hub_traffic).unwrap_or_default();
         let mut busy_gaps = 0;
         for (index, track) in timeline.tracks.iter().enumerate() {
             let mut flag = |spans: Spans, margin_ns, reason| {
@@ -77,6 +84,7 @@ impl<'a> Watcher<'a> {
                 let outside_gaps = samples.filter(|sample| track.gap_around(sample).is_none());
                 flag(outside_gaps.cloned().collect(), 0, witness.reason());
             }
+            flag(copies.iter().cloned().collect(), 0, Reason::CopyEngine);
             let gaps = self.busy_gaps(timeline, index, track);
             busy_gaps += gaps.len() as u64;
             if !gaps.is_empty() {
@@ -139,6 +147,9 @@ impl<'a> Watcher<'a> {
         let kinds = timeline.tracks.iter().map(|track| track.queue.graphics);
         let mut reasons = Vec::new();
         add_new(&mut reasons, kinds.flat_map(|graphics| self.watch.blind_spots(graphics)));
+        if !self.hub_traffic.is_empty() && copies::find(timeline, &self.hub_traffic).is_none() {
+            add_new(&mut reasons, [Reason::CopyEngine]);
+        }
         reasons
     }
 }

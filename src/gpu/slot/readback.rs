@@ -5,6 +5,7 @@ use crate::Result;
 use crate::gpu::other_pool::OtherPool;
 use crate::gpu::query_pool::QueryPool;
 use crate::gpu::repeatable::last_run;
+use crate::sync::lock;
 use crate::timeline::{Readback, Timeline};
 
 impl Slot {
@@ -38,7 +39,10 @@ impl Slot {
         }
         let own = self.timestamps.read_timestamps()?;
         let (facts, marks) = (&self.gpu.facts, self.spec.marks());
-        let timeline = Timeline::new(facts.clock(), &facts.queue(), marks, own, &runs);
+        let usual_ns = *lock(&self.gpu.timestamp_ns);
+        let timeline = Timeline::new(facts.clock(usual_ns), &facts.queue(), marks, own, &runs);
+        let measured_ns = Some(timeline.timestamp_ns).filter(|&ns| ns > 0);
+        *lock(&self.gpu.timestamp_ns) = usual_ns.into_iter().chain(measured_ns).min();
         self.release_recordings();
         Ok(timeline)
     }

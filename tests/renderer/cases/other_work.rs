@@ -98,7 +98,10 @@ pub fn a_quiet_gpu_is_exact_with_one_frame_for_each_pass(open: Open) {
         });
         scene.judge(&capture, &quiet, &mut found);
         retaken += usize::from(counter_frames != capture.passes);
-        assert!(capture.unwatched.is_empty() && capture.sampling.unwrap().busy_gaps == 0);
+        assert!(
+            !capture.unwatched.contains(&Reason::ContextSwitch)
+                && capture.sampling.unwrap().busy_gaps == 0
+        );
     }
     assert_eq!(found, [("exact".into(), LEAVES * rig.rounds(20))].into());
     assert!(retaken <= rig.rounds(20) / 20, "{retaken} captures took a frame again");

@@ -42,8 +42,6 @@ pub fn traffic_is_exact_only_far_above_the_profilers_own(open: Open) {
         for (column, value) in capture.ranges().flat_map(|range| range.values()) {
             assert!(column.unit != "percent" || value.exact().is_none_or(|it| it <= 100.0));
         }
-        let copy = capture.range("copy").unwrap();
-        println!("{copy:?}");
         assert!(value(&capture, "copy", "l2_bytes").exact().is_some());
         let read = value(&capture, "copy", "dram_read_bytes").exact().unwrap();
         assert!(rig.fake.is_some() || (read / bytes as f64 - 1.0).abs() < 0.01);

@@ -1,0 +1,37 @@
+//! Finding copies on chips with no counter for their copy engines, from L2's traffic with the hub.
+//!
+//! Timestamps cause more of that than a copy does, so only samples clear of every boundary can
+//! tell. A copy is taken to last from the last such sample without it to the next.
+#![forbid(unsafe_code)]
+
+use std::ops::Range;
+
+use crate::timeline::{Spans, Timeline, Track};
+
+/// On an H100 a dispatch reads 0.02% of the hub's peak, and an upload 1 to 2%.
+const COPYING_PERCENT: f64 = 0.5;
+/// A shorter burst may be the renderer's own timestamp, or the end of a submit.
+const SHORTEST_COPY_NS: u64 = 20_000;
+
+/// When copies may have run; `None` if no sample can tell. `traffic` is each sample's, in percent.
+pub(super) fn find(timeline: &Timeline, traffic: &[(Range<u64>, f64)]) -> Option<Vec<Range<u64>>> {
+    // Between ranges there may be resets of queries.
+    let ranges: Spans = timeline.nodes.iter().filter_map(|node| node.span.clone()).collect();
+    let can_tell = |sample: &Range<u64>| {
+        let is_near = |track: &Track| track.has_boundary_near(sample, timeline.timestamp_ns);
+        ranges.overlap(sample, 0) && !timeline.tracks.iter().any(is_near)
+    };
+    let mut telling = traffic.iter().filter(|(sample, _)| can_tell(sample)).peekable();
+    telling.peek()?;
+    let (mut copies, mut quiet_until, mut copying_ns) = (Vec::new(), 0, 0);
+    let end = (u64::MAX..u64::MAX, 0.0);
+    for (sample, percent) in telling.chain([&end]) {
+        if *percent > COPYING_PERCENT {
+            copying_ns += sample.end - sample.start;
+        } else {
+            copies.extend((copying_ns >= SHORTEST_COPY_NS).then_some(quiet_until..sample.start));
+            (quiet_until, copying_ns) = (sample.end, 0);
+        }
+    }
+    Some(copies)
+}
