@@ -124,6 +124,12 @@ impl Capture {
         self.ranges().find(|range| range.has_path(path))
     }
 
+    /// The names of the queues beside the profiler's own that have ranges, in order of appearance.
+    pub(crate) fn other_queues(&self) -> Vec<&str> {
+        let mut seen = std::collections::HashSet::new();
+        self.ranges().filter_map(|range| range.queue()).filter(|name| seen.insert(*name)).collect()
+    }
+
     /// The raw samples of a live frame on the sampled engine.
     pub fn tracks(&self) -> Option<&Tracks> {
         self.tracks.as_ref()

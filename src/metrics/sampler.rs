@@ -10,7 +10,7 @@ use crate::{Result, sys};
 /// Samples are decoded in chunks of at most this many, and this size. One takes from 10 KB to
 /// most of a megabyte, depending on the config.
 const CHUNK_SAMPLES: u32 = 128;
-const CHUNK_BYTES: usize = 4 << 20;
+const CHUNK_BYTES: usize = 1 << 20;
 
 impl NvidiaDevice {
     /// Which counters the sampler can have. Only works outside a session.

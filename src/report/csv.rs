@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::capture::{Capture, Rules, Value, Verdict};
+use crate::capture::{Capture, Reason, Rules, Value, Verdict};
 use crate::text::Printable;
 
 pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
@@ -23,6 +23,10 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
     }
     let has_theory = !capture.theoretical.is_empty();
     headings.extend(has_theory.then(|| "theoretical_occupancy [percent]".into()));
+    let has_alone = capture.ranges().any(|range| range.alone_ns().is_some());
+    headings.extend(["alone_ns", "alone_ns quality"].into_iter().filter(|_| has_alone).map(text));
+    let has_queues = capture.ranges().any(|range| range.queue().is_some());
+    headings.extend(has_queues.then(|| "queue".into()));
     writer.write_record(&headings).map_err(unwrapped)?;
 
     let rules = Rules::new(capture);
@@ -43,6 +47,11 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
         row.extend(
             has_theory.then(|| number(range.theoretical_occupancy().map(|it| it.percent()))),
         );
+        if has_alone {
+            let alone = range.alone_ns().unwrap_or(Value::missing(Reason::NotCollected));
+            row.extend([number(alone.number()), alone.quality().to_string()]);
+        }
+        row.extend(has_queues.then(|| text(range.queue().unwrap_or_default())));
         writer.write_record(&row).map_err(unwrapped)?;
     }
     writer.flush()

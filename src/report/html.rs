@@ -71,7 +71,11 @@ struct Metric {
 struct Row {
     name: String,
     depth: usize,
+    /// `None` for the profiler's own.
+    queue: Option<String>,
     start: Option<u64>,
+    /// Its time alone, and the quality of that.
+    alone: Option<(f64, usize)>,
     numbers: Vec<Option<f64>>,
     /// Indices into the qualities; empty if all are exact.
     marks: Vec<usize>,
@@ -173,7 +177,9 @@ fn row(
     Row {
         name,
         depth: range.depth(),
+        queue: range.queue().map(printable),
         start: range.start_ns(),
+        alone: range.alone_ns().and_then(|it| Some((it.number()?, qualities.number(it.quality())))),
         numbers: values().map(Value::number).collect(),
         marks: values()
             .take_while(|_| marked)

@@ -1,6 +1,6 @@
 //! What every view says about a capture as a whole. The text is not yet escaped.
 
-use crate::capture::{Capture, ClockState, PassedOver, Skipped};
+use crate::capture::{Capture, ClockState, Engine, PassedOver, Reason, Skipped};
 use crate::text::numbers::{counted, time};
 
 /// SM activity outside all ranges, in percent, that is worth a warning.
@@ -31,15 +31,22 @@ pub(crate) fn facts(capture: &Capture) -> Vec<(&'static str, String)> {
         if sampling.gaps_ns > 0 {
             engine.push(format!("gaps added {} to a counter frame", time(sampling.gaps_ns as f64)));
         }
+        if sampling.retakes > 0 {
+            let frames = counted(sampling.retakes, "frame", "frames");
+            engine.push(format!("{frames} taken again for other work"));
+        }
     }
 
     let (elapsed, busy) = (time(frame.elapsed_ns as f64), time(frame.busy_ns as f64));
     let ranges = counted(capture.ranges().len() as u64, "range", "ranges");
-    let mut facts = vec![
-        ("Device", about.join(", ")),
-        ("Engine", engine.join(", ")),
-        ("Frame", format!("{elapsed} elapsed, {busy} busy, {ranges}")),
-    ];
+    let mut whole = format!("{elapsed} elapsed, {busy} busy, {ranges}");
+    if let Some(added_ns @ 1..) = frame.added_ns {
+        whole += &format!(", whose timestamps added {} more", time(added_ns as f64));
+    }
+    let mut facts =
+        vec![("Device", about.join(", ")), ("Engine", engine.join(", ")), ("Frame", whole)];
+    let queues = capture.other_queues();
+    facts.extend((!queues.is_empty()).then(|| ("Queues", format!("main, {}", queues.join(", ")))));
     let (sensors, _) = readings(capture);
     facts.extend((!sensors.is_empty()).then(|| ("Sensors", sensors.join(", "))));
     facts
@@ -113,7 +120,7 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
     if let Some(percent) = outside.filter(|&percent| percent >= NOTABLE_OUTSIDE_PERCENT) {
         warnings.push(format!(
             "The SMs were {percent:.0}% active outside all ranges. If that is not this frame's own \
-             unmarked work, another queue or process is using the GPU and is counted too."
+             unmarked work, another queue or process is using the GPU."
         ));
     }
     warnings
@@ -128,8 +135,27 @@ pub(crate) fn notes(capture: &Capture) -> Vec<String> {
             format!("The {engine} engine did not run: {}", cause.unwrap_or(reason))
         })
         .chain(skipped(&capture.skipped))
+        .chain(unwatched(capture))
         .map(|note| note.lines().map(str::trim).collect::<Vec<_>>().join(" "))
         .collect()
+}
+
+/// The timing engine can never watch, so its captures need no note of that.
+fn unwatched(capture: &Capture) -> Option<String> {
+    let kind = |reason: &Reason| match reason {
+        Reason::ContextSwitch => "other processes",
+        Reason::AsyncCompute => "compute queues",
+        Reason::CopyEngine => "copy engines",
+        Reason::GraphicsWork => "graphics queues",
+        _ => "other work",
+    };
+    let kinds: Vec<_> = capture.unwatched.iter().map(kind).collect();
+    (capture.engine != Engine::Timing && !kinds.is_empty()).then(|| {
+        format!(
+            "This capture could not watch for {}, which can disturb a range unseen.",
+            kinds.join(" or ")
+        )
+    })
 }
 
 /// One line for each run of metrics that share a reason.

@@ -30,6 +30,20 @@ impl fmt::Display for Capture {
             let names = TextColumn::left(vec!["range".into()], self.ranges().map(label).collect());
             let times = self.ranges().map(|range| range.duration_ns());
             let times = TextColumn::right(vec!["time".into()], legend.cells(times, time));
+            // Elsewhere it is about the same as the time.
+            let in_pass = Quality::Estimated(Reason::InRenderPass);
+            let is_draw =
+                |it: Range| it.alone_ns().is_some() && it.duration_ns().quality() == in_pass;
+            let alone = self.ranges().any(is_draw).then(|| {
+                let missing = Value::missing(Reason::NotCollected);
+                let times = self.ranges().map(|range| range.alone_ns().unwrap_or(missing));
+                TextColumn::right(vec!["time".into(), "alone".into()], legend.cells(times, time))
+            });
+            let queues = self.ranges().any(|range| range.queue().is_some()).then(|| {
+                let cells =
+                    self.ranges().map(|it| shortened(it.queue().unwrap_or("main"), NAME_WIDTH));
+                TextColumn::left(vec!["queue".into()], cells.collect())
+            });
             let limiters = rules.apply().then(|| {
                 let cells = self.ranges().map(|range| match rules.verdict(range) {
                     (Verdict::TooLittleWork, _) => findings::brief(Verdict::TooLittleWork),
@@ -46,7 +60,8 @@ impl fmt::Display for Capture {
                 let cells = legend.cells(values, |number| quantity(number, &column.unit));
                 TextColumn::right(heading(column), cells)
             });
-            write_tables(f, &names, std::iter::once(times).chain(limiters).chain(metrics), limit)?;
+            let columns = queues.into_iter().chain([times]).chain(alone).chain(limiters);
+            write_tables(f, &names, columns.chain(metrics), limit)?;
         }
         legend.write(f)?;
         super::theoretical::write_table(f, self)?;

@@ -1,6 +1,7 @@
 //! Chrome's trace event format, which Perfetto opens.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use serde::ser::SerializeMap;
@@ -58,7 +59,9 @@ impl Serialize for Details<'_> {
             map.serialize_entry("theoretical occupancy", &occupancy.to_string())?;
         }
         let metrics = range.values().map(|(column, value)| (column.name.as_str(), value));
-        for (name, value) in std::iter::once(("duration_ns", range.duration_ns())).chain(metrics) {
+        let alone = range.alone_ns().map(|alone| ("alone_ns", alone));
+        let times = std::iter::once(("duration_ns", range.duration_ns())).chain(alone);
+        for (name, value) in times.chain(metrics) {
             if let Some(number) = value.number() {
                 map.serialize_entry(name, &number)?;
             }
@@ -77,20 +80,29 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
         |name, tid, text| Event::Label { name, pid: PROCESS, tid, args: Label { name: text } };
     let mut events = vec![label("process_name", 0, capture.device.name.clone())];
 
-    let mut lanes = Lanes::default();
+    let queues: Vec<_> =
+        [None].into_iter().chain(capture.other_queues().into_iter().map(Some)).collect();
+    let numbers: HashMap<_, _> = queues.iter().copied().zip(0..).collect();
+    let mut lanes = vec![Lanes::default(); queues.len()];
+    let tid = |queue: usize, lane: usize| queue * MAX_LANES + lane + 1;
     for Slice { range, start, end } in slices(capture) {
+        let queue = numbers[&range.queue()];
         events.push(Event::Slice {
             name: range.name(),
             pid: PROCESS,
-            tid: lanes.place(start, end) + 1,
+            tid: tid(queue, lanes[queue].place(start, end)),
             ts: microseconds(start),
             dur: microseconds(end - start),
             args: Details(range, &rules),
         });
     }
-    events.extend((1..=lanes.open_ends.len()).map(|tid| {
-        label("thread_name", tid, if tid == 1 { "ranges" } else { "overlapping ranges" }.into())
-    }));
+    for (queue, (name, lanes)) in queues.iter().zip(&lanes).enumerate() {
+        let on = name.map(|name| format!(" on {name}")).unwrap_or_default();
+        events.extend((0..lanes.open_ends.len()).map(|lane| {
+            let kind = if lane == 0 { "ranges" } else { "overlapping ranges" };
+            label("thread_name", tid(queue, lane), format!("{kind}{on}"))
+        }));
+    }
 
     for (span, numbers) in capture.tracks().into_iter().flat_map(|tracks| tracks.samples()) {
         events.extend(std::iter::zip(capture.columns(), numbers).filter_map(
@@ -124,12 +136,15 @@ struct Slice<'a> {
 fn slices(capture: &Capture) -> Vec<Slice<'_>> {
     let mut slices = Vec::new();
     // Medians need not add up, so each is trimmed to the room that its parent has left.
-    let mut rooms = vec![(0, u64::MAX)];
+    let mut rooms = vec![(0, u64::MAX, None)];
     for range in capture.ranges() {
         rooms.truncate(range.depth() + 1);
-        let (from, to) = rooms[range.depth()];
+        if rooms[range.depth()].2 != range.queue() {
+            rooms[range.depth()] = (0, u64::MAX, range.queue());
+        }
+        let (from, to, queue) = rooms[range.depth()];
         let Some((mut start, duration)) = range.start_ns().zip(range.duration_ns().number()) else {
-            rooms.push((from, to));
+            rooms.push((from, to, queue));
             continue;
         };
         let mut end = start.saturating_add(duration as u64);
@@ -137,7 +152,7 @@ fn slices(capture: &Capture) -> Vec<Slice<'_>> {
             (start, end) = (start.clamp(from, to), end.clamp(from, to));
             rooms[range.depth()].0 = end;
         }
-        rooms.push((start, end));
+        rooms.push((start, end, queue));
         slices.push(Slice { range, start, end });
     }
     slices.sort_by_key(|slice| (slice.start, Reverse(slice.end)));
@@ -145,7 +160,7 @@ fn slices(capture: &Capture) -> Vec<Slice<'_>> {
 }
 
 /// Perfetto drops a slice that overlaps another of its track without nesting in it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Lanes {
     open_ends: Vec<Vec<u64>>,
 }

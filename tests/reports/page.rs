@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::file::rich;
 use crate::synthetic::document;
-use crate::views::{NAMES, awkward};
+use crate::views::{NAMES, awkward, two_queues};
 use crate::{read, view};
 
 /// Opens the page, runs `steps` (the body of a function, with the helpers of driver.js) and gives
@@ -85,6 +85,18 @@ fn awkward_names_stay_text_in_the_browser() {
     let steps = r#"return {names: names(), scripts: all("body script").length, bold: all("b:not(.headline > b)").length}"#;
     let names = [NAMES[0], NAMES[1], r"\u{1b}[2J\u{9b}red\u{202e}", NAMES[3]];
     assert_eq!(drive(&awkward(), steps), json!({"names": names, "scripts": 2, "bold": 0}));
+}
+
+#[test]
+fn each_queue_has_its_own_lanes_in_the_timeline() {
+    let steps = r##"
+        const {left, top, width} = one("#timeline").getBoundingClientRect();
+        return [2, 4].map((lane) => {
+            const at = {clientX: left + width * 0.13, clientY: top + 20 + 24 * lane + 10};
+            one("#timeline").dispatchEvent(new MouseEvent("click", at));
+            return one("#details p").textContent.split("ranges").at(-1);
+        });"##;
+    assert_eq!(drive(&two_queues(), steps), json!(["; 217 us alone", ", on the queue <b>async"]));
 }
 
 #[test]

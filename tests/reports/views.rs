@@ -106,6 +106,43 @@ fn slices_of_one_track_always_nest() {
     assert_eq!(lanes(&file), [1, 1, 1]);
 }
 
+/// A parent and a draw on the main queue, and a range beside them on another.
+pub fn two_queues() -> Capture {
+    let mut file = document(3, 0);
+    let ranges = &mut file["ranges"];
+    ranges[1]["duration_ns"] =
+        serde_json::json!({"value": 39e3, "quality": "estimated", "reason": "in_render_pass"});
+    ranges[1]["alone_ns"] = exact(217e3);
+    (ranges[2]["depth"], ranges[2]["start_ns"]) = (0.into(), 90_000.into());
+    ranges[2]["queue"] = "<b>async".into();
+    file["unwatched"] = serde_json::json!(["context_switch"]);
+    read(&file)
+}
+
+#[test]
+fn every_view_has_the_queues_and_the_times_alone() {
+    let capture = two_queues();
+    let mut saved = Vec::new();
+    capture.write_json(&mut saved).unwrap();
+    assert_eq!(Capture::from_json(std::str::from_utf8(&saved).unwrap()).unwrap(), capture);
+
+    let text = view(&capture, Format::Text);
+    for part in ["Queues  main, <b>async", "217 us", "could not watch for other processes,"] {
+        assert!(text.contains(part), "{text}");
+    }
+    let rows = table(&capture);
+    assert_eq!(
+        [&rows[1]["queue"], &rows[2]["queue"], &rows[1]["alone_ns"]],
+        ["", "<b>async", "217000"]
+    );
+    let (slices, labels) = (events(&capture, "X"), events(&capture, "M"));
+    let track = |name: &str| {
+        let slice = slices.iter().find(|slice| slice["name"] == name).unwrap();
+        labels.iter().find(|label| label["tid"] == slice["tid"]).unwrap()["args"]["name"].clone()
+    };
+    assert_eq!([track("range 1"), track("range 2")], ["ranges", "ranges on <b>async"]);
+}
+
 #[test]
 fn text_and_page_say_what_was_lost_and_left_out() {
     let capture = read(&rich());

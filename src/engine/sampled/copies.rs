@@ -1,7 +1,7 @@
 //! Finding copies on chips with no counter for their copy engines, from L2's traffic with the hub.
 //!
 //! Timestamps cause more of that than a copy does, so only samples clear of every boundary can
-//! tell. A copy is taken to last from the last such sample without it to the next.
+//! tell. A copy is taken to last until enough of them in a row are without it.
 #![forbid(unsafe_code)]
 
 use std::ops::Range;
@@ -12,6 +12,8 @@ use crate::timeline::{Spans, Timeline, Track};
 const COPYING_PERCENT: f64 = 0.5;
 /// A shorter burst may be the renderer's own timestamp, or the end of a submit.
 const SHORTEST_COPY_NS: u64 = 20_000;
+/// Timestamps hold a copy up now and then, for less than this.
+const LONGEST_PAUSE_NS: u64 = 30_000;
 
 /// When copies may have run; `None` if no sample can tell. `traffic` is each sample's, in percent.
 pub(super) fn find(timeline: &Timeline, traffic: &[(Range<u64>, f64)]) -> Option<Vec<Range<u64>>> {
@@ -23,15 +25,21 @@ pub(super) fn find(timeline: &Timeline, traffic: &[(Range<u64>, f64)]) -> Option
     };
     let mut telling = traffic.iter().filter(|(sample, _)| can_tell(sample)).peekable();
     telling.peek()?;
-    let (mut copies, mut quiet_until, mut copying_ns) = (Vec::new(), 0, 0);
-    let end = (u64::MAX..u64::MAX, 0.0);
-    for (sample, percent) in telling.chain([&end]) {
+    // The time that such samples have shown a copy for, and then none, since `start`.
+    let (mut copies, mut start, mut copying_ns, mut quiet_ns) = (Vec::new(), 0, 0, 0);
+    let mut quiet_since = 0;
+    for (sample, percent) in telling {
         if *percent > COPYING_PERCENT {
-            copying_ns += sample.end - sample.start;
-        } else {
-            copies.extend((copying_ns >= SHORTEST_COPY_NS).then_some(quiet_until..sample.start));
-            (quiet_until, copying_ns) = (sample.end, 0);
+            (copying_ns, quiet_ns) = (copying_ns + sample.end - sample.start, 0);
+            continue;
+        }
+        quiet_since = if quiet_ns == 0 { sample.start } else { quiet_since };
+        quiet_ns += sample.end - sample.start;
+        if quiet_ns >= LONGEST_PAUSE_NS {
+            copies.extend((copying_ns >= SHORTEST_COPY_NS).then_some(start..sample.end));
+            (start, copying_ns, quiet_ns) = (quiet_since, 0, 0);
         }
     }
+    copies.extend((copying_ns >= SHORTEST_COPY_NS).then_some(start..u64::MAX));
     Some(copies)
 }

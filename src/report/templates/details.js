@@ -33,6 +33,13 @@
   function describe(row) {
     const time = element("p", "hint", valueElement("span", row, 0));
     if (row.numbers[0] !== null) time.append(`, ${shareOf(row).toFixed(1)}% of the time in ranges`);
+    if (row.queue !== null) time.append(`, on the queue ${row.queue}`);
+    if (row.alone) {
+      const [number, mark] = row.alone;
+      const alone = element("span", mark ? "estimated" : "", (mark ? "~" : "") + quantity(number, "nanoseconds"));
+      alone.title = `With nothing running beside it; ${data.qualities[mark]}`;
+      time.append("; ", alone, " alone");
+    }
     const warps = [
       { label: "SMs active", name: "sm_active", limiter: null },
       { label: "occupancy", name: "occupancy", limiter: "low occupancy" },

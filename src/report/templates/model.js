@@ -6,7 +6,9 @@
  * @typedef {object} Row
  * @property {string} name
  * @property {number} depth
+ * @property {?string} queue
  * @property {?number} start
+ * @property {?[number, number]} alone
  * @property {(?number)[]} numbers
  * @property {number[]} marks
  * @property {(?number)[]} spreads
@@ -18,6 +20,7 @@
  * @property {?string} occupancy
  * @property {[string, number][]} loads
  * @property {number} index
+ * @property {number} lane
  * @property {?Row} parent
  * @property {Row[]} children
  */

@@ -15,7 +15,18 @@ const timeline = (() => {
   /** @param {Row} row */
   const endOf = (row) => startOf(row) + (row.numbers[0] ?? 0);
   const ran = rows.filter((row) => row.start !== null && row.numbers[0] !== null);
-  const lanes = ran.reduce((most, row) => Math.max(most, row.depth + 1), 0);
+  /** Each queue has a lane for each depth, and one for its name if there are several queues. */
+  const queues = new Map(rows.map((row) => [row.queue, { top: 0, depths: 0 }]));
+  /** @param {Row} row */
+  const queueOf = (row) => /** @type {{top: number, depths: number}} */ (queues.get(row.queue));
+  for (const row of ran) queueOf(row).depths = Math.max(queueOf(row).depths, row.depth + 1);
+  const nameLanes = rows.some((row) => row.queue !== null) ? 1 : 0;
+  let lanes = 0;
+  for (const queue of queues.values()) {
+    queue.top = lanes + nameLanes;
+    lanes = queue.top + queue.depths;
+  }
+  for (const row of rows) row.lane = queueOf(row).top + row.depth;
   const frameEnd = ran.reduce(
     (latest, row) => Math.max(latest, endOf(row)),
     Math.max(data.elapsed, samples.at(-1)?.[1] ?? 0, SHORTEST_SPAN_NS),
@@ -83,16 +94,20 @@ const timeline = (() => {
   const plainColour = (row) => `hsl(${215 - 22 * (row.depth % 4)} 65% 72%)`;
 
   function drawRanges() {
+    pen.fillStyle = colour("--soft");
+    for (const [name, { top }] of nameLanes ? queues : []) {
+      pen.fillText(`queue ${name ?? "main"}`.slice(0, 200), 4, AXIS + (top - 0.4) * LANE);
+    }
     // Ranges that fall on one pixel are drawn once.
     const lastSliver = new Array(lanes).fill(NaN);
     for (const row of ran) {
       const [left, right] = [xOf(startOf(row)), xOf(endOf(row))];
       if (right < 0 || left > view.width) continue;
       if (right - left < 1) {
-        if (lastSliver[row.depth] === Math.floor(left)) continue;
-        lastSliver[row.depth] = Math.floor(left);
+        if (lastSliver[row.lane] === Math.floor(left)) continue;
+        lastSliver[row.lane] = Math.floor(left);
       }
-      const top = AXIS + row.depth * LANE;
+      const top = AXIS + row.lane * LANE;
       // Medians can overlap, and would then run together.
       if (right - left > 4) pen.clearRect(left - 1, top, 1, LANE - 2);
       pen.fillStyle = data.diagnosed ? colour("--hue", row.limiter) : plainColour(row);
@@ -104,7 +119,7 @@ const timeline = (() => {
       const left = xOf(chosen.start);
       pen.strokeStyle = colour("--text");
       pen.lineWidth = 2;
-      pen.strokeRect(left, AXIS + chosen.depth * LANE, Math.max(xOf(endOf(chosen)) - left - 1, 1), LANE - 2);
+      pen.strokeRect(left, AXIS + chosen.lane * LANE, Math.max(xOf(endOf(chosen)) - left - 1, 1), LANE - 2);
     }
   }
 
@@ -155,12 +170,12 @@ const timeline = (() => {
 
   /** @param {MouseEvent} event */
   function rowAt({ offsetX, offsetY }) {
-    const depth = Math.floor((offsetY - AXIS) / LANE);
+    const lane = Math.floor((offsetY - AXIS) / LANE);
     /** @param {number} slack */
     const within = (slack) =>
       ran.find(
         (row) =>
-          row.depth === depth &&
+          row.lane === lane &&
           startOf(row) <= timeAt(offsetX + slack) &&
           endOf(row) >= timeAt(offsetX - slack),
       );

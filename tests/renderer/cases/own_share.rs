@@ -38,7 +38,7 @@ pub fn traffic_is_exact_only_far_above_the_profilers_own(open: Open) {
             let value = value(&capture, path, metric);
             assert!(value.exact().is_none_or(|it| it == 0.0), "{path} {metric}: {value:?}");
         }
-        assert_eq!(value(&capture, "parent", "l2_bytes").quality(), OWN);
+        assert_eq!(value(&capture, "empty", "l2_bytes").quality(), OWN);
         for (column, value) in capture.ranges().flat_map(|range| range.values()) {
             assert!(column.unit != "percent" || value.exact().is_none_or(|it| it <= 100.0));
         }

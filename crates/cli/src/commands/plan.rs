@@ -72,7 +72,7 @@ fn describe(out: &mut dyn Write, plan: &Plan, engine: Engine) -> io::Result<()> 
     let frames = match engine {
         Engine::Timing => "one frame, which measures durations".into(),
         Engine::Native => format!("one timing frame, then {} for each nesting level", plan.passes),
-        _ => format!("one timing frame, then {} with counters", plan.passes),
+        _ => format!("two timing frames, then {} with counters", plan.passes),
     };
     writeln!(out, "{passes} on the {engine} engine: {frames}")?;
 

@@ -165,7 +165,7 @@ mod tests {
     /// Runs the trials of launch counts, the only counts that the simulated GPU knows.
     fn launch_counts(fake: &Fake, engine: Engine) -> EngineResult {
         let (sdk, options) = faked(fake);
-        test(&mut Rig::open(Some(&sdk), options).unwrap(), engine, &trials(engine)[..2], || ())
+        test(&mut Rig::open(Some(&sdk), options).unwrap(), engine, &trials(engine)[..3], || ())
     }
 
     #[test]
@@ -174,11 +174,18 @@ mod tests {
             let result = launch_counts(&Fake::default(), engine);
             assert_eq!(
                 (result.status, result.checks.len()),
-                (Status::Passed, 7),
+                (Status::Passed, 13),
                 "{:?}",
                 result.problems
             );
         }
+    }
+
+    #[test]
+    fn a_wait_that_does_not_drain_fails() {
+        let fake = Fake::default();
+        fake.state().settings.event_wait_does_not_drain = true;
+        assert_eq!(launch_counts(&fake, Engine::Sampled).status, Status::Failed);
     }
 
     #[test]
