@@ -139,11 +139,16 @@ pub struct Sampling {
     /// How active the SMs were in the part of the frame outside all ranges, where measured.
     pub sm_active_outside_percent: Option<f64>,
     /// How many gaps held work that no other queue or process explains.
-    #[cfg_attr(feature = "json", serde(default))]
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "is_zero"))]
     pub busy_gaps: u64,
     /// How many further frames were measured, to take disturbed ranges again.
-    #[cfg_attr(feature = "json", serde(default))]
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "is_zero"))]
     pub retakes: u64,
+}
+
+#[cfg(feature = "json")]
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// Data that did not reach the capture. All zero in a healthy one.

@@ -8,11 +8,13 @@ use crate::timeline::Timeline;
 
 const ROUNDING: f64 = 1e-6;
 
-/// How two durations of the same work may differ: by a share, and by a time for each piece.
+/// How two durations of the same work may differ: by a share, by a time for each piece, and by a
+/// pause of the GPU's own.
 #[derive(Clone, Copy)]
 pub(super) struct Tolerance {
     pub share: f64,
     pub piece_ns: f64,
+    pub pause_ns: f64,
 }
 
 /// One range in the counter frames that measured it.
@@ -51,6 +53,7 @@ impl PassStats {
         (one_ns - other_ns).abs()
             <= tolerance.share * one_ns.max(other_ns)
                 + tolerance.piece_ns * (self.pieces + 1) as f64
+                + tolerance.pause_ns
     }
 }
 

@@ -161,22 +161,22 @@ impl MetricsConfig {
         self.0.origin.chip()
     }
 
-    /// A config for each image of one pass. All have room for `counters`, and name no metric.
+    /// A config for each image and its passes. All have room for `counters`, and name no metric.
     pub(super) fn with_one_layout<'a>(
         evaluator: &MetricsEvaluator,
-        images: impl Iterator<Item = Result<AlignedBytes>>,
+        images: impl Iterator<Item = Result<(AlignedBytes, usize)>>,
         counters: impl Iterator<Item = &'a RawCounter>,
     ) -> Result<Vec<Self>> {
         let (origin, mut layout) = (&evaluator.origin, CounterSet::default());
         layout.extend(counters.map(|counter| counter.name.clone()).collect());
         let prefix = prefix_for(origin, &layout.names, true)?;
-        let config = |image| Compiled {
+        let config = |(image, passes)| Compiled {
             counters: layout.names.clone(),
             keeps_instances: true,
             origin: origin.clone(),
             image,
             prefix: prefix.clone(),
-            passes: 1,
+            passes,
             metrics: Vec::new(),
             raw_requests: Vec::new(),
         };

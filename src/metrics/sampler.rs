@@ -29,7 +29,7 @@ impl NvidiaDevice {
         })
     }
 
-    /// How much of the record buffer a sample takes.
+    /// How much of the record buffer a sample takes, in the config's largest pass.
     pub(crate) fn sample_bytes(&self, config: &MetricsConfig) -> Result<u64> {
         const SAMPLES: usize = 4096;
         // SAFETY: the index is valid, and the config is the library's own.
@@ -131,8 +131,8 @@ impl SamplerSession {
         })
     }
 
-    /// Stops, and programs a config of one pass. Unread records and an overflow are cleared.
-    pub fn configure(&mut self, config: &MetricsConfig) -> Result<()> {
+    /// Stops, and programs one pass. Unread records and an overflow are cleared.
+    pub fn configure(&mut self, config: &MetricsConfig, pass: usize) -> Result<()> {
         self.stop()?;
         let (sdk, index) = (&self.device.sdk, self.device.index());
         let _previous = self.config.replace(config.clone());
@@ -146,7 +146,7 @@ impl SamplerSession {
                     deviceIndex: index,
                     pConfig: image.as_ptr(),
                     configSize: image.len(),
-                    passIndex: 0,
+                    passIndex: pass,
                 }
             )?;
         }

@@ -34,6 +34,9 @@ pub(crate) struct Selection {
 pub(crate) struct PassPlan {
     /// All counter passes have one layout, so that their samples can be summed together.
     pub config: MetricsConfig,
+    /// Which of the config's passes. Only a config of counters that each take several has more than
+    /// one, and it has no witnesses.
+    pub index: usize,
     /// The metrics whose counters are all in this pass.
     pub whole: Selection,
     pub watch: Watch,
@@ -92,15 +95,19 @@ impl Packer<'_> {
             metrics: indices.iter().map(|&index| &metrics[index]).collect(),
         };
         let finish = |bins: &[Bin]| -> Result<Vec<PassPlan>> {
-            let images = bins.iter().map(|bin| Ok(self.compile(&bin.counters)?.0));
+            let images = bins.iter().map(|bin| self.compile(&bin.counters));
             let counters = bins.iter().flat_map(|bin| &bin.counters);
             let configs = MetricsConfig::with_one_layout(self.evaluator, images, counters)?;
-            let pass = |(bin, config): (&Bin, _)| PassPlan {
-                config,
-                whole: select(&bin.metrics),
-                watch: Watch::new(bin.witnesses.iter()),
-            };
-            Ok(bins.iter().zip(configs).map(pass).collect())
+            let mut passes = Vec::new();
+            for (bin, config) in bins.iter().zip(configs) {
+                passes.extend((0..config.passes()).map(|index| PassPlan {
+                    config: config.clone(),
+                    index,
+                    whole: select(&bin.metrics),
+                    watch: Watch::new(bin.witnesses.iter()),
+                }));
+            }
+            Ok(passes)
         };
         let timing = match witnesses.witnesses.is_empty() {
             true => None,
@@ -121,12 +128,21 @@ impl Packer<'_> {
             }
         }
         let wanted: Vec<_> = witnesses.witnesses.iter().map(|(witness, _)| *witness).collect();
+        let mut wide = Bin::default();
         for counter in spanning.iter().flat_map(|&metric| counters[metric].chunks(1)) {
-            if self.place(&mut bins, witnesses, counter)?.is_none() {
-                let alone = Bin { counters: counter.into(), ..Bin::default() };
+            let mut alone = Bin::default();
+            if wide.counters.contains(&counter[0])
+                || self.place(&mut bins, witnesses, counter)?.is_some()
+            {
+                continue;
+            } else if self.add(&mut alone, counter)? {
                 bins.push(self.watched(alone, &wanted)?);
+            } else {
+                wide.counters.extend_from_slice(counter);
             }
         }
+        // These take several passes each, which only the library can schedule.
+        bins.extend((!wide.counters.is_empty()).then_some(wide));
         Ok((bins, spanning))
     }
 

@@ -91,7 +91,9 @@ fn live_mode_names_limiters_and_recovers_from_an_overflow() {
     (0..20).for_each(|_| drop(until(|| step(&mut rig, &scene))));
 
     // The worker cannot empty the record buffer while a frame is open.
-    rig.frame(|_, _| std::thread::sleep(std::time::Duration::from_millis(1500)));
+    let frame = until(|| Some(unsafe { rig.profiler.begin_frame() }).filter(|it| it.is_measured()));
+    std::thread::sleep(std::time::Duration::from_secs(3));
+    unsafe { rig.profiler.end_frame(frame) };
     until(|| step(&mut rig, &scene).filter(|frame| frame.losses.overflows > 0));
     until(|| {
         step(&mut rig, &scene).filter(|frame| {

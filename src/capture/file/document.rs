@@ -22,6 +22,7 @@ pub(super) struct Document<'a> {
     #[serde(default)]
     skipped: Vec<Skipped>,
     /// A file without this watched for nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
     unwatched: Option<Vec<Reason>>,
     frame: FrameTimes,
     passes: u32,
@@ -88,7 +89,7 @@ impl<'a> Document<'a> {
             engine: capture.engine,
             passed_over: capture.passed_over.clone(),
             skipped: capture.skipped.clone(),
-            unwatched: Some(capture.unwatched.clone()),
+            unwatched: Some(capture.unwatched.clone()).filter(|it| *it != Reason::OTHER_WORK),
             frame: capture.frame,
             passes: capture.passes,
             repeats: capture.repeats,

@@ -14,7 +14,7 @@ use crate::sync::lock;
 use crate::timeline::Timeline;
 
 /// Wide, because the range profiler stops the GPU at the boundaries that it measures.
-const SAME_WORK: Tolerance = Tolerance { share: 0.25, piece_ns: 50_000.0 };
+const SAME_WORK: Tolerance = Tolerance { share: 0.25, piece_ns: 50_000.0, pause_ns: 0.0 };
 
 /// The level that the range profiler sees each node at, from 1. It sees only those with its markers.
 pub(super) fn nesting_levels(timeline: &Timeline) -> Vec<u16> {

@@ -27,7 +27,7 @@ pub(in crate::engine) fn collect(
     collection.sampling.retakes = retakes;
     for (plan, number) in passes.iter().zip(1..) {
         let pass = Some(Pass { number, of: passes.len() as u32 });
-        let shot = Shot { config: &plan.config, pass, statistics: false };
+        let shot = Shot { plan, pass, statistics: false };
         let (mut sums, mut retakes) =
             (Sums::new(&counters.evaluator, plan, stream.data())?, Retakes::default());
         loop {
@@ -55,7 +55,7 @@ pub(in crate::engine) fn collect_once(
     let mut stream = SampleStream::new(&counters.device, &plan.config)?;
     let mut sums = Sums::new(&counters.evaluator, plan, stream.data())?;
     let statistics = timing::has_statistics(sampler.frames, request);
-    let shot = Shot { config: &plan.config, pass: Some(Pass { number: 1, of: 1 }), statistics };
+    let shot = Shot { plan, pass: Some(Pass { number: 1, of: 1 }), statistics };
     let mut collection = sampler.take(&mut stream, shot, |samples: &mut Samples| {
         let timed = timing::capture(blank.clone(), samples.timeline, request, samples.frames);
         *timings = Some(Capture { engine: Engine::Timing, ..timed.clone() });

@@ -16,10 +16,11 @@ use crate::metrics::combiner::Combiner;
 use crate::metrics::{CounterData, L2_TRAFFIC, PassPlan, is_l2_ratio};
 use crate::timeline::Timeline;
 
-const SAME_WORK: Tolerance = Tolerance { share: 0.1, piece_ns: 3000.0 };
-const SAME_TIME: Tolerance = Tolerance { share: 0.1, piece_ns: 1500.0 };
+/// A quiet H100 pauses for about 10 us in one range of a thousand.
+const SAME_WORK: Tolerance = Tolerance { share: 0.1, piece_ns: 3000.0, pause_ns: 30_000.0 };
+const SAME_TIME: Tolerance = Tolerance { share: 0.1, piece_ns: 1500.0, pause_ns: 0.0 };
 /// For a value whose counters come from several frames.
-const SAME_TO_ONE_PERCENT: Tolerance = Tolerance { share: 0.01, piece_ns: 64.0 };
+const SAME_TO_ONE_PERCENT: Tolerance = Tolerance { share: 0.01, piece_ns: 64.0, pause_ns: 0.0 };
 /// Enough samples of idle gaps to show the profiler's own traffic.
 const IDLE_SAMPLES: usize = 64;
 

@@ -59,7 +59,7 @@ pub(super) fn measure(
     let (mut retakes, mut clean) = (Retakes::default(), HashMap::<PathKey, Value>::new());
     let mut best: Option<Timed> = None;
     loop {
-        let shot = Shot { config: &config, pass: None, statistics };
+        let shot = Shot { plan, pass: None, statistics };
         let (capture, disturbances) = sampler.take(&mut stream, shot, read)?;
         let mut disturbed = Vec::new();
         for (index, key) in path_keys(&capture.ranges).into_iter().enumerate() {

@@ -12,7 +12,7 @@ use crate::engine::lease::Pass;
 use crate::engine::timing::CALIBRATION_TIMESTAMPS;
 use crate::gpu::{Instrumentation, SlotSpec};
 use crate::metrics::sampler::SamplerSession;
-use crate::metrics::{CounterData, MetricsConfig};
+use crate::metrics::{CounterData, PassPlan};
 use crate::timeline::Timeline;
 use crate::{Error, Result};
 
@@ -26,7 +26,7 @@ const SINGLE_FRAME_RANGES: u64 = 2048;
 /// What to sample in a frame.
 #[derive(Clone, Copy)]
 pub(super) struct Shot<'a> {
-    pub config: &'a MetricsConfig,
+    pub plan: &'a PassPlan,
     /// A counter pass has gaps. Otherwise the frame runs as it would with no profiler.
     pub pass: Option<Pass>,
     pub statistics: bool,
@@ -115,7 +115,7 @@ impl<'a> FrameSampler<'a> {
         };
         let session = sampler.session_for(&counters.device, &workload)?;
         let shot = Shot {
-            config: counters.config()?,
+            plan: counters.only_pass()?,
             pass: Some(Pass { number: 1, of: 1 }),
             statistics: false,
         };
@@ -248,7 +248,7 @@ fn sample(
     let pacing = pacing_of(session);
     let frame = loop {
         // This empties the record buffer, so a slow renderer cannot overflow it.
-        stream.configure(session, shot.config)?;
+        stream.configure(session, shot.plan)?;
         let mut start = || session.start();
         let waiting = match workload.patience(pacing) {
             Some(patience) => start().map(|()| Waiting::AtMost(patience))?,

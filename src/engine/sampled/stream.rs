@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::Result;
 use crate::metrics::sampler::{Chunk, SamplerSession, Stop};
-use crate::metrics::{CounterData, MetricsConfig};
+use crate::metrics::{CounterData, MetricsConfig, PassPlan};
 use crate::sdk::NvidiaDevice;
 
 /// How often to look again for samples that have not reached the record buffer yet.
@@ -43,19 +43,16 @@ impl SampleStream {
         &self.chunk.data
     }
 
-    /// Drops every unread sample, and readies the session for a config with the stream's layout.
-    pub fn configure(
-        &mut self,
-        session: &mut SamplerSession,
-        config: &MetricsConfig,
-    ) -> Result<()> {
+    /// Drops every unread sample, and readies the session for a pass with the stream's layout.
+    pub fn configure(&mut self, session: &mut SamplerSession, plan: &PassPlan) -> Result<()> {
         self.chunk.clear()?;
-        session.configure(config)
+        session.configure(&plan.config, plan.index)
     }
 
     /// Samples the stream's own config afresh.
     pub fn restart(&mut self, session: &mut SamplerSession) -> Result<()> {
-        self.configure(session, &self.chunk.data.config.clone())?;
+        self.chunk.clear()?;
+        session.configure(&self.chunk.data.config, 0)?;
         session.start()
     }
 

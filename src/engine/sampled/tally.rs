@@ -127,10 +127,10 @@ impl Tally {
         self.takes.push(take);
     }
 
-    /// The mean of its exact times, or else of all.
+    /// The least of its exact times, since a pause can only add to one; or else the mean of all.
     pub fn alone_ns(&self) -> Option<Value> {
         let times = || self.takes.iter().map(|take| take.time);
-        let exact = mean(times().filter_map(|time| time.exact()));
+        let exact = times().filter_map(|time| time.exact()).reduce(f64::min);
         let estimate = || {
             let quality = times().find(|time| time.number().is_some())?.quality();
             Some(Value::new(mean(times().filter_map(|time| time.number()))?.round(), quality))

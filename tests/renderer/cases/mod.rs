@@ -76,6 +76,7 @@ macro_rules! sampled_cases {
             other_work::a_frame_with_a_pause_is_taken_again
             own_share::traffic_is_exact_only_far_above_the_profilers_own
             own_share::a_parent_of_short_kernels_is_not_exact_in_time
+            own_share::every_preset_has_all_its_values
             own_share::only_values_that_span_passes_need_the_same_work
             queues::a_compute_queue_alone_is_exact
             queues::only_overlapped_ranges_are_flagged

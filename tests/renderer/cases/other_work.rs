@@ -61,9 +61,9 @@ impl Scene {
             ];
             for (time, quiet) in times.map(|(time, quiet)| (time.exact(), quiet.number().unwrap()))
             {
-                // Clocks move, and a switch leaves the caches cold.
+                // Clocks move, the GPU pauses now and then, and a switch leaves the caches cold.
                 assert!(
-                    time.is_none_or(|time| (time - quiet).abs() < 0.15 * quiet + 5000.0),
+                    time.is_none_or(|time| (time - quiet).abs() < 0.15 * quiet + 12_000.0),
                     "{quiet}: {range:?}"
                 );
             }

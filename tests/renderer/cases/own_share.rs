@@ -42,7 +42,11 @@ pub fn traffic_is_exact_only_far_above_the_profilers_own(open: Open) {
         for (column, value) in capture.ranges().flat_map(|range| range.values()) {
             assert!(column.unit != "percent" || value.exact().is_none_or(|it| it <= 100.0));
         }
-        assert!(value(&capture, "copy", "l2_bytes").exact().is_some());
+        assert!(
+            value(&capture, "copy", "l2_bytes").exact().is_some(),
+            "{:?}",
+            capture.range("copy")
+        );
         let read = value(&capture, "copy", "dram_read_bytes").exact().unwrap();
         assert!(rig.fake.is_some() || (read / bytes as f64 - 1.0).abs() < 0.01);
     }
@@ -69,6 +73,20 @@ pub fn a_parent_of_short_kernels_is_not_exact_in_time(open: Open) {
     assert_eq!(parent.quality(), OWN);
     assert!((parent.number().unwrap() / truth - 1.0).abs() < 0.1 && added_ns > 150 * 2 * 300);
     assert!((child.exact().unwrap() * 150.0 / truth - 1.0).abs() < 0.1);
+}
+
+pub fn every_preset_has_all_its_values(open: Open) {
+    let mut rig = open(Default::default());
+    let work = rig.gpu.l2(4096, 20).unwrap();
+    for preset in [Preset::Shader, Preset::Graphics, Preset::Raytracing] {
+        rig.request = preset.into();
+        let capture = rig.capture(|recorder, commands| {
+            let _scope = recorder.scope("work");
+            unsafe { work.record(commands) };
+        });
+        let mut values = capture.range("work").unwrap().values();
+        assert!(values.all(|(_, value)| value.number().is_some()), "{capture}");
+    }
 }
 
 pub fn only_values_that_span_passes_need_the_same_work(open: Open) {

@@ -45,7 +45,7 @@ fn sum(wheel: &str, metrics: &[&str], files: &[&str], with_gaps: bool) -> Summed
         .unwrap();
     assert_eq!(config.passes(), files.len());
     let whole = Selection { indices: Vec::new(), metrics: config.metrics().iter().collect() };
-    let pass = PassPlan { config: config.clone(), whole, watch: Watch::default() };
+    let pass = PassPlan { config: config.clone(), index: 0, whole, watch: Watch::default() };
     let (mut kept, mut totals, mut durations) = (None, Vec::new(), Vec::new());
     for file in files {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/captures");
