@@ -40,6 +40,13 @@ fn line(item: &PublicItem) -> String {
     line
 }
 
+/// The line without a variant's written-out number, or the shape of a struct's private field.
+fn promised(line: &str) -> &str {
+    let numbered = line.split_once(" = ").filter(|(_, number)| number.parse::<u8>().is_ok());
+    let private = line.strip_suffix("(_)").filter(|_| line.starts_with("pub struct"));
+    numbered.map(|(variant, _)| variant).or(private).unwrap_or(line)
+}
+
 #[test]
 fn the_list_is_current() {
     let api = public_api();
@@ -56,7 +63,8 @@ fn the_list_is_current() {
 fn every_released_item_is_still_there() {
     let api = public_api();
     let released = include_str!("data/api/released.txt");
-    let lost: Vec<_> = released.lines().filter(|line| !api.contains(*line)).collect();
+    let api: BTreeSet<_> = api.iter().map(|line| promised(line)).collect();
+    let lost: Vec<_> = released.lines().filter(|line| !api.contains(promised(line))).collect();
     assert!(lost.is_empty(), "{lost:#?}");
     assert!(released.contains("pub struct nvperf::VulkanProfiler"));
 }
