@@ -59,6 +59,8 @@ need_newer_validation() {
     if [[ -d $layers ]]; then
         # They need their own libstdc++, which must be found before lavapipe loads the system's.
         export VK_LAYER_PATH=$layers LD_LIBRARY_PATH=$prefix/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+        # Debian's check what shaders access without being asked.
+        export VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC=1
     else
         export VK_LAYER_MESSAGE_ID_FILTER=VUID-vkCmdWaitEvents-srcStageMask-parameter
     fi

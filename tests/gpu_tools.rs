@@ -145,12 +145,12 @@ fn register_hungry(live: u32) -> String {
     format!(
         "@group(0) @binding(0) var<storage, read> rounds: u32;
          @group(0) @binding(1) var<storage, read_write> sink: f32;
-         var<workgroup> tile: array<f32, {THREADS}>;
+         var<workgroup> tile: vec4<f32>;
          @compute @workgroup_size({THREADS})
          fn main(@builtin(local_invocation_index) thread: u32) {{
-             tile[thread] = f32(thread) * 1e-4;
+             if thread == 0u {{ tile = vec4(1e-4, 2e-4, 3e-4, 4e-4); }}
              workgroupBarrier();
-             let seed = tile[(thread + 1u) % {THREADS}u];
+             let seed = tile[thread % 4u] * f32(thread);
              {}
              for (var round = 0u; round < rounds; round++) {{ {} }}
              var sum = 0.0;

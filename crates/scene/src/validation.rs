@@ -47,9 +47,10 @@ unsafe extern "system" fn collect(
     messages: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: Vulkan passes valid data, and the pointer that `messenger_info` gave it.
-    let (text, messages) =
-        unsafe { ((*data).message_as_c_str(), &*messages.cast::<Mutex<Vec<String>>>()) };
-    let text = text.unwrap_or_default().to_string_lossy().into_owned();
+    let (data, messages) = unsafe { (&*data, &*messages.cast::<Mutex<Vec<String>>>()) };
+    // SAFETY: as above.
+    let parts = unsafe { [data.message_id_name_as_c_str(), data.message_as_c_str()] };
+    let text = parts.map(|part| part.unwrap_or_default().to_string_lossy()).join(": ");
     messages.lock().unwrap_or_else(PoisonError::into_inner).push(text);
     vk::FALSE
 }
