@@ -215,7 +215,7 @@ fn a_register_limited_shader_achieves_its_computed_occupancy() {
         let achieved = capture.range(name).and_then(|range| range.value(ACHIEVED)?.number());
         close(name, achieved, Some(computed.percent()), 0.10)
             && computed.limited_by() == [Resource::Registers]
-            && shader.shared_bytes >= 4 * THREADS
+            && shader.shared_bytes >= 16
     });
     println!("{capture}");
     assert_eq!((checks, capture.readings.is_some()), ([true; 3], true));

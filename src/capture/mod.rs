@@ -78,6 +78,7 @@ pub struct Capture {
     /// Depth first, so that a parent comes right before its descendants.
     pub(crate) ranges: Vec<RangeData>,
     pub(crate) tracks: Option<Tracks>,
+    pub(crate) raw_samples: Vec<String>,
     /// One for each range, or empty if none has one.
     pub(crate) theoretical: Vec<Option<Occupancy>>,
 }
@@ -98,6 +99,7 @@ impl Capture {
             columns: Vec::new(),
             ranges: Vec::new(),
             tracks: None,
+            raw_samples: Vec::new(),
             #[cfg(any(feature = "json", feature = "monitor"))]
             readings: None,
             theoretical: Default::default(),
@@ -133,6 +135,13 @@ impl Capture {
     /// The raw samples of a live frame on the sampled engine.
     pub fn tracks(&self) -> Option<&Tracks> {
         self.tracks.as_ref()
+    }
+
+    /// What [`Request::keep_raw_samples`](crate::Request::keep_raw_samples) kept of the first
+    /// repeat: for each sampled frame, its pacing, gaps, ranges and samples as tab-separated text.
+    /// The format is not stable, and is no part of the capture's file.
+    pub fn raw_samples(&self) -> &[String] {
+        &self.raw_samples
     }
 
     pub(crate) fn column_index(&self, metric: &str) -> Option<usize> {

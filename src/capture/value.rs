@@ -57,6 +57,8 @@ pub enum Reason {
     ProfilerShare,
     /// It is a percentage above 100.
     Impossible,
+    /// It is short beside the steps of 1 us or more in which this GPU's clock moves.
+    CoarseTimestamps,
     /// The capture file gives a reason that this version does not know.
     #[cfg_attr(feature = "json", serde(other))]
     Unknown = 15,
@@ -94,6 +96,7 @@ impl fmt::Display for Reason {
             Reason::WorkInGap => "work ran in a gap next to it",
             Reason::ProfilerShare => "the profiler's own share may be over 1%",
             Reason::Impossible => "above 100%",
+            Reason::CoarseTimestamps => "short beside the steps of the GPU's clock",
             Reason::Unknown => "for a reason that this version does not know",
         })
     }

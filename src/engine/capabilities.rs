@@ -7,7 +7,6 @@ use crate::capture::{Capture, Device, PassedOver};
 use crate::gpu::Gpu;
 use crate::sdk::driver::nvidia_device;
 use crate::sdk::physical::{device_name, driver_version};
-use crate::sdk::requirements::device_requirements;
 use crate::sdk::{NvidiaDevice, Refusal};
 use crate::sync::lock;
 use crate::{Engine, Error, Request, Result, Sdk};
@@ -26,7 +25,8 @@ impl Capabilities {
         let device = Device {
             // SAFETY: the guard keeps the handles alive.
             name: unsafe { device_name(&handles.instance, handles.physical) },
-            driver: driver_version(&gpu.facts.properties),
+            // SAFETY: as above.
+            driver: unsafe { driver_version(&handles.instance, handles.physical) },
             library: sdk.as_ref().map(|sdk| sdk.version().to_string()),
             ..Device::default()
         };
@@ -59,22 +59,7 @@ impl Capabilities {
             Error::Unsupported { reasons, .. } => Error::Unsupported { engine, reasons },
             error => error,
         })?;
-        device.supports(engine)?;
-        if engine == Engine::Native && self.lacks_native_features()? {
-            return Err(Error::unsupported(engine, Refusal::FeatureNotEnabled));
-        }
-        Ok(())
-    }
-
-    fn lacks_native_features(&self) -> Result<bool> {
-        if self.gpu.facts.features.timeline_semaphore {
-            return Ok(false);
-        }
-        let (sdk, it) = (self.sdk()?, self.gpu.guard()?);
-        // SAFETY: the guard keeps the handles alive.
-        let needs =
-            unsafe { device_requirements(Some(sdk), &it.entry, &it.instance, it.physical) }?;
-        Ok(needs.features.timeline_semaphore)
+        device.supports(engine)
     }
 
     /// An empty capture from the timing engine.
@@ -88,13 +73,23 @@ impl Capabilities {
     }
 
     /// An empty capture that names the engine for a request, and why not those before it.
-    pub fn choose(&self, request: &Request, live: bool) -> Result<Capture> {
-        let status = |engine| match engine {
+    /// `failed` are those that were tried for it already.
+    pub fn choose(
+        &self,
+        request: &Request,
+        live: bool,
+        failed: &[(Engine, Error)],
+    ) -> Result<Capture> {
+        let can_run = |engine| match engine {
             Engine::Native if live => Err(Error::unsupported(engine, Refusal::NotLive)),
             Engine::Native if request.single_frame.is_some() => {
                 Err(Error::unsupported(engine, Refusal::NotSingleFrame))
             }
             _ => self.status(engine),
+        };
+        let status = |engine| match failed.iter().find(|(other, _)| *other == engine) {
+            Some((_, error)) => Err(error.clone()),
+            None => can_run(engine),
         };
         let mut passed_over = Vec::new();
         let engine = match request.engine {

@@ -4,7 +4,7 @@ use super::job::JobEnd;
 use super::sampled::FrameSampler;
 use super::setup::Resources;
 use super::{native, sampled, timing};
-use crate::{Capture, Engine, Request};
+use crate::{Capture, Engine, Error, Request};
 
 /// Does the slow part of a capture's set-up, and keeps the result for it.
 pub(super) fn prepare(resources: &mut Resources, request: &Request) -> Result<Capture, JobEnd> {
@@ -26,7 +26,24 @@ pub(super) fn run(
     request: &Request,
     timings: &mut Option<Capture>,
 ) -> Result<Capture, JobEnd> {
-    let outcome = measure(resources, request, timings);
+    let outcome = loop {
+        resources.engine = None;
+        let outcome = measure(resources, request, timings);
+        let may_repeat = request.single_frame.is_none() || !resources.frames.has_measured();
+        match (&outcome, resources.engine) {
+            // Permission and busy counters are for the user to mend, and would stop any engine.
+            (
+                Err(JobEnd::Failed(error @ (Error::Sdk { .. } | Error::ClockMismatch))),
+                Some(engine),
+            ) if request.engine.is_none() && engine != Engine::Timing && may_repeat => {
+                resources.failed.push((engine, error.clone()));
+                resources.frames.forget_frames();
+                resources.sampler.rest(true);
+                native::clean_up(&resources.frames);
+            }
+            _ => break outcome,
+        }
+    };
     if let (Err(JobEnd::Failed(_)), None, false) =
         (&outcome, &timings, resources.frames.has_measured())
     {

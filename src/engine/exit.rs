@@ -73,8 +73,8 @@ extern "C" fn stop_profilers() {
             gpu.close();
             mailbox.stop();
             mailbox.wait_until_stopped(WAIT_LIMIT);
-            // The queue is not ours to use, so the session itself stays open.
-            mailbox.range_session().as_mut().map(|session| session.stop_service());
+            // The queue is not ours to use, so the session stays open, and its thread asleep in it.
+            mailbox.range_session().iter().for_each(|session| session.stop_service());
         }
     }
 }

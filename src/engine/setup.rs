@@ -13,7 +13,7 @@ use super::sampled::Sampler;
 use crate::capture::Capture;
 use crate::metrics::{MetricsEvaluator, Needs, Plan};
 use crate::sdk::{AlignedBytes, NvidiaDevice};
-use crate::{Engine, Request};
+use crate::{Engine, Error, Request};
 
 /// What a job works with.
 pub(super) struct Resources {
@@ -22,6 +22,9 @@ pub(super) struct Resources {
     pub sampler: Sampler,
     /// A frame had ranges on a queue that is not known to draw.
     pub saw_compute_queue: bool,
+    /// The engine that the job chose last, and those that have failed it.
+    pub engine: Option<Engine>,
+    pub failed: Vec<(Engine, Error)>,
     availability: HashMap<Engine, AlignedBytes>,
     /// The last request's, since the next is often the same.
     counters: Option<Rc<Counters>>,
@@ -29,8 +32,18 @@ pub(super) struct Resources {
 
 impl Resources {
     pub fn new(capabilities: Arc<Capabilities>, frames: FrameSource) -> Self {
-        let (sampler, availability, counters) = Default::default();
-        Self { capabilities, frames, sampler, saw_compute_queue: false, availability, counters }
+        let (sampler, saw_compute_queue, engine, failed, availability, counters) =
+            Default::default();
+        Self {
+            capabilities,
+            frames,
+            sampler,
+            saw_compute_queue,
+            engine,
+            failed,
+            availability,
+            counters,
+        }
     }
 
     /// Gives back the counters, and all memory that the GPU is done with.
@@ -46,8 +59,8 @@ impl Resources {
         request: &Request,
         live: bool,
     ) -> Result<(Capture, Option<Rc<Counters>>), JobEnd> {
-        let mut blank = self.capabilities.choose(request, live)?;
-        let engine = blank.engine;
+        let mut blank = self.capabilities.choose(request, live, &self.failed)?;
+        let engine = *self.engine.insert(blank.engine);
         if engine == Engine::Timing {
             blank.skipped = Plan::timing(request).skipped;
             return Ok((blank, None));
@@ -56,6 +69,7 @@ impl Resources {
             self.sampler.rest(true);
         }
         let needs = Needs {
+            no_pcie: self.frames.gpu.facts.lacks_pcie_counters(),
             one_pass: live || request.needs().one_pass,
             // Live mode has no use for more witnesses: it is never exact, and each one costs time.
             compute_queues: !live

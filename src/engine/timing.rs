@@ -5,24 +5,25 @@ use super::job::JobEnd;
 use crate::Request;
 use crate::capture::{Capture, Column, Engine, Quality, Reason, Skipped, Value};
 use crate::gpu::{Instrumentation, SlotSpec};
+use crate::metrics::Stages;
 use crate::timeline::{STATISTICS, Timeline};
 
 /// A timing frame starts with this many, to learn how long one takes.
 pub(super) const CALIBRATION_TIMESTAMPS: u32 = 16;
 const LIVE_CALIBRATION_TIMESTAMPS: u32 = 8;
 
-pub(super) fn has_statistics(frames: &FrameSource, request: &Request) -> bool {
-    request.pipeline_statistics && frames.gpu.facts.features.pipeline_statistics_query
+pub(super) fn statistics(frames: &FrameSource, request: &Request) -> Option<Stages> {
+    request.pipeline_statistics.filter(|_| frames.gpu.facts.features.pipeline_statistics_query)
 }
 
 fn spec(frames: &FrameSource, request: &Request) -> SlotSpec {
-    let statistics = has_statistics(frames, request);
+    let statistics = statistics(frames, request);
     let instrumentation = Instrumentation { statistics, ..Instrumentation::default() };
     SlotSpec { instrumentation, ..frames.plain_spec() }
 }
 
 pub(super) fn live_spec(frames: &FrameSource, request: &Request) -> SlotSpec {
-    let lead_in_timestamps = LIVE_CALIBRATION_TIMESTAMPS * u32::from(frames.gpu.facts.is_nvidia());
+    let lead_in_timestamps = LIVE_CALIBRATION_TIMESTAMPS * u32::from(frames.gpu.facts.is_nvidia);
     SlotSpec { lead_in_timestamps, live: true, ..spec(frames, request) }
 }
 
@@ -68,7 +69,7 @@ pub(super) fn capture(
     capture.frame = timeline.frame_times();
     capture.losses.dropped_ranges = timeline.dropped;
     capture.ranges = timeline.ranges();
-    if has_statistics(frames, request) {
+    if statistics(frames, request).is_some() {
         capture.columns.extend(STATISTICS.map(|(name, unit)| Column {
             name: name.into(),
             source: name.into(),
@@ -78,7 +79,7 @@ pub(super) fn capture(
         for (range, node) in capture.ranges.iter_mut().zip(&timeline.nodes) {
             range.values.extend(node.statistics.map(|count| statistic(node.quality, count)));
         }
-    } else if request.pipeline_statistics {
+    } else if request.pipeline_statistics.is_some() {
         let reason = "enable the pipelineStatisticsQuery feature, and tell the builder";
         capture.skipped.push(Skipped { name: "pipeline statistics".into(), reason: reason.into() });
     }

@@ -24,6 +24,7 @@ pub(super) fn run(capabilities: Arc<Capabilities>, mailbox: Arc<Mailbox>) {
         resources.frames.begin_job(job);
         let result = catch_unwind(AssertUnwindSafe(|| do_job(&mut resources, &request, goal)));
         let result = result.unwrap_or_else(|_| Some(Err(Error::panicked().into())));
+        resources.failed.clear();
         resources.frames.forget_frames();
         resources.sampler.rest(result.as_ref().is_some_and(Result::is_err));
         mailbox.finish_job(job, result);

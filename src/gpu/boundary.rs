@@ -5,6 +5,7 @@ use ash::vk;
 use super::query_pool::QueryPool;
 use super::{QueryLog, Writer};
 use crate::Sdk;
+use crate::metrics::Stages;
 use crate::timeline::{Event, FIRST_OTHER_QUERY, Mark, NONE};
 
 const MAX_NAME_BYTES: usize = 1 << 16;
@@ -16,8 +17,8 @@ pub(crate) struct Instrumentation {
     pub gap_timestamps: u32,
     /// The library whose range markers to record.
     pub native: Option<Sdk>,
-    /// Whether leaves get pipeline statistics.
-    pub statistics: bool,
+    /// The pipeline statistics that leaves get.
+    pub statistics: Option<Stages>,
 }
 
 /// Where a boundary goes. Every `unsafe fn` that takes one needs a command buffer of this device
@@ -197,7 +198,8 @@ impl QueryLog {
     /// # Safety
     /// Vulkan must allow the query here, and at its [end](Self::end_statistics).
     pub unsafe fn begin_statistics(&self, writer: &mut Writer, target: Target) -> Option<u32> {
-        let pool = self.statistics.as_ref().filter(|_| self.instrumentation.statistics)?;
+        let pool =
+            self.statistics.as_ref().filter(|_| self.instrumentation.statistics.is_some())?;
         if writer.statistics_open || writer.queue.is_some() {
             return None;
         }

@@ -9,7 +9,7 @@ use ash::vk;
 
 use super::objects::Objects;
 use crate::metrics::range_profiler::QueueHandles;
-use crate::sdk::physical::NVIDIA;
+use crate::sdk::physical::is_nvidia;
 use crate::sdk::requirements::Features;
 use crate::timeline::{Clock, Queue};
 use crate::{Error, Result};
@@ -75,6 +75,7 @@ pub(crate) struct Facts {
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub family: u32,
     pub(super) families: Vec<vk::QueueFamilyProperties>,
+    pub is_nvidia: bool,
     pub features: Features,
     pub max_ranges: u32,
 }
@@ -91,6 +92,7 @@ impl Facts {
                 memory: instance.get_physical_device_memory_properties(*physical),
                 family,
                 families: instance.get_physical_device_queue_family_properties(*physical),
+                is_nvidia: is_nvidia(instance, *physical),
                 features: Features::default(),
                 max_ranges: DEFAULT_MAX_RANGES,
             }
@@ -103,8 +105,9 @@ impl Facts {
         self.properties.vendor_id == vk::VendorId::MESA.as_raw() as u32
     }
 
-    pub fn is_nvidia(&self) -> bool {
-        self.properties.vendor_id == NVIDIA
+    /// NVIDIA's drivers of the R570 branch cannot collect PCIe's counters.
+    pub fn lacks_pcie_counters(&self) -> bool {
+        self.is_nvidia && (570..575).contains(&(self.properties.driver_version >> 22))
     }
 
     pub fn family_properties(&self) -> vk::QueueFamilyProperties {
@@ -122,7 +125,7 @@ impl Facts {
             usual_timestamp_ns,
             tick_ns: self.properties.limits.timestamp_period.into(),
             valid_bits: self.family_properties().timestamp_valid_bits,
-            additive: self.is_nvidia(),
+            additive: self.is_nvidia,
         }
     }
 

@@ -94,10 +94,15 @@ impl QueryLog {
         let gpu = self.gpu().clone();
         let (push_limit, len) = query_limits(&gpu, &instrumentation, max_ranges);
         self.timestamps.reuse(len)?;
-        if let Some(statistics) = &mut self.statistics {
+        let kept = self
+            .statistics
+            .as_mut()
+            .filter(|_| instrumentation.statistics == self.instrumentation.statistics);
+        if let Some(statistics) = kept {
             statistics.reuse(0)?;
-        } else if instrumentation.statistics {
-            self.statistics = Some(QueryPool::statistics(&gpu, gpu.facts.max_ranges)?);
+        } else {
+            let new = |stages| QueryPool::statistics(&gpu, gpu.facts.max_ranges, stages);
+            self.statistics = instrumentation.statistics.map(new).transpose()?;
         }
         if instrumentation.gap_timestamps > 0 && self.event.is_none() {
             self.event = Some(gpu.event()?);

@@ -7,6 +7,7 @@ use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
 
 use super::objects::Object;
 use super::{Gpu, Owned};
+use crate::metrics::Stages;
 use crate::timeline::{STATISTICS, Statistics};
 use crate::{Error, Result};
 
@@ -36,11 +37,12 @@ impl QueryPool {
     }
 
     /// A pool for those statistics that the queue can count.
-    pub fn statistics(gpu: &Arc<Gpu>, len: u32) -> Result<Self> {
+    pub fn statistics(gpu: &Arc<Gpu>, len: u32, stages: Stages) -> Result<Self> {
         let queue = gpu.facts.family_properties().queue_flags;
         let countable = |&flag: &Statistic| match flag {
             Statistic::COMPUTE_SHADER_INVOCATIONS => queue.contains(vk::QueueFlags::COMPUTE),
-            _ => queue.contains(vk::QueueFlags::GRAPHICS),
+            Statistic::FRAGMENT_SHADER_INVOCATIONS => queue.contains(vk::QueueFlags::GRAPHICS),
+            _ => queue.contains(vk::QueueFlags::GRAPHICS) && stages == Stages::All,
         };
         let flags = STATISTIC_FLAGS.into_iter().filter(countable);
         let flags = flags.fold(Statistic::empty(), |all, flag| all | flag);

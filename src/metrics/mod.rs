@@ -15,6 +15,7 @@ mod catalogue;
 pub(crate) mod combiner;
 mod counter_data;
 mod evaluator;
+mod hints;
 mod near_names;
 mod plan;
 mod prefix;
@@ -43,6 +44,7 @@ pub use prefix::CounterDataBuilder;
 pub use presets::{MetricListError, Preset, UnknownPreset, read_metric_list};
 pub use raw_config::RawMetricsConfig;
 pub use request::Request;
+pub(crate) use request::Stages;
 pub(crate) use scaling::Scaling;
 #[cfg(test)]
 pub(crate) use schedule::Selection;

@@ -63,13 +63,37 @@ impl Plan {
         let mut chosen = Vec::new();
         if let Some(preset) = request.preset {
             for entry in preset.entries(engine) {
-                if let Err(miss) = planner.choose(&entry, preset.max_passes(engine), &mut chosen)? {
+                if needs.no_pcie && entry.name.starts_with("pcie_") {
+                    let reason = "drivers of the R570 branch cannot collect it".into();
+                    plan.skipped.push(Skipped { name: entry.name.into(), reason });
+                } else if let Err(miss) =
+                    planner.choose(&entry, preset.max_passes(engine), &mut chosen)?
+                {
                     plan.skipped.push(Skipped {
                         name: entry.name.into(),
                         reason: planner.explain(miss, &entry),
                     });
                 }
             }
+        }
+        let mut extras = request.preset.map(|it| it.extras(evaluator.chip())).unwrap_or_default();
+        extras
+            .retain(|entry| !request.metrics.iter().any(|it| it.eq_ignore_ascii_case(entry.name)));
+        if !extras.is_empty() {
+            // The witnesses hold their place meanwhile.
+            let (packer, first) = (Packer { evaluator, availability }, chosen.len());
+            let witnesses =
+                if engine == Engine::Sampled { packer.witnesses(needs)? } else { Vec::new() };
+            let reserved = first..first + witnesses.len();
+            chosen.extend(witnesses.into_iter().map(|metric| ("", metric)));
+            let passes = planner.build(&chosen)?.passes();
+            for entry in extras {
+                if let Err(miss) = planner.choose(&entry, Some(passes), &mut chosen)? {
+                    let reason = planner.explain(miss, &entry);
+                    plan.skipped.push(Skipped { name: entry.name.into(), reason });
+                }
+            }
+            chosen.drain(reserved);
         }
         for name in &request.metrics {
             match Entry::named(name) {

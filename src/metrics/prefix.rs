@@ -103,7 +103,7 @@ impl Layout {
         // SAFETY: the handle is live, and the requests outlive the call.
         unsafe {
             if self.sdk.require(Part::RawCounterConfig).is_ok() {
-                let requests = counter_requests(names, keep_instances);
+                let requests = counter_requests(names, keep_instances, &[]);
                 call!(
                     self.sdk,
                     NVPW_CounterDataBuilder_AddRawCounters_Params {

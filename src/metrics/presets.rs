@@ -117,6 +117,26 @@ impl Preset {
         groups.concat()
     }
 
+    /// Further entries, each taken only if it costs no pass.
+    #[rustfmt::skip]
+    pub(crate) fn extras(self, chip: &str) -> Vec<Entry> {
+        use entries::*;
+        // These chips have no group for a whole unit, so its other parts are read one by one.
+        const BLACKWELL: &[Entry] = &[
+            FMA_HEAVY_PIPE, UNIFORM_PIPE, TEXTURE_SAMPLER, TEXTURE_RETURN, L1_RETURN, L1_OUTPUT,
+            L2_INPUT, L2_REQUESTS, L2_ATOMICS, VERTEX_INPUT, VIEWPORT_CLIP, ATTRIBUTE_SETUP,
+            ROP_THROUGHPUT,
+        ];
+        const UNITS: &[Entry] = &[TENSOR_PIPE, PRE_ROP, GPU_ACTIVE];
+        match self {
+            Preset::Triage if chip.starts_with("GB2") => [UNITS, BLACKWELL].concat(),
+            // Another counter in Hopper's SMs would be too slow to decode.
+            Preset::Live if chip.starts_with("GH") => vec![GPU_ACTIVE],
+            Preset::Triage | Preset::Live => UNITS.into(),
+            _ => Vec::new(),
+        }
+    }
+
     pub(crate) fn max_passes(self, engine: Engine) -> Option<usize> {
         match (self, engine) {
             (Preset::Live, Engine::Sampled) => Some(1),

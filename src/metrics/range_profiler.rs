@@ -16,7 +16,6 @@ use crate::sdk::{AlignedBytes, Sdk, call, raw};
 use crate::{Error, Result};
 
 const END_TIMEOUT_MS: u32 = 5000;
-const SERVICE_TIMEOUT_MS: u32 = 100;
 const JOIN_LIMIT: Duration = Duration::from_secs(2);
 
 /// The queue that a session is for, and what it belongs to.
@@ -52,37 +51,25 @@ impl QueueHandles {
         })
     }
 
-    /// Does the CPU's share of the session until it ends, or until told to stop.
-    fn service(self, sdk: &Sdk, progress: &Progress) {
-        while !progress.ended.load(Ordering::Acquire) {
+    /// Does the CPU's share of the session, in one call that the session's end returns from.
+    fn service(self, sdk: &Sdk, ending: &AtomicBool) {
+        while !ending.load(Ordering::Acquire) {
             // SAFETY: this call is made to run beside the others, and submits nothing.
             let served = unsafe {
                 call!(
                     sdk,
                     NVPW_VK_Queue_ServicePendingGpuOperations_Params {
                         queue: raw(self.queue),
-                        timeout: SERVICE_TIMEOUT_MS
+                        timeout: u32::MAX
                     }
                 )
             };
-            match served {
-                Ok(served) if served.timeoutExpired != 0 => continue,
-                // The library is tearing the session down, and must not be asked about it again.
-                Ok(_) if progress.ending.load(Ordering::Acquire) => return,
-                Ok(_) => {}
-                Err(error) => log::debug!("{error}"),
-            }
+            let Err(error) = served else { return };
             // The queue stalls without this thread, so it outlives a failure.
+            log::debug!("{error}");
             std::thread::sleep(Duration::from_millis(1));
         }
     }
-}
-
-/// How far the end of a session has come, for its service thread.
-#[derive(Default)]
-struct Progress {
-    ending: AtomicBool,
-    ended: AtomicBool,
 }
 
 /// One replay of the frame: which counters, for the ranges of which level (from 1).
@@ -93,13 +80,15 @@ pub(crate) struct Replay {
 }
 
 impl Replay {
-    pub const FIRST: Replay = Replay { pass: 0, level: 1 };
+    const FIRST: Replay = Replay { pass: 0, level: 1 };
 }
 
-/// What decoding one pass dropped.
-pub(crate) struct Dropped {
+/// What decoding one pass found, and dropped.
+pub(crate) struct DecodedPass {
     pub ranges: u64,
     pub trace_bytes: u64,
+    /// It was the last one.
+    pub is_complete: bool,
 }
 
 /// The hold on a GPU's counters for one queue. It must be ended with [`end`](Self::end), as a
@@ -111,7 +100,8 @@ pub(crate) struct RangeSession {
     config: MetricsConfig,
     levels: u16,
     service: Option<JoinHandle<()>>,
-    progress: Arc<Progress>,
+    /// From now on, its thread must not enter the library.
+    ending: Arc<AtomicBool>,
     /// The frame whose pass is open.
     open_pass: Option<u64>,
     /// What the next pass collects; `None` once all are submitted.
@@ -152,8 +142,8 @@ impl RangeSession {
                 }
             )?;
         }
-        let progress = Arc::new(Progress::default());
-        let (thread_sdk, seen) = (sdk.clone(), progress.clone());
+        let ending = Arc::new(AtomicBool::new(false));
+        let (thread_sdk, seen) = (sdk.clone(), ending.clone());
         let thread = std::thread::Builder::new().name("nvperf-service".into());
         let service = thread.spawn(move || handles.service(&thread_sdk, &seen));
         let config = config.clone();
@@ -163,7 +153,7 @@ impl RangeSession {
             config,
             levels,
             service: None,
-            progress,
+            ending,
             open_pass: None,
             next: None,
         };
@@ -177,8 +167,9 @@ impl RangeSession {
         }
     }
 
-    /// Makes `replay` the next one to be collected.
-    pub unsafe fn seek(&mut self, replay: Replay) -> Result<()> {
+    /// Goes to the first replay. The library allows no other for replays in the application.
+    pub unsafe fn rewind(&mut self) -> Result<()> {
+        let replay = Replay::FIRST;
         let image = self.config.config_image();
         // SAFETY: the session is open, outside a pass, and keeps the config alive.
         unsafe {
@@ -229,7 +220,7 @@ impl RangeSession {
     }
 
     /// Moves the oldest pass into `image`. `None` if the GPU has not finished one.
-    pub unsafe fn decode(&mut self, image: &mut RangeImage) -> Result<Option<Dropped>> {
+    pub unsafe fn decode(&mut self, image: &mut RangeImage) -> Result<Option<DecodedPass>> {
         // SAFETY: the session is open, and both buffers were initialised for its config.
         let decoded = unsafe {
             call!(
@@ -243,9 +234,10 @@ impl RangeSession {
                 }
             )
         }?;
-        let dropped = Dropped {
+        let dropped = DecodedPass {
             ranges: decoded.numRangesDropped as u64,
             trace_bytes: decoded.numTraceBytesDropped as u64,
+            is_complete: decoded.allPassesCollected != 0,
         };
         Ok((decoded.onePassCollected != 0).then_some(dropped))
     }
@@ -254,7 +246,6 @@ impl RangeSession {
     pub unsafe fn end(mut self) -> Result<()> {
         // SAFETY: the session is open.
         let pass = self.open_pass.map_or(Ok(()), |frame| unsafe { self.end_pass(frame) });
-        self.progress.ending.store(true, Ordering::Release);
         // SAFETY: the session is open, and is not used again.
         let ended = unsafe {
             call!(
@@ -265,7 +256,8 @@ impl RangeSession {
                 }
             )
         };
-        let joined = self.stop_service();
+        self.stop_service();
+        let joined = self.service.take().map_or(Ok(()), join_service);
         let ended = ended.and_then(|ended| match ended.timeoutExpired {
             0 => Ok(()),
             _ => Err(Error::Timeout { what: "the range profiler's session to end" }),
@@ -277,10 +269,9 @@ impl RangeSession {
         pass.and(ended).and(joined)
     }
 
-    /// Ends the service thread alone. This does not use the queue.
-    pub fn stop_service(&mut self) -> Result<()> {
-        self.progress.ended.store(true, Ordering::Release);
-        self.service.take().map_or(Ok(()), join_service)
+    /// Keeps the service thread from making a further call. This does not use the queue.
+    pub fn stop_service(&self) {
+        self.ending.store(true, Ordering::Release);
     }
 }
 

@@ -5,6 +5,13 @@ use std::time::Duration;
 use super::{Needs, Preset};
 use crate::Engine;
 
+/// Which pipeline statistics to count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stages {
+    All,
+    FragmentAndCompute,
+}
+
 /// What to measure, and how. A [`Preset`] converts into one.
 ///
 /// ```
@@ -19,7 +26,8 @@ pub struct Request {
     pub(crate) metrics: Vec<String>,
     pub(crate) engine: Option<Engine>,
     pub(crate) repeats: u32,
-    pub(crate) pipeline_statistics: bool,
+    pub(crate) pipeline_statistics: Option<Stages>,
+    pub(crate) raw_samples: bool,
     pub(crate) live_interval: Duration,
     /// How long that frame can take, if there is to be only one.
     pub(crate) single_frame: Option<Duration>,
@@ -33,7 +41,8 @@ impl Request {
             metrics: Vec::new(),
             engine: None,
             repeats: 1,
-            pipeline_statistics: false,
+            pipeline_statistics: None,
+            raw_samples: false,
             live_interval: Duration::from_micros(100),
             single_frame: None,
         }
@@ -68,7 +77,21 @@ impl Request {
     /// Adds Vulkan's pipeline statistics, for the ranges opened with
     /// [`Recorder::leaf`](crate::vulkan::Recorder::leaf).
     pub fn pipeline_statistics(mut self) -> Self {
-        self.pipeline_statistics = true;
+        self.pipeline_statistics = Some(Stages::All);
+        self
+    }
+
+    /// Like [`pipeline_statistics`](Self::pipeline_statistics), with only those of fragment and
+    /// compute shaders. Vulkan allows no others around a mesh shader's draw.
+    pub fn mesh_pipeline_statistics(mut self) -> Self {
+        self.pipeline_statistics = Some(Stages::FragmentAndCompute);
+        self
+    }
+
+    /// Keeps each of the sampled engine's samples, up to 16 MiB a frame, as
+    /// [`Capture::raw_samples`](crate::Capture::raw_samples). They are for finding a fault in this crate.
+    pub fn keep_raw_samples(mut self) -> Self {
+        self.raw_samples = true;
         self
     }
 
@@ -93,7 +116,7 @@ impl Request {
 
     pub(crate) fn needs(&self) -> Needs {
         let one_pass = self.single_frame.is_some() || self.preset == Some(Preset::Live);
-        Needs { one_pass, compute_queues: false }
+        Needs { one_pass, ..Needs::default() }
     }
 
     pub(crate) fn wants_counters(&self) -> bool {

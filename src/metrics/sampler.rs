@@ -1,10 +1,11 @@
 //! The periodic sampler: a session, and the images that it decodes samples into.
 
+use std::fmt;
 use std::ops::Range;
 
 use super::{CounterData, MetricsConfig};
 use crate::error::log_failure;
-use crate::sdk::{AlignedBytes, NvidiaDevice, call};
+use crate::sdk::{AlignedBytes, NvidiaDevice, Trigger, call};
 use crate::{Result, sys};
 
 /// Samples are decoded in chunks of at most this many, and this size. One takes from 10 KB to
@@ -44,7 +45,9 @@ impl NvidiaDevice {
                 }
             )
         }?;
-        Ok(size.recordBufferSize.div_ceil(SAMPLES).max(1) as u64)
+        // The system clock can give two samples in the time of one.
+        let samples = if self.trigger()? == Some(Trigger::SystemClock) { 2 } else { 1 };
+        Ok(samples * size.recordBufferSize.div_ceil(SAMPLES).max(1) as u64)
     }
 
     /// What a sample takes once it is decoded.
@@ -71,8 +74,13 @@ impl NvidiaDevice {
 /// The hold on a GPU's counters. Opening one takes about 100 ms, so it serves many captures.
 pub(crate) struct SamplerSession {
     device: NvidiaDevice,
+    /// The interval and the record buffer that it was opened for.
+    pub asked: (u64, u64),
+    /// On the system clock, the length of its latest samples.
     pub interval_ns: u64,
+    /// The driver may give less than was asked for.
     pub buffer_bytes: u64,
+    trigger: Trigger,
     /// The library may read the config for as long as it is set.
     config: Option<MetricsConfig>,
     sampling: bool,
@@ -81,6 +89,7 @@ pub(crate) struct SamplerSession {
 
 /// How full the record buffer is.
 pub(crate) struct BufferStatus {
+    total_bytes: u64,
     pub unread_bytes: u64,
     pub overflowed: bool,
 }
@@ -103,7 +112,11 @@ pub(crate) enum Stop {
 
 impl SamplerSession {
     pub fn begin(device: &NvidiaDevice, interval_ns: u64, buffer_bytes: u64) -> Result<Self> {
-        let trigger = sys::NVPW_GPU_PERIODIC_SAMPLER_TRIGGER_SOURCE_GPU_TIME_INTERVAL;
+        let trigger = device.trigger()?.unwrap_or(Trigger::Time);
+        // A cycle is taken for a nanosecond, until samples have been measured.
+        let interval =
+            if trigger == Trigger::Time { interval_ns } else { interval_ns.next_power_of_two() };
+        let source = trigger as u32;
         // SAFETY: the index is valid, and the trigger outlives the call.
         unsafe {
             call!(
@@ -111,9 +124,9 @@ impl SamplerSession {
                 NVPW_GPU_PeriodicSampler_BeginSession_V2_Params {
                     deviceIndex: device.index(),
                     maxNumUndecodedSamplingRanges: 1,
-                    pTriggerSources: &raw const trigger,
+                    pTriggerSources: &raw const source,
                     numTriggerSources: 1,
-                    samplingInterval: interval_ns,
+                    samplingInterval: interval,
                     recordBufferSize: buffer_bytes as usize,
                     recordBufferAppendMode:
                         sys::NVPW_GPU_PERIODIC_SAMPLER_RECORD_BUFFER_APPEND_MODE_KEEP_OLDEST,
@@ -121,14 +134,25 @@ impl SamplerSession {
             )
         }?;
         let device = device.clone();
-        Ok(Self {
+        let mut session = Self {
             device,
-            interval_ns,
+            asked: (interval_ns, buffer_bytes),
+            interval_ns: interval,
             buffer_bytes,
+            trigger,
             config: None,
             sampling: false,
             unacknowledged_bytes: 0,
-        })
+        };
+        session.buffer_bytes = session.status()?.total_bytes.clamp(1, buffer_bytes);
+        Ok(session)
+    }
+
+    /// Notes how long the longest of some samples was.
+    pub fn measured(&mut self, longest_ns: u64) {
+        if self.trigger == Trigger::SystemClock && longest_ns > 0 {
+            self.interval_ns = longest_ns;
+        }
     }
 
     /// Stops, and programs one pass. Unread records and an overflow are cleared.
@@ -194,6 +218,7 @@ impl SamplerSession {
             )
         }?;
         Ok(BufferStatus {
+            total_bytes: status.totalSize as u64,
             unread_bytes: status.numUnreadBytes as u64,
             overflowed: status.overflow != 0,
         })
@@ -249,6 +274,17 @@ impl SamplerSession {
         chunk.data.len = completed.max(begun.saturating_sub(usize::from(last_may_be_partial)));
         chunk.full = stop == Stop::ChunkFull;
         Ok(Decoded { stop, merged_samples: decoded.numSamplesMerged as u64 })
+    }
+}
+
+impl fmt::Debug for SamplerSession {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SamplerSession")
+            .field("trigger", &self.trigger)
+            .field("asked", &self.asked)
+            .field("interval_ns", &self.interval_ns)
+            .field("buffer_bytes", &self.buffer_bytes)
+            .finish_non_exhaustive()
     }
 }
 

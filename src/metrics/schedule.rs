@@ -20,6 +20,15 @@ pub(crate) struct Needs {
     pub one_pass: bool,
     /// Ranges run on a queue that cannot draw.
     pub compute_queues: bool,
+    /// The driver cannot collect PCIe's counters, so presets leave them out.
+    pub no_pcie: bool,
+}
+
+impl Needs {
+    fn witnesses(self) -> Vec<Witness> {
+        let of_compute = Witness::of_other_work(false).iter().filter(|_| self.compute_queues);
+        Witness::of_other_work(true).iter().chain(of_compute).copied().collect()
+    }
 }
 
 /// Some of a plan's metrics.
@@ -65,10 +74,15 @@ pub(super) struct Packer<'a> {
 }
 
 impl Packer<'_> {
+    /// The metrics of the witnesses that each pass is to have.
+    pub fn witnesses(&self, needs: Needs) -> Result<Vec<MetricRequest>> {
+        let bin = self.watched(Bin::default(), &needs.witnesses())?;
+        Ok(bin.witnesses.into_iter().map(|(_, metric)| metric).collect())
+    }
+
     /// Each of `metrics` must be one that the sampler can collect.
     pub fn schedule(&self, metrics: &[MetricRequest], needs: Needs) -> Result<Schedule> {
-        let mut wanted = Witness::of_other_work(true).to_vec();
-        wanted.extend(Witness::of_other_work(false).iter().filter(|_| needs.compute_queues));
+        let wanted = needs.witnesses();
         let witnesses = self.watched(Bin::default(), &wanted)?;
         let (counters, all) = (self.evaluator.raw_counters(metrics)?, (0..metrics.len()).collect());
         let (mut together, mut alone) = (witnesses.clone(), Bin::default());

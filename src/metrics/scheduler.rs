@@ -4,6 +4,7 @@ use std::ffi::CString;
 use std::ptr::null_mut;
 
 use super::Origin;
+use super::hints::{self, Hint};
 use crate::error::log_failure;
 use crate::sdk::{AlignedBytes, call};
 use crate::sys::{self, Part};
@@ -12,11 +13,13 @@ use crate::{Engine, Result, Sdk};
 pub(super) fn counter_requests(
     names: &[CString],
     keep_instances: bool,
+    hints: &[Hint],
 ) -> Vec<sys::NVPW_RawCounterRequest> {
+    let hint = |name: &CString| hints.iter().find(|(hinted, _)| *hinted == name.as_c_str());
     let request = |name: &CString| sys::NVPW_RawCounterRequest {
         pPriv: null_mut(),
         pRawCounterName: name.as_ptr(),
-        domain: sys::NVPW_RAW_COUNTER_DOMAIN_INVALID,
+        domain: hint(name).map_or(sys::NVPW_RAW_COUNTER_DOMAIN_INVALID, |(_, domain)| *domain),
         keepInstances: keep_instances.into(),
     };
     names.iter().map(request).collect()
@@ -46,6 +49,7 @@ enum Handle {
 pub(super) struct Scheduler {
     sdk: Sdk,
     handle: Handle,
+    hints: &'static [Hint],
 }
 
 // SAFETY: the object is plain host memory, tied to no thread.
@@ -104,7 +108,8 @@ impl Scheduler {
                 ),
             }
         };
-        Ok(Self { sdk, handle })
+        let hints = if engine == Engine::Sampled { hints::of(origin.chip()) } else { &[] };
+        Ok(Self { sdk, handle, hints })
     }
 
     pub fn begin(&mut self, availability: Option<&AlignedBytes>) -> Result<()> {
@@ -172,7 +177,7 @@ impl Scheduler {
         unsafe {
             match self.handle {
                 Handle::Counters(config, _) => {
-                    let requests = counter_requests(names, true);
+                    let requests = counter_requests(names, true, self.hints);
                     call!(
                         self.sdk,
                         NVPW_RawCounterConfig_AddRawCounters_Params {

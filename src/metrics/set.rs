@@ -8,6 +8,7 @@ pub(crate) struct MetricSet {
     /// `None` if it is empty.
     origin: Option<Origin>,
     raw: Vec<sys::NVPW_MetricEvalRequest>,
+    pub names: Vec<String>,
     pub scalings: Vec<Scaling>,
 }
 
@@ -16,6 +17,7 @@ impl<'a> FromIterator<&'a MetricRequest> for MetricSet {
         let mut set = Self::default();
         for metric in metrics {
             assert!(*set.origin.get_or_insert_with(|| metric.origin.clone()) == metric.origin);
+            set.names.push(metric.name().into());
             set.raw.push(metric.raw);
             set.scalings.push(Scaling::of(metric.name()));
         }

@@ -32,7 +32,10 @@ pub(super) struct NvidiaCard {
 
 impl NvidiaCard {
     pub fn find(library: Option<&Path>, address: PciAddress) -> Result<Self, String> {
-        let nvml = match library {
+        // By its bare name, Windows would take it from the working directory too.
+        let windows = std::env::var_os("SystemRoot").filter(|_| cfg!(windows));
+        let system = windows.map(|root| Path::new(&root).join(r"System32\nvml.dll"));
+        let nvml = match library.or(system.as_deref()) {
             Some(path) => Nvml::builder().lib_path(path.as_os_str()).init(),
             None => Nvml::init(),
         };

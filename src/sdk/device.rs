@@ -28,11 +28,11 @@ pub enum Refusal {
     VirtualGpu,
     /// The GPU is in confidential-compute mode.
     ConfidentialCompute,
-    /// The sampler cannot be paced by time on this chip.
+    /// The sampler can be paced neither by time nor by a clock on this chip.
     NoTimeTrigger,
     /// The queue family has no timestamps, or does neither graphics nor compute.
     Queue,
-    /// The builder was not told that a required feature is enabled.
+    /// The builder was not told that a required feature is enabled. No engine requires one now.
     FeatureNotEnabled,
     /// The engine has no live mode.
     NotLive,
@@ -60,7 +60,7 @@ impl fmt::Display for Refusal {
                 "the GPU is in confidential-compute mode (use its devtools mode)"
             }
             Refusal::NoTimeTrigger => {
-                "this chip's sampler has no time trigger (use the native engine)"
+                "this chip's sampler has no periodic trigger (use the native engine)"
             }
             Refusal::Queue => {
                 "the queue has no timestamps (use a graphics or compute queue that has)"
@@ -71,6 +71,15 @@ impl fmt::Display for Refusal {
             Refusal::Unexplained => "NVIDIA's library gives no reason (use another engine)",
         })
     }
+}
+
+/// What starts each sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub(crate) enum Trigger {
+    Time = sys::NVPW_GPU_PERIODIC_SAMPLER_TRIGGER_SOURCE_GPU_TIME_INTERVAL,
+    /// Cycles of a clock that runs at 0.3 to 2 GHz. Turing and GA100 have only this.
+    SystemClock = sys::NVPW_GPU_PERIODIC_SAMPLER_TRIGGER_SOURCE_GPU_SYSCLK_INTERVAL,
 }
 
 /// An NVIDIA GPU. [`vulkan::nvidia_device`](crate::vulkan::nvidia_device)
@@ -173,7 +182,7 @@ impl NvidiaDevice {
             )
         }?;
         if found.isSupported != 0 {
-            return Ok((!self.has_time_trigger()?).then(|| vec![Refusal::NoTimeTrigger]));
+            return Ok(self.trigger()?.is_none().then(|| vec![Refusal::NoTimeTrigger]));
         }
         let mut reasons = shared_refusals([
             found.gpuArchitectureSupportLevel,
@@ -194,7 +203,8 @@ impl NvidiaDevice {
         Ok(Some(reasons))
     }
 
-    fn has_time_trigger(&self) -> Result<bool> {
+    /// What paces the sampler.
+    pub(crate) fn trigger(&self) -> Result<Option<Trigger>> {
         let mut sources = [0; 32];
         // SAFETY: the index is valid, and the array has the length given.
         unsafe {
@@ -207,7 +217,9 @@ impl NvidiaDevice {
                 }
             )
         }?;
-        Ok(sources.contains(&sys::NVPW_GPU_PERIODIC_SAMPLER_TRIGGER_SOURCE_GPU_TIME_INTERVAL))
+        let is_forced = std::env::var_os("NVPERF_SYSTEM_CLOCK").is_some();
+        let mut liked = [Trigger::Time, Trigger::SystemClock].into_iter().skip(is_forced.into());
+        Ok(liked.find(|&trigger| sources.contains(&(trigger as u32))))
     }
 }
 

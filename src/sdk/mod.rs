@@ -16,6 +16,7 @@ use std::sync::Mutex;
 
 pub(crate) use buffer::AlignedBytes;
 pub use clocks::{ClockGuard, ClockLevel};
+pub(crate) use device::Trigger;
 pub use device::{NvidiaDevice, Refusal};
 pub use discovery::Attempt;
 pub(crate) use driver::raw;

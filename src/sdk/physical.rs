@@ -35,24 +35,50 @@ pub unsafe fn device_name(instance: &ash::Instance, physical: vk::PhysicalDevice
     properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// Whether NVIDIA made a device.
+/// Whether a device is NVIDIA's, on NVIDIA's own driver rather than Mesa's NVK.
 ///
 /// # Safety
 /// `physical` must belong to `instance`, which must be alive.
 #[doc(alias = "VulkanIsNvidiaDevice")]
 pub unsafe fn is_nvidia(instance: &ash::Instance, physical: vk::PhysicalDevice) -> bool {
     // SAFETY: passed on to the caller.
-    unsafe { instance.get_physical_device_properties(physical) }.vendor_id == NVIDIA
+    unsafe {
+        instance.get_physical_device_properties(physical).vendor_id == NVIDIA
+            && foreign_driver(instance, physical).is_none()
+    }
 }
 
-pub(crate) fn driver_version(properties: &vk::PhysicalDeviceProperties) -> String {
-    let packed = properties.driver_version;
-    match properties.vendor_id {
-        NVIDIA => {
-            format!("{}.{:02}.{:02}", packed >> 22, (packed >> 14) & 0xFF, (packed >> 6) & 0xFF)
+/// What another maker's driver for an NVIDIA GPU says of its version.
+unsafe fn foreign_driver(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Option<String> {
+    let mut driver = vk::PhysicalDeviceDriverProperties::default();
+    // SAFETY: passed on to the caller; Vulkan 1.2 has these properties.
+    unsafe {
+        if device_api_version(instance, physical) >= vk::API_VERSION_1_2 {
+            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+            instance.get_physical_device_properties2(physical, &mut properties);
         }
-        _ => dotted(packed),
     }
+    let is_foreign =
+        ![vk::DriverId::default(), vk::DriverId::NVIDIA_PROPRIETARY].contains(&driver.driver_id);
+    is_foreign.then(|| driver.driver_info_as_c_str().unwrap_or_default().to_string_lossy().into())
+}
+
+/// # Safety
+/// `physical` must belong to `instance`, which must be alive.
+pub(crate) unsafe fn driver_version(
+    instance: &ash::Instance,
+    physical: vk::PhysicalDevice,
+) -> String {
+    // SAFETY: passed on to the caller.
+    let properties = unsafe { instance.get_physical_device_properties(physical) };
+    let packed = properties.driver_version;
+    if properties.vendor_id != NVIDIA {
+        return dotted(packed);
+    }
+    // SAFETY: passed on to the caller.
+    unsafe { foreign_driver(instance, physical) }.unwrap_or_else(|| {
+        format!("{}.{:02}.{:02}", packed >> 22, (packed >> 14) & 0xFF, (packed >> 6) & 0xFF)
+    })
 }
 
 pub(super) fn dotted(version: u32) -> String {

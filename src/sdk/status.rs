@@ -77,6 +77,10 @@ impl Status {
             sys::NVPA_STATUS_RESOURCE_UNAVAILABLE => Error::Busy { call },
             // What a second session in the same process gets.
             sys::NVPA_STATUS_INVALID_CONTEXT_STATE if takes_the_counters => Error::Busy { call },
+            // The range profiler's answer when the queue has one.
+            sys::NVPA_STATUS_INVALID_OBJECT_STATE if call.contains("BeginSession") => {
+                Error::Busy { call }
+            }
             _ => Error::Sdk { call, status: self },
         }
     }

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::track::{Boundary, Track};
 use super::{
-    Clock, Event, FIRST_OTHER_QUERY, Log, Mark, Node, Queue, Statistics, Timeline, nesting,
+    COARSE_STEP_NS, Clock, Event, FIRST_OTHER_QUERY, Log, Mark, Node, Queue, Statistics, Timeline,
+    nesting,
 };
 use crate::Error;
 use crate::capture::{Quality, Reason};
@@ -50,6 +51,8 @@ struct Origin {
     clock: Clock,
     ticks: u64,
     ns: u64,
+    /// On a coarse clock, work can reach this far into what reads as a gap.
+    blur_ns: u64,
 }
 
 impl Origin {
@@ -67,7 +70,18 @@ impl Origin {
             later.or_else(earlier).ok_or(Reason::BadTimestamps)
         };
         let (first, last) = (time(mark.first)?, time(mark.last)?);
-        if first <= last { Ok(first..last) } else { Err(Reason::BadTimestamps) }
+        let blur = self.blur_ns.min(last.checked_sub(first).ok_or(Reason::BadTimestamps)? / 2);
+        Ok(first + blur..last - blur)
+    }
+
+    /// The greatest common divisor of the times of a run's timestamps.
+    fn step_ns(self, run: &Readback) -> u64 {
+        fn gcd(a: u64, b: u64) -> u64 {
+            if b == 0 { a } else { gcd(b, a % b) }
+        }
+        let queries = (0..run.timestamps.len() as u32)
+            .filter(|_| run.timestamps.len() > CALIBRATION_STEPS as usize);
+        queries.filter_map(|query| self.clock.between(self.ticks, run.written(query)?)).fold(0, gcd)
     }
 
     /// What one timestamp of a mark takes, in the stretch that other work held up least.
@@ -113,17 +127,22 @@ impl Timeline {
     ) -> Self {
         let frame = Readback { timestamps, ..Readback::default() };
         let ticks = frame.written(marks.start.first).unwrap_or(0);
-        let origin = Origin { clock, ticks, ns: clock.to_ns(ticks).min(u64::MAX / 2) };
+        let origin = Origin { clock, ticks, ns: clock.to_ns(ticks).min(u64::MAX / 2), blur_ns: 0 };
+        let step_ns = origin.step_ns(&frame);
+        let origin =
+            Origin { blur_ns: if step_ns >= COARSE_STEP_NS { step_ns } else { 0 }, ..origin };
         let own = |mark| origin.span(&frame, mark).unwrap_or(origin.ns..origin.ns);
         let (start, empty, end) = (own(marks.start), marks.empty.map(own), own(marks.end));
         let timestamp_ns = origin.timestamp_ns(&frame, marks.start);
         // The two waits of a gap take about one more timestamp's time.
         let measured = empty.as_ref().map(|empty| empty.start.saturating_sub(start.end));
+        let measured = measured.filter(|_| origin.blur_ns == 0);
         let drained_ns = measured.unwrap_or(2 * timestamp_ns).min(LONGEST_DRAIN * timestamp_ns);
         let mut timeline = Self {
             span: start.start..end.end,
             work: empty.as_ref().unwrap_or(&start).end..end.start,
             timestamp_ns,
+            step_ns,
             is_net: clock.additive && timestamp_ns > 0,
             ..Self::default()
         };
@@ -142,7 +161,7 @@ impl Timeline {
                     false if in_render_pass || !clock.additive => 0,
                     _ => timestamp_ns,
                 };
-                Boundary { span, tail_ns, is_gap }
+                Boundary { span, tail_ns: tail_ns + 2 * origin.blur_ns * u64::from(is_gap), is_gap }
             };
             let own = empty.iter().filter(|_| index == 0).flat_map(|empty| [&start, empty, &end]);
             let mut boundaries: Vec<_> =

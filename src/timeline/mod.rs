@@ -24,6 +24,9 @@ use crate::capture::{FrameTimes, Quality, RangeData, Reason, Value};
 /// A value is not exact if the profiler's own share of it can be larger than this.
 pub(crate) const EXACT_OWN_SHARE: f64 = 0.01;
 
+/// On a clock with such steps, a duration that is not known to 5% is estimated.
+const COARSE_STEP_NS: u64 = 1000;
+
 /// A count for each of [`STATISTICS`].
 pub(crate) type Statistics = [Option<u64>; STATISTICS.len()];
 
@@ -66,7 +69,9 @@ pub(crate) struct Timeline {
     pub tracks: Vec<Track>,
     /// What one timestamp takes.
     pub timestamp_ns: u64,
-    /// Whether that is taken out of durations.
+    /// What the clock moves by, as far as the frame's own timestamps show; 0 if they are too few.
+    pub step_ns: u64,
+    /// Whether the time of timestamps is taken out of durations.
     is_net: bool,
     pub dropped: u64,
     /// The first mistake in recording it.
@@ -139,6 +144,7 @@ impl Timeline {
         let elapsed_ns = track.net_ns(&self.work);
         FrameTimes {
             number: self.number,
+            clock_step_ns: Some(self.step_ns).filter(|&ns| ns > 0),
             elapsed_ns,
             busy_ns: busy.iter().map(|span| track.net_ns(span)).sum(),
             added_ns: self
@@ -181,6 +187,8 @@ impl Timeline {
             Quality::Estimated(Reason::InRenderPass)
         } else if overlapped {
             Quality::Estimated(Reason::QueueOverlap)
+        } else if self.step_ns >= COARSE_STEP_NS && self.net_ns(node) < 20 * self.step_ns {
+            Quality::Estimated(Reason::CoarseTimestamps)
         } else if self.is_net && own_ns > EXACT_OWN_SHARE * self.net_ns(node) as f64 {
             Quality::Estimated(Reason::ProfilerShare)
         } else {

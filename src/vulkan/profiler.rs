@@ -101,7 +101,7 @@ impl VulkanProfiler {
     }
 
     /// Opens a range on the queue itself, around whole submits whose command buffers you cannot
-    /// record into. In a measured frame this is a submit.
+    /// record into. In a measured frame this is a submit of its own.
     ///
     /// # Safety
     /// No other thread may use the queue during the call.

@@ -26,7 +26,8 @@ impl Ranges {
     /// - `commands` belongs to the profiler's device. Whenever the recorder pushes or pops, a
     ///   scope's drop included, it is recording and no other thread uses it.
     /// - With multiview, only [`Recorder::in_render_pass`] with the true view count is used; and no
-    ///   recorder is, where Vulkan only allows executing secondary command buffers.
+    ///   recorder is, where Vulkan only allows executing secondary command buffers, or between a
+    ///   suspended render pass and its resumption.
     /// - It is submitted between this frame's `begin_frame` and `end_frame`, once or never, to the
     ///   queue that these `Ranges` are for. See [`reusable`](Self::reusable) and
     ///   [`add_queue`](crate::VulkanProfiler::add_queue).

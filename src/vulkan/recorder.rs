@@ -127,7 +127,9 @@ impl<'a> Recorder<'a> {
     /// # Safety
     /// The scope must be dropped in the subpass where it began, or else begin and end outside a
     /// render pass. Within it, no secondary command buffer may be executed and no other
-    /// pipeline-statistics query be active, as one from another recorder's leaf would be.
+    /// pipeline-statistics query be active, as one from another recorder's leaf would be. A mesh
+    /// shader may draw in it only if no request asks for more than
+    /// [`mesh_pipeline_statistics`](crate::Request::mesh_pipeline_statistics).
     pub unsafe fn leaf(&self, name: &str) -> Scope<'a> {
         let mut scope = self.scope(name);
         if let Some((queries, writer)) = self.log.filter(|_| scope.id.id != NONE) {

@@ -62,7 +62,7 @@ impl Ranges {
         max_ranges: u32,
         record: impl FnOnce(Recorder<'_>),
     ) -> Result<Reusable> {
-        let has_sampler = self.feeder.as_ref().is_some_and(|it| it.gpu.facts.is_nvidia());
+        let has_sampler = self.feeder.as_ref().is_some_and(|it| it.gpu.facts.is_nvidia);
         let gap_timestamps = if has_sampler { FIXED_GAP_TIMESTAMPS } else { 0 };
         // SAFETY: passed on to the caller.
         unsafe { self.record_reusable(commands, max_ranges, gap_timestamps, record) }

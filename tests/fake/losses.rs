@@ -58,6 +58,23 @@ fn merged_samples_are_counted_and_never_pass_for_exact() {
 }
 
 #[test]
+fn back_pressure_lengthens_the_interval() {
+    let mut stage = Stage::new(Engine::Sampled);
+    stage.state().settings.shortest_interval_ns = 8000;
+    assert!(stage.expect_a_right_capture().sampling.unwrap().interval_ns >= 8000);
+}
+
+#[test]
+fn short_ranges_on_a_coarse_clock_are_estimated() {
+    let mut stage = Stage::new(Engine::Sampled);
+    stage.state().settings.timestamp_step_ns = 1024;
+    let capture = stage.expect_a_right_capture();
+    let time = |path| capture.range(path).unwrap().duration_ns().quality();
+    assert_eq!(time("frame/small"), Quality::Estimated(Reason::CoarseTimestamps));
+    assert_eq!(time("frame/large"), Quality::Exact);
+}
+
+#[test]
 fn a_gap_that_does_not_drain_is_reported_and_its_neighbours_flagged() {
     let mut stage = Stage::new(Engine::Sampled);
     stage.state().settings.event_wait_does_not_drain = true;

@@ -38,7 +38,7 @@ fn each_refusal_gives_its_reason() {
         (Support { confidential_compute: true, ..none }, Refusal::ConfidentialCompute),
         (none, Refusal::NoTimeTrigger),
     ];
-    stage.state().settings.no_time_trigger = true;
+    stage.state().settings.no_trigger = true;
     for (support, expected) in of_the_sampler {
         stage.state().settings.sampler = support;
         assert_eq!(reasons(&stage, Engine::Sampled), [expected]);
@@ -67,12 +67,58 @@ fn a_request_falls_back_and_says_why_unless_it_names_its_engine() {
 }
 
 #[test]
-fn the_native_engine_needs_its_feature_and_has_no_live_mode() {
+fn an_engine_that_fails_is_passed_over() {
+    let mut stage = Stage::new(Engine::Sampled);
+    stage.rig.request = Request::metrics([GROUPS]);
+    stage.fail("NVPW_GPU_PeriodicSampler_BeginSession_V2", 0, nvperf::sys::NVPA_STATUS_ERROR);
+    let capture = stage.expect_a_right_capture();
+    assert!(
+        capture.engine == Engine::Native && capture.passed_over[0].reason.contains("BeginSession")
+    );
+    assert_eq!(stage.expect_a_right_capture().engine, Engine::Sampled);
+
+    stage.state().settings.sampler_clock_offset = 1 << 50;
+    stage.fail("NVPW_VK_Profiler_Queue_EndPass", 0, nvperf::sys::NVPA_STATUS_ERROR);
+    let capture = stage.expect_a_right_capture();
+    assert!(capture.engine == Engine::Timing && capture.passed_over[0].reason.contains("clock"));
+
+    // These would stop every engine, so they are reported.
+    unsafe { stage.rig.profiler.release() }.unwrap();
+    stage.state().settings.held_elsewhere = true;
+    assert!(matches!(stage.try_capture().unwrap_err().error, Error::Busy { .. }));
+}
+
+#[test]
+fn mesas_driver_is_never_shown_to_the_library() {
+    let fake = Fake::of(nvperf_fake::Settings { nvk: true, ..Default::default() });
+    let mut stage = Stage::on(fake, Engine::Sampled);
+    stage.rig.request = Request::metrics([GROUPS]);
+    let capture = stage.expect_a_right_capture();
+    assert!(
+        capture.engine == Engine::Timing && capture.device.driver.starts_with("Mesa"),
+        "{capture}"
+    );
+    assert_eq!(stage.state().count("NVPW_VK_LoadDriver"), 0);
+}
+
+#[test]
+fn presets_leave_pcie_out_on_the_r570_driver() {
+    for driver in [572, 575] {
+        let fake = Fake::of(nvperf_fake::Settings { driver, ..Default::default() });
+        let mut stage = Stage::on(fake, Engine::Sampled);
+        stage.rig.request = Request::from(Preset::Triage).metric(GROUPS);
+        let skipped = stage.expect_a_right_capture().skipped;
+        assert_eq!(skipped.iter().any(|it| it.name == "pcie_throughput"), driver == 572);
+    }
+}
+
+#[test]
+fn the_native_engine_needs_no_feature_and_has_no_live_mode() {
     let mut stage = Stage::new(Engine::Native);
     stage.rig.profiler.start_live(Request::from(Preset::Live).engine(Engine::Native));
     assert!(stage.next_result().unwrap_err().to_string().contains("no live mode"));
     stage.rig.rebuild(|builder| builder.enabled(Features::default()));
-    assert_eq!(reasons(&stage, Engine::Native), [Refusal::FeatureNotEnabled]);
+    assert_eq!(stage.expect_a_right_capture().engine, Engine::Native);
 }
 
 #[test]

@@ -80,3 +80,27 @@ fn a_missing_unit_is_named() {
         );
     }
 }
+
+#[test]
+fn triage_and_live_take_one_pass_on_every_geforce_chip() {
+    let sdk = Sdk::load().unwrap();
+    let is_geforce = |chip: &&String| {
+        let is_desktop = chip.ends_with(|last: char| last.is_ascii_digit()) && *chip != "GA100";
+        is_desktop && ["TU1", "GA10", "AD10", "GB20", "GH100"].iter().any(|it| chip.starts_with(it))
+    };
+    // Older libraries name the raw counters otherwise, so the scheduling hints miss them.
+    let most_passes = if sdk.version().major < 2026 { 3 } else { 1 };
+    for chip in sdk.chips().iter().filter(is_geforce) {
+        let plan = |preset: Preset| Plan::new(&sdk, chip, Engine::Sampled, &preset.into()).unwrap();
+        let triage = plan(Preset::Triage);
+        assert!(triage.passes <= most_passes && plan(Preset::Live).passes == 1, "{chip}");
+        let crowded_out = triage.skipped.iter().filter(|it| it.reason.contains("another pass"));
+        let crowded_out: Vec<_> = crowded_out.map(|it| &it.name).collect();
+        assert!(most_passes > 1 || crowded_out.is_empty(), "{chip}: {crowded_out:?}");
+        let has_units = ["tensor_pipe", "gpu_active"].iter().all(|name| has(&triage, name));
+        assert!(
+            most_passes > 1 || has_units && has(&triage, "pre_rop") == (chip != "GH100"),
+            "{chip}"
+        );
+    }
+}

@@ -46,8 +46,9 @@ fn another_vendors_device_is_never_shown_to_the_library() {
         assert!(vulkan::instance_api_version(&gpu.entry).unwrap() >= vk::API_VERSION_1_3);
         assert_eq!(
             vulkan::device_requirements(Some(&sdk), &gpu.entry, &gpu.instance, gpu.physical)
-                .unwrap(),
-            Default::default()
+                .unwrap()
+                .extensions,
+            [nvperf::ash::ext::calibrated_timestamps::NAME]
         );
         assert!(
             vulkan::load_driver(&sdk, &gpu.entry, &gpu.instance)

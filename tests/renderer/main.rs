@@ -27,6 +27,22 @@ mod fake_sampled {
     sampled_cases!(open);
 }
 
+mod fake_turing {
+    renderer_cases!(|options| crate::common::Rig::on_fake(
+        nvperf_fake::Fake::of(nvperf_fake::Settings::turing()),
+        nvperf::Engine::Sampled,
+        options
+    ));
+}
+
+mod fake_ada {
+    renderer_cases!(|options| crate::common::Rig::on_fake(
+        nvperf_fake::Fake::of(nvperf_fake::Settings::ada()),
+        nvperf::Engine::Sampled,
+        options
+    ));
+}
+
 mod fake_native {
     renderer_cases!(|options| crate::common::Rig::on_fake(
         <_>::default(),

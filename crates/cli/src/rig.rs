@@ -24,6 +24,8 @@ pub struct Rig {
     profiler: VulkanProfiler,
     pub gpu: Gpu,
     pub has_statistics: bool,
+    /// If set, it gets every capture, with its raw samples.
+    pub kept: Option<Vec<Capture>>,
 }
 
 impl Rig {
@@ -59,7 +61,7 @@ impl Rig {
             )
         };
         let profiler = builder.sdk(sdk.cloned()).enabled(features).build()?;
-        Ok(Self { profiler, gpu, has_statistics: features.pipeline_statistics_query })
+        Ok(Self { profiler, gpu, has_statistics: features.pipeline_statistics_query, kept: None })
     }
 
     /// Whether the engine exists for this device, or why not.
@@ -80,6 +82,7 @@ impl Rig {
         record: impl Fn(&Recorder<'_>, vk::CommandBuffer),
     ) -> Result<Capture, RigError> {
         let (gpu, ranges) = (&self.gpu, self.profiler.ranges());
+        let request = if self.kept.is_some() { request.keep_raw_samples() } else { request };
         let mut submitted = Ok(());
         // SAFETY: only this thread uses the queue. Each command buffer is recording, outside a
         // render pass, and runs once, in its frame.
@@ -92,7 +95,9 @@ impl Rig {
             })
         };
         submitted?;
-        Ok(capture.map_err(Error::from)?)
+        let capture = capture.map_err(Error::from)?;
+        self.kept.iter_mut().for_each(|kept| kept.push(capture.clone()));
+        Ok(capture)
     }
 }
 

@@ -44,6 +44,13 @@ impl Fake {
         Self { state, path, _folder: folder }
     }
 
+    /// A copy that plays such a GPU.
+    pub fn of(settings: crate::Settings) -> Self {
+        let fake = Self::default();
+        fake.state().settings = settings;
+        fake
+    }
+
     /// The file to load, both as NVIDIA's library and as the Vulkan loader.
     pub fn path(&self) -> &Path {
         &self.path

@@ -1,6 +1,6 @@
 //! The GPU's identity, clocks and support levels.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::c_char;
 
 use crate::host;
 use crate::state::{Outcome, Support, lock, rule};
@@ -8,7 +8,6 @@ use crate::sys::*;
 
 /// Not 0, which a caller might pass without having asked.
 pub(crate) const INDEX: usize = 2;
-pub(crate) const CHIP: &CStr = c"GH100";
 const AVAILABILITY: &[u8] = b"every counter is available";
 /// In every support level 1 refuses, and this accepts, but for virtual GPUs.
 const SUPPORTED: u32 = 2;
@@ -52,7 +51,7 @@ pub(crate) fn extensions(p: &mut NVPW_VK_Profiler_GetRequiredDeviceExtensions_Pa
 
 pub(crate) fn names(p: &mut NVPW_Device_GetNames_Params) -> Outcome {
     lock().check_device(p.deviceIndex)?;
-    (p.pDeviceName, p.pChipName) = (c"Fake GPU".as_ptr(), CHIP.as_ptr());
+    (p.pDeviceName, p.pChipName) = (c"Fake GPU".as_ptr(), lock().settings.chip().as_ptr());
     Ok(())
 }
 
@@ -132,7 +131,11 @@ pub(crate) unsafe fn trigger_sources(
     let state = lock();
     state.check_device(p.deviceIndex)?;
     let all = [1, 2, NVPW_GPU_PERIODIC_SAMPLER_TRIGGER_SOURCE_GPU_TIME_INTERVAL];
-    let offered = if state.settings.no_time_trigger { &all[..2] } else { &all };
+    let offered = match state.settings.system_clock_mhz {
+        _ if state.settings.no_trigger => &all[..1],
+        Some(_) => &all[..2],
+        None => &all,
+    };
     give(offered, p.pTriggerSources, &mut p.numTriggerSources)
 }
 

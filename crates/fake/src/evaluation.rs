@@ -6,7 +6,7 @@ use crate::counts::{Count, Counts};
 use crate::image::Image;
 use crate::state::{Outcome, State, lock, rule};
 use crate::sys::*;
-use crate::{configs, device, host};
+use crate::{configs, host};
 
 pub(crate) type RequestKey = (usize, u8, u8, u16);
 
@@ -39,6 +39,7 @@ fn value(metric: &str, counts: Counts) -> f64 {
         _ if has(&["warps_active_shader"]) => counts[Count::Drawing],
         // As on an H100, where a transfer queue uses another engine.
         _ if has(&["asyncce0"]) => 0.0,
+        _ if has(&["asyncce"]) => counts[Count::Copying],
         _ if has(&["lts__t_"]) => {
             1000.0 * (counts[Count::Busy] + counts[Count::Copying])
                 + 20_000.0 * counts[Count::Timestamps]
@@ -91,7 +92,7 @@ pub(crate) unsafe fn evaluate(p: &mut NVPW_MetricsEvaluator_EvaluateToGpuValues_
 
 pub(crate) unsafe fn chip(p: &mut NVPW_CounterData_GetChipName_Params) -> Outcome {
     Image::sized(p.pCounterDataImage, p.counterDataImageSize)?;
-    p.pChipName = device::CHIP.as_ptr();
+    p.pChipName = lock().settings.chip().as_ptr();
     Ok(())
 }
 

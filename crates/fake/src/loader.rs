@@ -39,6 +39,7 @@ unsafe fn hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
     let function = match CStr::from_ptr(name).to_bytes() {
         b"vkGetDeviceProcAddr" => device_function as *const (),
         b"vkGetPhysicalDeviceProperties" => properties as _,
+        b"vkGetPhysicalDeviceProperties2" => more_properties as _,
         b"vkBindBufferMemory" => bind as _,
         b"vkMapMemory" => map as _,
         b"vkCmdCopyQueryPoolResults" => copy_results as _,
@@ -106,6 +107,24 @@ unsafe extern "system" fn properties(
 ) {
     real!(PFN_vkGetPhysicalDeviceProperties)(physical, properties);
     (*properties).vendor_id = NVIDIA;
+    (*properties).driver_version = lock().settings.driver << 22;
+}
+
+unsafe extern "system" fn more_properties(
+    physical: vk::PhysicalDevice,
+    properties: *mut vk::PhysicalDeviceProperties2<'_>,
+) {
+    real!(PFN_vkGetPhysicalDeviceProperties2)(physical, properties);
+    let driver = (*properties).p_next.cast::<vk::PhysicalDeviceDriverProperties<'_>>().as_mut();
+    if let Some(driver) =
+        driver.filter(|it| it.s_type == vk::StructureType::PHYSICAL_DEVICE_DRIVER_PROPERTIES)
+    {
+        driver.driver_id = if lock().settings.nvk {
+            vk::DriverId::MESA_NVK
+        } else {
+            vk::DriverId::NVIDIA_PROPRIETARY
+        };
+    }
 }
 
 unsafe extern "system" fn bind(

@@ -70,6 +70,9 @@ pub(crate) fn begin_session(p: &mut NVPW_VK_Profiler_Queue_BeginSession_Params) 
     let sizes = [p.numTraceBuffers, p.traceBufferSize, p.maxRangesPerPass];
     rule(!sizes.contains(&0), "trace buffers and ranges must be more than 0")?;
     state.timeline.check_queue_thread()?;
+    if state.range_profiler.is_some() {
+        return Err(Failure::Status(NVPA_STATUS_INVALID_OBJECT_STATE));
+    }
     state.check_counters_free(state.settings.range_profiler)?;
     state.service_saw_the_end = false;
     state.range_profiler = Some(Session {
@@ -106,6 +109,7 @@ pub(crate) fn end_session(p: &mut NVPW_VK_Profiler_Queue_EndSession_Params) -> O
 pub(crate) fn service(p: &mut NVPW_VK_Queue_ServicePendingGpuOperations_Params) -> Outcome {
     let mut state = lock();
     rule(!state.service_saw_the_end, "a session that has ended must not be serviced again")?;
+    rule(p.timeout == FOR_EVER && p.numOperations == 0, "one call must serve the whole session")?;
     // The session may end before its thread gets here.
     session(&mut state, p.queue).map_err(|_| Failure::Status(NVPA_STATUS_INVALID_OBJECT_STATE))?;
     state.service_threads += 1;
@@ -132,7 +136,7 @@ pub(crate) unsafe fn set_config(p: &mut NVPW_VK_Profiler_Queue_SetConfig_Params)
     let first = usize::from(p.minNestingLevel);
     let levels = first..=first + usize::from(p.numNestingLevels) - 1;
     let level = usize::from(p.targetNestingLevel);
-    rule(p.passIndex < passes && levels.contains(&level), "pass and level must be the config's")?;
+    rule(p.passIndex == 0 && level == first, "replays in the application start at the first")?;
     let mut state = lock();
     state.timeline.check_queue_thread()?;
     let session = session(&mut state, p.queue)?;

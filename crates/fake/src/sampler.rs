@@ -31,15 +31,24 @@ pub(crate) unsafe fn begin_session(
     let mut state = lock();
     state.check_device(p.deviceIndex)?;
     rule(p.maxNumUndecodedSamplingRanges == 1, "maxNumUndecodedSamplingRanges must be 1")?;
-    let by_time = p.numTriggerSources == 1
-        && *p.pTriggerSources == NVPW_GPU_PERIODIC_SAMPLER_TRIGGER_SOURCE_GPU_TIME_INTERVAL;
-    rule(by_time && !state.settings.no_time_trigger, "the trigger must be a supported one")?;
+    let (trigger, interval) = match state.settings.system_clock_mhz {
+        Some(mhz) => (
+            NVPW_GPU_PERIODIC_SAMPLER_TRIGGER_SOURCE_GPU_SYSCLK_INTERVAL,
+            p.samplingInterval * 1000 / mhz,
+        ),
+        None => (NVPW_GPU_PERIODIC_SAMPLER_TRIGGER_SOURCE_GPU_TIME_INTERVAL, p.samplingInterval),
+    };
+    rule(
+        p.numTriggerSources == 1 && *p.pTriggerSources == trigger,
+        "the trigger must be a supported one",
+    )?;
     rule(p.samplingInterval > 0 && p.recordBufferSize > 0, "interval and buffer must be given")?;
     let keep_oldest = NVPW_GPU_PERIODIC_SAMPLER_RECORD_BUFFER_APPEND_MODE_KEEP_OLDEST;
     rule(p.recordBufferAppendMode == keep_oldest, "the fake plays keep-oldest mode only")?;
     state.check_counters_free(state.settings.sampler)?;
-    let ring = Ring::new(p.samplingInterval, p.recordBufferSize.div_ceil(SAMPLE_BYTES));
-    state.sampler = Some(ring);
+    let samples = p.recordBufferSize.div_ceil(SAMPLE_BYTES);
+    state.sampler =
+        Some(Ring::new(interval, samples.min(state.settings.most_samples.unwrap_or(samples))));
     Ok(())
 }
 
@@ -99,12 +108,16 @@ pub(crate) unsafe fn decode(p: &mut NVPW_GPU_PeriodicSampler_DecodeCounters_V3_P
     rule(!by_time || from < to, "the start must be before the end")?;
     let mut image = Image::sized(p.pCounterDataImage, p.counterDataImageSize)?;
     let mut state = lock();
-    let offset = state.settings.sampler_clock_offset;
+    let (offset, shortest) =
+        (state.settings.sampler_clock_offset, state.settings.shortest_interval_ns);
     let ring = ring(&mut state, p.deviceIndex)?;
     (p.numBytesConsumed, p.numSamplesMerged) = (0, 0);
     p.decodeStopReason = loop {
         if !by_time && p.numBytesConsumed + SAMPLE_BYTES > p.numBytesToRead {
             break NVPW_GPU_PERIODIC_SAMPLER_DECODE_STOP_REASON_ALL_GIVEN_BYTES_READ;
+        }
+        if ring.interval < shortest {
+            break NVPW_GPU_PERIODIC_SAMPLER_DECODE_STOP_REASON_EXCESSIVE_BACKPRESSURE;
         }
         let Some(sample) = ring.unread.front() else {
             break NVPW_GPU_PERIODIC_SAMPLER_DECODE_STOP_REASON_END_OF_RECORDS;

@@ -1,6 +1,7 @@
 //! All that one copy of the library knows.
 
 use std::collections::HashMap;
+use std::ffi::CStr;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use crate::configs::Configs;
@@ -60,8 +61,22 @@ pub struct Settings {
     pub sampler: Support,
     /// Why the range profiler is refused.
     pub range_profiler: Support,
-    /// The sampler cannot be paced by time.
-    pub no_time_trigger: bool,
+    /// The major version of NVIDIA's driver.
+    pub driver: u32,
+    /// The driver is Mesa's NVK.
+    pub nvk: bool,
+    /// The chip that it claims to be, if not GH100.
+    pub chip: Option<&'static CStr>,
+    /// The sampler cannot be paced by time, only by a system clock of this many MHz.
+    pub system_clock_mhz: Option<u64>,
+    /// It can be paced by neither.
+    pub no_trigger: bool,
+    /// The record buffer holds at most this many samples, whatever is asked for.
+    pub most_samples: Option<usize>,
+    /// Below this interval, decoding stops for back-pressure.
+    pub shortest_interval_ns: u64,
+    /// If more than 1, timestamps move in steps of this.
+    pub timestamp_step_ns: u64,
     /// Another process holds the counters.
     pub held_elsewhere: bool,
     /// Only administrators may use the counters.
@@ -82,6 +97,28 @@ pub struct Settings {
     pub other_process: Option<Bursts>,
     /// Draws go on through a wait for an event, as Vulkan allows.
     pub event_wait_does_not_drain: bool,
+}
+
+impl Settings {
+    /// A Turing card, which has no time trigger.
+    pub fn turing() -> Self {
+        Self { chip: Some(c"TU104"), system_clock_mhz: Some(750), ..Self::default() }
+    }
+
+    /// An Ada card with a small record buffer and a coarse clock, under a compositor.
+    pub fn ada() -> Self {
+        Self {
+            chip: Some(c"AD102"),
+            most_samples: Some(2_000_000),
+            timestamp_step_ns: 1024,
+            other_process: Some(Bursts { period_ns: 16_666_667, length_ns: 200_000 }),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn chip(&self) -> &'static CStr {
+        self.chip.unwrap_or(c"GH100")
+    }
 }
 
 /// Work that comes at a steady pace.

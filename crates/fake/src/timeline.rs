@@ -178,7 +178,8 @@ impl State {
                 self.run(queue, EVENT_WAIT_NS, none);
             }
             Command::Timestamp(pool, query) => {
-                if self.timeline.timestamps.insert((pool, query), now).is_some() {
+                let time = now - now % self.settings.timestamp_step_ns.max(1);
+                if self.timeline.timestamps.insert((pool, query), time).is_some() {
                     self.violations.push("a timestamp is written with no reset before it".into());
                 }
                 self.run(queue, TIMESTAMP_NS, none.with(Count::Timestamps, 1));

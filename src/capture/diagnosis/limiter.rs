@@ -108,15 +108,40 @@ impl fmt::Display for Limiter {
 /// The hardware units, and the presets' percent-of-peak metrics for each. A unit is as busy as its
 /// busiest metric. The first [`REQUIRED_UNITS`] must be in a capture for it to be diagnosed.
 pub(crate) const UNITS: [(Limiter, &[&str]); 9] = [
-    (Limiter::Arithmetic, &["sm_throughput", "fma_pipe", "alu_pipe", "sfu_pipe", "tensor_pipe"]),
-    (Limiter::L1Texture, &["l1_throughput", "texture_data", "texture_filter"]),
-    (Limiter::L2, &["l2_throughput", "l2_output"]),
+    (
+        Limiter::Arithmetic,
+        &[
+            "sm_throughput",
+            "fma_pipe",
+            "alu_pipe",
+            "sfu_pipe",
+            "tensor_pipe",
+            "fma_heavy_pipe",
+            "uniform_pipe",
+        ],
+    ),
+    (
+        Limiter::L1Texture,
+        &[
+            "l1_throughput",
+            "texture_data",
+            "texture_filter",
+            "texture_sampler",
+            "texture_return",
+            "l1_return",
+            "l1_output",
+        ],
+    ),
+    (Limiter::L2, &["l2_throughput", "l2_output", "l2_input", "l2_requests", "l2_atomics"]),
     (Limiter::Dram, &["dram_throughput"]),
     (Limiter::Pcie, &["pcie_throughput"]),
     (Limiter::RtCores, &["rt_core_throughput"]),
-    (Limiter::Geometry, &["index_fetch", "vertex_fetch", "primitive_engine"]),
-    (Limiter::Raster, &["raster_throughput"]),
-    (Limiter::Rop, &["color_output", "depth_output"]),
+    (
+        Limiter::Geometry,
+        &["index_fetch", "vertex_fetch", "primitive_engine", "vertex_input", "viewport_clip"],
+    ),
+    (Limiter::Raster, &["raster_throughput", "attribute_setup"]),
+    (Limiter::Rop, &["color_output", "depth_output", "pre_rop", "rop_throughput"]),
 ];
 pub(super) const REQUIRED_UNITS: usize = 4;
-pub(super) const MAX_METRICS_OF_A_UNIT: usize = 5;
+pub(super) const MAX_METRICS_OF_A_UNIT: usize = 7;

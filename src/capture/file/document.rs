@@ -121,6 +121,7 @@ impl<'a> Document<'a> {
             } else {
                 Vec::new()
             },
+            raw_samples: Vec::new(),
             columns: self.metrics.into_owned(),
             ranges: tree(self.ranges, width)?,
             tracks: self.samples.map(|samples| tracks(&samples, width)).transpose()?,

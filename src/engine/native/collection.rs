@@ -9,7 +9,7 @@ use crate::engine::counters::Counters;
 use crate::engine::passes::{Merged, Tolerance};
 use crate::metrics::MetricsConfig;
 use crate::metrics::range_image::RangeImage;
-use crate::metrics::range_profiler::{Dropped, Replay};
+use crate::metrics::range_profiler::{DecodedPass, Replay};
 use crate::sync::lock;
 use crate::timeline::Timeline;
 
@@ -43,7 +43,7 @@ impl Collection {
         Ok(Self { image, merged: Merged::new(timed.clone()), paths: HashMap::new(), replays: 0 })
     }
 
-    pub fn add(&mut self, replay: Replay, timeline: &Timeline, dropped: Dropped) {
+    pub fn add(&mut self, replay: Replay, timeline: &Timeline, dropped: DecodedPass) {
         self.replays += 1;
         let indices = self.merged.absorb(timeline);
         let losses = &mut self.merged.capture.losses;

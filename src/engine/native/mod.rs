@@ -13,7 +13,7 @@ use super::job::JobEnd;
 use super::lease::Pass;
 use crate::capture::Capture;
 use crate::gpu::{Instrumentation, SlotSpec};
-use crate::metrics::range_profiler::{Dropped, RangeSession, Replay};
+use crate::metrics::range_profiler::{DecodedPass, RangeSession, Replay};
 use crate::sdk::{AlignedBytes, NvidiaDevice};
 use crate::sync::lock;
 use crate::timeline::Timeline;
@@ -22,6 +22,8 @@ use crate::{Error, Result};
 const DECODE_LIMIT: Duration = Duration::from_secs(5);
 /// A slow renderer gets this many looks even if they take longer than the limit.
 const DECODE_TRIES: u32 = 8;
+/// How often skipped frames may undo replays that had been collected.
+const MOST_RESTARTS: u32 = 16;
 
 pub(super) fn availability(
     frames: &FrameSource,
@@ -66,7 +68,7 @@ pub(super) fn collect(
     // SAFETY: a task has the queue.
     frames.on_queue(move |place| unsafe {
         let session = RangeSession::begin(handles, &session_config, max_ranges, levels)?;
-        place.insert(session).seek(Replay::FIRST)
+        place.insert(session).rewind()
     })?;
 
     let replays = config.passes() as u32 * u32::from(levels);
@@ -74,34 +76,37 @@ pub(super) fn collect(
     let instrumentation = Instrumentation { native, ..Instrumentation::default() };
     let spec = SlotSpec { instrumentation, ..frames.plain_spec() };
     let mut collection = Collection::new(config, max_ranges, &timed)?;
-    while let Some(replay) = next_replay(frames)? {
-        let pass = Pass { number: (collection.replays + 1).min(replays), of: replays };
+    let mut restarts = 0;
+    loop {
+        let unfinished = Error::Timeout { what: "the range profiler to finish its passes" };
+        let replay =
+            next_replay(frames)?.filter(|_| collection.replays < replays).ok_or(unfinished)?;
+        let pass = Pass { number: collection.replays + 1, of: replays };
         let Some(frame) = frames.measure(spec.clone(), Some(pass), Waiting::Idly)? else {
             continue;
         };
         if !frame.abandoned {
             frame.timeline.error.clone().map_or(Ok(()), Err)?;
         }
-        let dropped = decode(frames, &collection)?;
-        // The library has spent a pass on a skipped frame, so it is sent back.
-        let rewind =
-            if frame.timeline.nodes.iter().all(|node| node.span.is_none()) && frame.is_skipped() {
-                replay
-            } else if frame.abandoned {
-                // A part of the frame is in the image, and cannot be taken out.
-                collection = Collection::new(config, max_ranges, &timed)?;
-                Replay::FIRST
-            } else {
-                collection.add(replay, &frame.timeline, dropped);
-                if collection.replays > replays {
-                    return Err(
-                        Error::Timeout { what: "the range profiler to finish its passes" }.into()
-                    );
-                }
-                continue;
-            };
+        let decoded = decode(frames, &collection)?;
+        if !frame.is_skipped() {
+            let is_complete = decoded.is_complete;
+            collection.add(replay, &frame.timeline, decoded);
+            if is_complete {
+                break;
+            }
+            continue;
+        }
+        // The library has spent a pass on it, which cannot be taken back.
+        restarts += u32::from(collection.replays > 0);
+        if restarts > MOST_RESTARTS {
+            return Err(
+                Error::Timeout { what: "enough measured frames in a row to have ranges" }.into()
+            );
+        }
+        collection = Collection::new(config, max_ranges, &timed)?;
         // SAFETY: a task has the queue.
-        frames.on_queue(move |session| unsafe { open(session)?.seek(rewind) })?;
+        frames.on_queue(move |session| unsafe { open(session)?.rewind() })?;
     }
     end_session(frames)?;
     Ok(collection.finish(counters)?)
@@ -112,7 +117,7 @@ fn next_replay(frames: &FrameSource) -> Result<Option<Replay>> {
 }
 
 /// Moves the pass that has just ended into the collection's image.
-fn decode(frames: &FrameSource, collection: &Collection) -> Result<Dropped, JobEnd> {
+fn decode(frames: &FrameSource, collection: &Collection) -> Result<DecodedPass, JobEnd> {
     let deadline = Instant::now() + DECODE_LIMIT;
     for tries in 1.. {
         let image = collection.image.clone();

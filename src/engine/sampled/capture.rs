@@ -18,6 +18,7 @@ pub(in crate::engine) fn collect(
     blank: &Capture,
     request: &Request,
 ) -> Result<Capture, JobEnd> {
+    sampler.raw = request.raw_samples.then(Default::default);
     let (counters, (timed, retakes)) =
         (sampler.counters, durations::measure(sampler, blank, request)?);
     let passes = &counters.plan.schedule.passes;
@@ -27,7 +28,7 @@ pub(in crate::engine) fn collect(
     collection.sampling.retakes = retakes;
     for (plan, number) in passes.iter().zip(1..) {
         let pass = Some(Pass { number, of: passes.len() as u32 });
-        let shot = Shot { plan, pass, statistics: false };
+        let shot = Shot { plan, pass, statistics: None };
         let (mut sums, mut retakes) =
             (Sums::new(&counters.evaluator, plan, stream.data())?, Retakes::default());
         loop {
@@ -41,7 +42,7 @@ pub(in crate::engine) fn collect(
         collection.end_pass(plan);
         collection.sampling.retakes += retakes.count;
     }
-    Ok(collection.finish(std::mem::take(&mut sampler.overflows))?)
+    finish(collection, sampler)
 }
 
 /// Takes both from one frame with gaps. `timings` gets the durations, for the case of a failure.
@@ -51,10 +52,11 @@ pub(in crate::engine) fn collect_once(
     request: &Request,
     timings: &mut Option<Capture>,
 ) -> Result<Capture, JobEnd> {
+    sampler.raw = request.raw_samples.then(Default::default);
     let (counters, plan) = (sampler.counters, sampler.counters.only_pass()?);
     let mut stream = SampleStream::new(&counters.device, &plan.config)?;
     let mut sums = Sums::new(&counters.evaluator, plan, stream.data())?;
-    let statistics = timing::has_statistics(sampler.frames, request);
+    let statistics = timing::statistics(sampler.frames, request);
     let shot = Shot { plan, pass: Some(Pass { number: 1, of: 1 }), statistics };
     let mut collection = sampler.take(&mut stream, shot, |samples: &mut Samples| {
         let timed = timing::capture(blank.clone(), samples.timeline, request, samples.frames);
@@ -67,5 +69,10 @@ pub(in crate::engine) fn collect_once(
         Ok(collection)
     })?;
     collection.end_pass(plan);
-    Ok(collection.finish(std::mem::take(&mut sampler.overflows))?)
+    finish(collection, sampler)
+}
+
+fn finish(collection: Collection, sampler: &mut FrameSampler) -> Result<Capture, JobEnd> {
+    let capture = collection.finish(std::mem::take(&mut sampler.overflows))?;
+    Ok(Capture { raw_samples: sampler.raw.take().unwrap_or_default(), ..capture })
 }

@@ -40,7 +40,7 @@ pub(super) fn measure(
     };
     let config = plan.config.without_instances()?;
     let mut stream = SampleStream::new(&counters.device, &config)?;
-    let statistics = timing::has_statistics(sampler.frames, request);
+    let statistics = timing::statistics(sampler.frames, request);
     let read = |samples: &mut Samples| {
         let mut watcher = Watcher::new(&counters.evaluator, &plan.watch);
         samples.read(|data, batch| watcher.observe(data, batch).map(drop))?;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::pacing::Workload;
+use super::raw::RawFrame;
 use super::sampler::{Sampler, pacing_of};
 use super::stream::{Batch, Coverage, SampleStream};
 use crate::engine::counters::Counters;
@@ -12,7 +13,7 @@ use crate::engine::lease::Pass;
 use crate::engine::timing::CALIBRATION_TIMESTAMPS;
 use crate::gpu::{Instrumentation, SlotSpec};
 use crate::metrics::sampler::SamplerSession;
-use crate::metrics::{CounterData, PassPlan};
+use crate::metrics::{CounterData, PassPlan, Stages};
 use crate::timeline::Timeline;
 use crate::{Error, Result};
 
@@ -29,7 +30,7 @@ pub(super) struct Shot<'a> {
     pub plan: &'a PassPlan,
     /// A counter pass has gaps. Otherwise the frame runs as it would with no profiler.
     pub pass: Option<Pass>,
-    pub statistics: bool,
+    pub statistics: Option<Stages>,
 }
 
 pub(in crate::engine) struct FrameSampler<'a> {
@@ -40,12 +41,15 @@ pub(in crate::engine) struct FrameSampler<'a> {
     stalls_left: u32,
     /// Since they were last taken out.
     pub(super) overflows: u64,
+    /// The text of each frame, if the samples are to be kept.
+    pub(super) raw: Option<Vec<String>>,
 }
 
 /// The samples of a frame that has ended.
 pub(super) struct Samples<'a> {
     stream: &'a mut SampleStream,
     session: &'a mut SamplerSession,
+    raw: Option<RawFrame<'a>>,
     pub timeline: &'a Timeline,
     pub frames: &'a FrameSource,
     pub coverage: Coverage,
@@ -62,9 +66,12 @@ impl Samples<'_> {
     }
 
     /// Gives them to `take`, in order.
-    pub fn read(&mut self, take: impl FnMut(&CounterData, &Batch) -> Result<()>) -> Result<()> {
+    pub fn read(&mut self, mut take: impl FnMut(&CounterData, &Batch) -> Result<()>) -> Result<()> {
         let span = self.timeline.widened(&self.timeline.span);
-        self.coverage = self.stream.read(self.session, &span, take)?;
+        self.coverage = self.stream.read(self.session, &span, |data, batch| {
+            self.raw.iter_mut().try_for_each(|raw| raw.add(data, batch))?;
+            take(data, batch)
+        })?;
         Ok(())
     }
 }
@@ -90,7 +97,15 @@ impl<'a> FrameSampler<'a> {
             starts_early: timeline.tracks.len() > 1,
             ..base_workload(sampler, counters, timeline)?
         };
-        Ok(Self { frames, sampler, counters, workload, stalls_left: STALLS, overflows: 0 })
+        Ok(Self {
+            frames,
+            sampler,
+            counters,
+            workload,
+            stalls_left: STALLS,
+            overflows: 0,
+            raw: None,
+        })
     }
 
     /// For a frame of which nothing is known. It leaves nothing slow to do before that frame.
@@ -117,10 +132,10 @@ impl<'a> FrameSampler<'a> {
         let shot = Shot {
             plan: counters.only_pass()?,
             pass: Some(Pass { number: 1, of: 1 }),
-            statistics: false,
+            statistics: None,
         };
         frames.run_blank(spec(frames, &workload, session, shot))?;
-        Ok(Self { frames, sampler, counters, workload, stalls_left: 0, overflows: 0 })
+        Ok(Self { frames, sampler, counters, workload, stalls_left: 0, overflows: 0, raw: None })
     }
 
     /// Samples the next frame that has ranges, and gives what `read` makes of it.
@@ -158,10 +173,25 @@ impl<'a> FrameSampler<'a> {
                 workload.views = (views(timeline) + timeline.dropped).max(2 * workload.views);
             } else {
                 let coverage = Coverage::default();
-                let mut samples = Samples { stream, session, timeline, frames, coverage };
+                let raw = self.raw.as_ref().map(|_| {
+                    let pacing = format!("{session:?}\n{workload:?}");
+                    RawFrame::new(&counters.evaluator, shot.plan, timeline, &pacing)
+                });
+                let mut samples = Samples { stream, session, raw, timeline, frames, coverage };
                 let result = read(&mut samples)?;
                 let coverage = samples.coverage;
-                if coverage.covers(&timeline.widened(&timeline.work)) {
+                if let Some((kept, raw)) = self.raw.as_mut().zip(samples.raw) {
+                    kept.push(raw.text);
+                }
+                let is_too_fast = coverage.damaged || coverage.merged_samples > 0;
+                // The system clock may have slowed down since the last frame.
+                let had_short_gaps = shortest_gap_ns <= session.interval_ns;
+                if tries_left > 0 && (is_too_fast || had_short_gaps) {
+                    let least_ns = u64::from(is_too_fast) * 2 * session.asked.0;
+                    workload.least_interval_ns = workload.least_interval_ns.max(least_ns);
+                    tries_left -= 1;
+                    continue;
+                } else if coverage.covers(&timeline.widened(&timeline.work)) {
                     if shot.pass.is_none() {
                         workload.correct(frame_ns, latency_ns);
                     }
@@ -199,6 +229,7 @@ fn base_workload(sampler: &Sampler, counters: &Counters, timeline: &Timeline) ->
     }
     Ok(Workload {
         timestamp_ns: timeline.timestamp_ns.min(sampler.fastest_timestamp_ns.unwrap_or(u64::MAX)),
+        step_ns: timeline.step_ns,
         sample_bytes,
         decoded_bytes: counters
             .device

@@ -42,7 +42,7 @@ impl<'a> LiveSampler<'a> {
     ) -> Result<Self> {
         let pass = counters.only_pass()?;
         let pacing = Pacing { interval_ns: interval.as_nanos() as u64, buffer_bytes: BUFFER_BYTES };
-        let session = sampler.session(&counters.device, pacing, |open| open == pacing)?;
+        let session = sampler.session(&counters.device, pacing)?;
         let fit = RateFit::new(&counters.plan.columns);
         let summed = !fit.shares_every_column();
         let config = if summed { pass.config.clone() } else { pass.config.without_instances()? };

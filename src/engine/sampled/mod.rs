@@ -14,6 +14,7 @@ mod frame_sampler;
 mod live;
 mod pacing;
 mod rate_fit;
+mod raw;
 mod retakes;
 mod sampler;
 mod stream;

@@ -49,6 +49,10 @@ pub(super) struct Workload {
     /// The frame cannot be taken again, and its ranges are a guess.
     pub is_single: bool,
     pub timestamp_ns: u64,
+    /// What the GPU's clock moves by.
+    pub step_ns: u64,
+    /// The hardware could not keep up with a shorter one.
+    pub least_interval_ns: u64,
     /// What a sample takes in the record buffer, and once decoded.
     pub sample_bytes: u64,
     pub decoded_bytes: u64,
@@ -102,27 +106,37 @@ impl Workload {
         (samples * self.sample_bytes).min(LARGEST_BUFFER_BYTES)
     }
 
-    pub fn pacing(&self) -> Pacing {
+    /// `largest_bytes` is the driver's limit on the record buffer.
+    pub fn pacing(&self, largest_bytes: Option<u64>) -> Pacing {
         let samples =
             (DECODED_FRAME_BYTES / self.decoded_bytes).max(SAMPLES_FOR_A_RANGE * self.ranges);
         let samples = samples.clamp(*SAMPLES_IN_A_FRAME.start(), *SAMPLES_IN_A_FRAME.end());
         let mut shortest_ns = self
-            .early_interval_ns(BUFFER_BYTES)
+            .early_interval_ns(BUFFER_BYTES.min(largest_bytes.unwrap_or(u64::MAX)))
             .clamp(SHORTEST_INTERVAL_NS, LONGEST_EARLY_INTERVAL_NS);
         if self.starts_early {
             shortest_ns = shortest_ns.max(self.early_interval_ns(EARLY_BUFFER_BYTES));
         }
+        let (longest_ns, largest_bytes) =
+            (self.longest_interval_ns(), largest_bytes.unwrap_or(u64::MAX));
         let interval_ns = (self.caution * self.frame_ns / samples).max(shortest_ns);
-        let interval_ns = interval_ns.next_power_of_two().min(self.longest_interval_ns());
+        let mut interval_ns =
+            interval_ns.max(self.least_interval_ns).next_power_of_two().min(longest_ns);
+        // Past the interval at which narrow counters wrap, a longer one saves nothing.
+        while self.buffer_bytes(interval_ns) > largest_bytes
+            && interval_ns < longest_ns.min(WRAP_INTERVAL_NS)
+        {
+            interval_ns *= 2;
+        }
         // Rounding up lets a session serve similar frames.
         let buffer_bytes =
             self.buffer_bytes(interval_ns).max(BUFFER_BYTES).next_multiple_of(16 << 20);
-        Pacing { interval_ns, buffer_bytes }
+        Pacing { interval_ns, buffer_bytes: buffer_bytes.min(largest_bytes) }
     }
 
     /// Whether a session with this pacing loses nothing.
     pub fn fits(&self, pacing: Pacing) -> bool {
-        pacing.interval_ns <= self.longest_interval_ns()
+        (self.least_interval_ns..=self.longest_interval_ns()).contains(&pacing.interval_ns)
             && pacing.buffer_bytes >= self.buffer_bytes(pacing.interval_ns)
     }
 
@@ -152,7 +166,10 @@ impl Workload {
     /// How many timestamps keep the GPU idle for longer than an interval.
     pub fn gap_timestamps(&self, pacing: Pacing) -> u32 {
         let affordable = self.affordable_gap_timestamps();
-        gap_ns(pacing.interval_ns).div_ceil(self.timestamp_ns.max(32)).min(affordable).max(1) as u32
+        (gap_ns(pacing.interval_ns) + 2 * self.step_ns)
+            .div_ceil(self.timestamp_ns.max(32))
+            .min(affordable)
+            .max(1) as u32
     }
 
     /// How long the sampler can run before the frame must begin; `None` if it starts late, when
@@ -203,6 +220,26 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_record_buffer_that_the_driver_limits_takes_a_longer_interval() {
+        let workload = Workload {
+            frame_ns: 4_000_000,
+            latency_ns: 4_000_000,
+            ranges: 50,
+            views: 50,
+            timestamp_ns: 650,
+            sample_bytes: 13_056,
+            decoded_bytes: 5000,
+            caution: 1,
+            ..Workload::default()
+        };
+        let (free, limited) = (workload.pacing(None), workload.pacing(Some(16 << 20)));
+        assert!(limited.buffer_bytes == 16 << 20 && limited.interval_ns > free.interval_ns);
+        assert!(
+            workload.fits(limited) && !workload.fits(Pacing { buffer_bytes: 16 << 20, ..free })
+        );
+    }
+
+    #[test]
     fn a_longer_frame_takes_a_longer_interval_and_no_more_memory() {
         let workload = |frame_ns| Workload {
             frame_ns,
@@ -217,10 +254,10 @@ mod tests {
             ..Workload::default()
         };
         let (short, long) = (workload(16_000_000), workload(160_000_000));
-        assert!(long.pacing().interval_ns >= 4 * short.pacing().interval_ns);
-        assert!(short.lead_in_timestamps(short.pacing()) > 0);
+        assert!(long.pacing(None).interval_ns >= 4 * short.pacing(None).interval_ns);
+        assert!(short.lead_in_timestamps(short.pacing(None)) > 0);
         for workload in [short, long] {
-            let pacing = workload.pacing();
+            let pacing = workload.pacing(None);
             assert!(pacing.buffer_bytes <= 128 << 20);
             assert!(u64::from(workload.gap_timestamps(pacing)) * 650 > pacing.interval_ns);
         }

@@ -20,6 +20,7 @@ pub(super) struct Coverage {
     /// The time that they cover without a hole.
     pub span: Range<u64>,
     pub merged_samples: u64,
+    longest_sample_ns: u64,
     pub damaged: bool,
 }
 
@@ -70,7 +71,14 @@ impl SampleStream {
             batch.clear();
             let done = next_samples(chunk, span, &mut coverage.span, &mut batch)?;
             take(&chunk.data, &batch)?;
+            let lengths = batch.iter().map(|(_, sample)| sample.end - sample.start);
+            coverage.longest_sample_ns = lengths.fold(coverage.longest_sample_ns, u64::max);
             if done || coverage.damaged || tries == LATE_SAMPLE_TRIES {
+                session.measured(if coverage.merged_samples > 0 {
+                    0
+                } else {
+                    coverage.longest_sample_ns
+                });
                 return Ok(coverage);
             }
             if chunk.full {

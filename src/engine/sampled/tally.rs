@@ -56,7 +56,7 @@ impl Take {
             quality: timed.worst(sampled),
             time: Value::new(timeline.net_ns(node) as f64, timed),
             divisor_ns: timeline.divisor_ns(node) as f64,
-            error_ns: pieces as f64 * PIECE_ERROR_NS,
+            error_ns: pieces as f64 * (PIECE_ERROR_NS + timeline.step_ns as f64),
             pieces,
             timestamp_ns: timeline.timestamp_ns,
             in_render_pass: node.views > 0,
@@ -70,7 +70,7 @@ impl Take {
 
     /// Whether a later frame's take is to be preferred.
     pub fn may_improve(&self) -> bool {
-        !self.has_counts() || may_pass(self.disturbance)
+        self.total.as_ref().is_none_or(|total| total.shared) || may_pass(self.disturbance)
     }
 
     /// Gives it a value for each number of its total. `idle` has the same numbers for idle gaps.

@@ -47,8 +47,18 @@ entries! {
         "Use of the pipe for reciprocals, roots, trigonometry and conversions.",
         peak!["sm__inst_executed_pipe_xu_realtime", "sm__inst_executed_pipe_xu"];
     TENSOR_PIPE "tensor_pipe", "tensor cores",
-        "Use of the tensor cores.",
-        peak!["sm__pipe_tensor_cycles_active_realtime", "sm__pipe_tensor_cycles_active"];
+        "Use of the tensor cores. In Turing's triage, 16-bit arithmetic counts too.",
+        peak!["sm__pipe_tensor_cycles_active_realtime", "sm__pipe_tensor_cycles_active",
+            "SM.TriageA.sm__pipe_shared_cycles_active_realtime"];
+    FMA_HEAVY_PIPE "fma_heavy_pipe", "SMs",
+        "Use of the half of the FMA pipe that also multiplies integers.",
+        peak!["sm__pipe_fmaheavy_cycles_active_realtime"];
+    UNIFORM_PIPE "uniform_pipe", "SMs",
+        "Use of the pipe for values that a whole warp shares.",
+        peak!["sm__inst_executed_pipe_uniform_realtime"];
+    GPU_ACTIVE "gpu_active", "graphics engine",
+        "The share of the time that the graphics and compute engine had work.",
+        peak!["gr__cycles_active"];
     INSTRUCTIONS "instructions", "SMs",
         "Instructions executed, each counted once for its warp.",
         &["sm__inst_executed.sum", "smsp__inst_executed.sum", "sm__inst_executed_realtime.sum"];
@@ -90,6 +100,18 @@ entries! {
         "Use of the texture filter stage.",
         peak!["SM.TriageA.l1tex__f_cycles_active", "l1tex__f_wavefronts_realtime",
             "l1tex__f_wavefronts"];
+    TEXTURE_SAMPLER "texture_sampler", "texture units",
+        "Use of the stage that works out which texels to read.",
+        peak!["l1tex__samp_wavefronts"];
+    TEXTURE_RETURN "texture_return", "texture units",
+        "Use of the path that returns texture results to the SM.",
+        peak!["l1tex__tex_writeback_active"];
+    L1_RETURN "l1_return", "L1 cache",
+        "Use of the path that returns loaded data to the SM.",
+        peak!["l1tex__lsu_writeback_active"];
+    L1_OUTPUT "l1_output", "L1 cache",
+        "Use of the path that carries requests from L1 to L2.",
+        peak!["l1tex__m_l1tex2xbar_req_cycles_active"];
     L1_HIT_RATE "l1_hit_rate", "L1 cache",
         "The share of L1 lookups that hit.",
         &["SM.TriageA.l1tex__t_sector_hit_rate_realtime.pct",
@@ -103,6 +125,15 @@ entries! {
     L2_OUTPUT "l2_output", "L2 cache",
         "Use of the path that carries data from L2 to the SMs.",
         peak!["lts__lts2xbar_cycles_active_realtime"];
+    L2_INPUT "l2_input", "L2 cache",
+        "Use of the path that carries requests and writes from the SMs to L2.",
+        peak!["lts__xbar2lts_cycles_active"];
+    L2_REQUESTS "l2_requests", "L2 cache",
+        "How close the requests to L2 came to their peak.",
+        peak!["lts__t_requests"];
+    L2_ATOMICS "l2_atomics", "L2 cache",
+        "Use of L2's unit for atomic operations.",
+        peak!["lts__d_atomic_input_cycles_active"];
     // The one-pass TriageCompute version reads at most 50% on an H200.
     L2_HIT_RATE "l2_hit_rate", "L2 cache",
         "The share of L2 lookups that hit.",
@@ -159,6 +190,21 @@ entries! {
         "How close depth and stencil tests and writes came to their peak.",
         peak!["ROP.TriageSCG.zrop__throughput", "ROP.TriageTop.zrop__throughput",
             "ROP.TriageA.zrop__throughput", "zrop__throughput"];
+    VERTEX_INPUT "vertex_input", "graphics pipeline",
+        "How close the vertices that enter the pipeline came to their peak.",
+        peak!["pda__input_verts_realtime"];
+    VIEWPORT_CLIP "viewport_clip", "graphics pipeline",
+        "How close the viewport transform, clipping and culling came to their peak.",
+        peak!["vpc__throughput_realtime"];
+    ATTRIBUTE_SETUP "attribute_setup", "graphics pipeline",
+        "How close the unit that sets up a triangle's attributes for its pixels came to its peak.",
+        peak!["stri__throughput"];
+    PRE_ROP "pre_rop", "graphics pipeline",
+        "How close PROP, which orders pixels for depth tests and blending, came to its peak.",
+        peak!["GPC_A.TriageSCG.prop__throughput", "GPC_A.TriageA.prop__throughput", "prop__throughput"];
+    ROP_THROUGHPUT "rop_throughput", "graphics pipeline",
+        "How close the part of ROP that colour and depth share came to its peak.",
+        peak!["rop__throughput"];
     DRAWS "draws", "graphics pipeline",
         "Draws that the GPU ran.",
         &["fe__draw_count.sum"];

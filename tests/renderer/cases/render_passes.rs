@@ -132,4 +132,9 @@ pub fn pipeline_statistics(open: Open) {
         );
     }
     rig.expect(&capture, "frame/compute", 7);
+
+    rig.request = rig.request.clone().mesh_pipeline_statistics();
+    let capture = rig.capture(record);
+    let count = |metric| capture.range("frame/draw").unwrap().value(metric).unwrap().exact();
+    assert!(count("input_vertices").is_none() && count("fragment_invocations").is_some());
 }

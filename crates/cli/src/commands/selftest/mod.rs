@@ -1,11 +1,13 @@
 //! `nvperf selftest`
 
 mod checks;
+mod evidence;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use nvperf::report::Printable;
-use nvperf::{Engine, Error, Quality, Sdk};
+use nvperf::{Engine, Error, Quality, Request, Sdk};
 use nvperf_scene::InstanceOptions;
 use serde::Serialize;
 
@@ -16,15 +18,16 @@ use crate::{output, progress};
 
 /// Run workloads with known counts through each engine that this GPU has
 #[derive(clap::Args)]
-#[command(
-    after_help = "Close other programs that use the GPU first: the sampled engine counts their \
-work too. The exit status is 1 if a check fails, and 3 if an NVIDIA GPU's counters could not be \
-read at all."
-)]
+#[command(after_help = "Close other programs that use the GPU first: they can disturb a \
+check. The exit status is 1 if a check fails, and 3 if an NVIDIA GPU's counters could not be \
+read at all.")]
 pub struct Arguments {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Also save the results, the card's answers and the raw samples, for a bug report
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -33,6 +36,8 @@ struct Results {
     passed: bool,
     device: String,
     library: Option<String>,
+    /// What the GPU's timestamps move by.
+    clock_step_ns: Option<u64>,
     engines: Vec<EngineResult>,
 }
 
@@ -56,9 +61,18 @@ enum Status {
     Blocked,
 }
 
-pub fn run(Arguments { json }: Arguments) -> Outcome {
+pub fn run(Arguments { json, out }: Arguments) -> Outcome {
+    let unwritable = |folder: &PathBuf, error| {
+        Stop::bad_input(format!("cannot write to {}: {error}", folder.display()))
+    };
+    if let Some(folder) = &out {
+        std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
+    }
     let sdk = Sdk::load().ok();
     let mut rig = Rig::open(sdk.as_ref(), InstanceOptions::default()).map_err(Stop::unable)?;
+    rig.kept = out.is_some().then(Vec::new);
+    let timed = rig.capture(Request::timing(), |ranges, _| drop(ranges.scope("empty")));
+    let clock_step_ns = timed.ok().and_then(|capture| capture.frame.clock_step_ns);
     let bar = progress::bar("testing", Engine::ALL.iter().map(|&it| trials(it).len() as u64).sum());
     let engines: Vec<_> = Engine::ALL
         .iter()
@@ -76,9 +90,20 @@ pub fn run(Arguments { json }: Arguments) -> Outcome {
     } else {
         Ok(())
     };
-    let library = sdk.map(|sdk| sdk.version().to_string());
-    let results = Results { passed: outcome.is_ok(), device: rig.gpu.name(), library, engines };
+    let library = sdk.as_ref().map(|sdk| sdk.version().to_string());
+    let results = Results {
+        passed: outcome.is_ok(),
+        device: rig.gpu.name(),
+        library,
+        clock_step_ns,
+        engines,
+    };
     if json { output::json(&results) } else { output::write(|out| describe(out, &results)) }?;
+    if let Some(folder) = &out {
+        evidence::save_all(folder, &rig, sdk.as_ref(), &results)
+            .map_err(|error| unwritable(folder, error))?;
+        output::tell("saved", folder.display());
+    }
     outcome
 }
 
@@ -125,6 +150,9 @@ fn test(rig: &mut Rig, engine: Engine, trials: &[(&str, Trial)], step: impl Fn()
 fn describe(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     let library = results.library.as_deref().unwrap_or("not found");
     writeln!(out, "{}, library {library}", Printable(&results.device))?;
+    if let Some(step_ns) = results.clock_step_ns {
+        writeln!(out, "timestamps move in steps of {step_ns} ns")?;
+    }
     for EngineResult { engine, status, problems, checks } in &results.engines {
         let status = match status {
             Status::Passed => "passed",
@@ -186,6 +214,33 @@ mod tests {
         let fake = Fake::default();
         fake.state().settings.event_wait_does_not_drain = true;
         assert_eq!(launch_counts(&fake, Engine::Sampled).status, Status::Failed);
+    }
+
+    #[test]
+    fn the_saved_files_have_the_raw_samples_and_no_path_of_this_machine() {
+        let (fake, folder) =
+            (Fake::of(nvperf_fake::Settings::turing()), tempfile::tempdir().unwrap());
+        let (sdk, options) = faked(&fake);
+        let mut rig = Rig::open(Some(&sdk), options).unwrap();
+        rig.kept = Some(Vec::new());
+        let result = test(&mut rig, Engine::Sampled, &trials(Engine::Sampled)[..1], || ());
+        assert_eq!(result.status, Status::Passed);
+        evidence::save_all(folder.path(), &rig, Some(&sdk), &result).unwrap();
+
+        let read = |name| {
+            String::from_utf8_lossy(&std::fs::read(folder.path().join(name)).unwrap()).into_owned()
+        };
+        let library = fake.path().parent().unwrap().to_str().unwrap();
+        for (name, part) in [
+            ("results.json", "69950"),
+            ("card.json", "sampled passes of triage"),
+            ("00-sampled.json", "TU104"),
+            ("00-sampled-frame-0.tsv", "SystemClock"),
+            ("00-sampled-frame-1.tsv", "metrics\t\tsm__ctas_launched.sum"),
+            ("00-sampled-frame-1.tsv", "\nsample\t"),
+        ] {
+            assert!(read(name).contains(part) && !read(name).contains(library), "{name}");
+        }
     }
 
     #[test]
