@@ -78,11 +78,7 @@ impl Capture {
             theoretical: Default::default(),
             ..first.clone()
         };
-        for &reason in others.iter().flat_map(|other| &other.unwatched) {
-            if !median.unwatched.contains(&reason) {
-                median.unwatched.push(reason);
-            }
-        }
+        Reason::add_new(&mut median.unwatched, others.iter().flat_map(|it| &it.unwatched).copied());
         for (index, found) in matches.iter().enumerate() {
             let of_first = found.indices[0].map(|index| Range::new(first, index));
             if let Some(occupancy) = of_first.and_then(|range| range.theoretical_occupancy()) {

@@ -68,6 +68,15 @@ impl Reason {
     /// The kinds of other work that a capture looks out for.
     pub(crate) const OTHER_WORK: [Reason; 3] =
         [Reason::ContextSwitch, Reason::AsyncCompute, Reason::CopyEngine];
+
+    /// Appends those of `more` that the list lacks.
+    pub(crate) fn add_new(reasons: &mut Vec<Reason>, more: impl IntoIterator<Item = Reason>) {
+        for reason in more {
+            if !reasons.contains(&reason) {
+                reasons.push(reason);
+            }
+        }
+    }
 }
 
 impl fmt::Display for Reason {

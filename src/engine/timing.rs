@@ -53,10 +53,20 @@ pub(super) fn take(
     timings: &mut Option<Capture>,
 ) -> Result<(Capture, Finished), JobEnd> {
     let frame = measure(frames, request)?;
-    let timed = capture(blank.clone(), &frame.timeline, request, frames);
+    Ok((checked(blank, &frame.timeline, request, frames, timings)?, frame))
+}
+
+/// A frame's capture, or else its first mistake. `timings` gets the capture either way.
+pub(super) fn checked(
+    blank: &Capture,
+    timeline: &Timeline,
+    request: &Request,
+    frames: &FrameSource,
+    timings: &mut Option<Capture>,
+) -> crate::Result<Capture> {
+    let timed = capture(blank.clone(), timeline, request, frames);
     *timings = Some(Capture { engine: Engine::Timing, ..timed.clone() });
-    frame.timeline.error.clone().map_or(Ok(()), Err)?;
-    Ok((timed, frame))
+    timeline.error.clone().map_or(Ok(timed), Err)
 }
 
 /// Fills an empty capture with a frame's ranges, in the timeline's order.

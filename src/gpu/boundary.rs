@@ -134,8 +134,7 @@ impl QueryLog {
             return unsafe { self.mark_other_queue(writer, target, is_pop) };
         }
         let (gap, event) = (self.instrumentation.gap_timestamps, self.event.as_deref().copied());
-        let limit = if is_pop { self.timestamps.len } else { self.push_limit };
-        let first = self.take_queries(writer, self.queries_of(target, gap), limit)?;
+        let first = self.take_queries(writer, self.queries_of(target, gap), self.limit(is_pop))?;
         let tools = Tools { pool: *self.timestamps.handle, event };
         // SAFETY: the caller vouches for the target; the queries are reset, and were taken for this.
         Some(unsafe { self.record_mark(target, tools, first, gap) })
@@ -161,12 +160,17 @@ impl QueryLog {
         };
         let Some((pool, first)) = pool.and_then(|pool| Some((*pool.handle, take(pool)?))) else {
             // It still needs an id, so it takes a query that it leaves unwritten.
-            let limit = if is_pop { self.timestamps.len } else { self.push_limit };
-            return self.take_queries(writer, 1, limit).map(|first| Mark { first, last: first });
+            let first = self.take_queries(writer, 1, self.limit(is_pop))?;
+            return Some(Mark { first, last: first });
         };
         // SAFETY: as in `mark`.
         let mark = unsafe { self.record_mark(target, Tools { pool, event }, first, gap) };
         Some(Mark { first: FIRST_OTHER_QUERY + mark.first, last: FIRST_OTHER_QUERY + mark.last })
+    }
+
+    #[inline(always)]
+    fn limit(&self, is_pop: bool) -> u32 {
+        if is_pop { self.timestamps.len } else { self.push_limit }
     }
 
     /// How many queries a boundary takes. With multiview, a timestamp takes one for each view.

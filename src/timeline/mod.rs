@@ -96,9 +96,14 @@ impl Timeline {
         nodes.filter_map(|(index, node)| Some((index, node.span.clone()?)))
     }
 
+    /// The span of each node that has one, on any queue.
+    pub fn all_spans(&self) -> impl Iterator<Item = Range<u64>> {
+        self.nodes.iter().filter_map(|node| node.span.clone())
+    }
+
     /// `span`, widened to hold every range: those of other queues can lie outside the frame.
     pub fn widened(&self, span: &Range<u64>) -> Range<u64> {
-        let spans = self.nodes.iter().filter_map(|node| node.span.as_ref());
+        let spans = self.all_spans();
         spans.fold(span.clone(), |hull, span| hull.start.min(span.start)..hull.end.max(span.end))
     }
 

@@ -102,17 +102,17 @@ impl Rules {
         if !self.apply() {
             return (Verdict::NoCounters, Quality::Missing(Reason::NotCollected));
         }
-        let nanoseconds = range.alone_ns().unwrap_or(duration).number();
+        // Rates are over the time alone.
+        let time = range.alone_ns().unwrap_or(duration);
+        let nanoseconds = time.number();
         if nanoseconds.is_some_and(|nanoseconds| nanoseconds < SHORTEST_NS) {
             return (Verdict::TooLittleWork, duration.quality());
         }
         let required = self.required_columns().flatten().map(|column| values[column].quality());
         // The profiler's share of an idle unit, or of a time, does not change which unit is busiest.
         let matters = |quality: &Quality| *quality != Quality::Estimated(Reason::ProfilerShare);
-        // Rates are over the time alone.
-        let time = range.alone_ns().unwrap_or(duration).quality();
-        let quality =
-            [time].into_iter().chain(required).filter(matters).fold(Quality::Exact, Quality::worst);
+        let qualities = [time.quality()].into_iter().chain(required);
+        let quality = qualities.filter(matters).fold(Quality::Exact, Quality::worst);
         let number = |column: Option<usize>| values[column?].number();
         let (
             Quality::Exact | Quality::Estimated(_),

@@ -6,7 +6,7 @@ use super::frame_sampler::{FrameSampler, Samples, Shot};
 use super::retakes::Retakes;
 use super::stream::SampleStream;
 use super::sums::Sums;
-use crate::capture::{Capture, Engine};
+use crate::capture::Capture;
 use crate::engine::job::JobEnd;
 use crate::engine::lease::Pass;
 use crate::engine::timing;
@@ -59,9 +59,7 @@ pub(in crate::engine) fn collect_once(
     let statistics = timing::statistics(sampler.frames, request);
     let shot = Shot { plan, pass: Some(Pass { number: 1, of: 1 }), statistics };
     let mut collection = sampler.take(&mut stream, shot, |samples: &mut Samples| {
-        let timed = timing::capture(blank.clone(), samples.timeline, request, samples.frames);
-        *timings = Some(Capture { engine: Engine::Timing, ..timed.clone() });
-        samples.timeline.error.clone().map_or(Ok(()), Err)?;
+        let timed = timing::checked(blank, samples.timeline, request, samples.frames, timings)?;
         let timed = Capture { unwatched: Vec::new(), ..timed };
         let mut collection = Collection::new(counters, timed, samples.data())?;
         let disturbances = collection.add_frame(plan, &mut sums, samples)?;

@@ -7,7 +7,7 @@ use super::retakes::may_pass;
 use super::sums::{Sums, Total, Wanted};
 use super::tally::{Take, Tally};
 use super::values::Metric;
-use super::watcher::{Watcher, add_new};
+use super::watcher::Watcher;
 use crate::Result;
 use crate::capture::{Capture, Quality, Reason, Sampling, Value};
 use crate::engine::counters::Counters;
@@ -108,7 +108,7 @@ impl<'a> Collection<'a> {
         self.idle = idle.or(self.idle.take());
         let capture = &mut self.merged.capture;
         capture.losses.merged_samples += samples.coverage.merged_samples;
-        add_new(&mut capture.unwatched, watcher.blind_spots(timeline));
+        Reason::add_new(&mut capture.unwatched, watcher.blind_spots(timeline));
         self.sampling = Sampling {
             interval_ns: self.sampling.interval_ns.max(samples.interval_ns()),
             gaps_ns: (timeline.span.end - timeline.span.start)

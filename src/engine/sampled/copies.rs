@@ -17,8 +17,11 @@ const LONGEST_PAUSE_NS: u64 = 30_000;
 
 /// When copies may have run; `None` if no sample can tell. `traffic` is each sample's, in percent.
 pub(super) fn find(timeline: &Timeline, traffic: &[(Range<u64>, f64)]) -> Option<Vec<Range<u64>>> {
+    if traffic.is_empty() {
+        return None;
+    }
     // Between ranges there may be resets of queries.
-    let ranges: Spans = timeline.nodes.iter().filter_map(|node| node.span.clone()).collect();
+    let ranges: Spans = timeline.all_spans().collect();
     let can_tell = |sample: &Range<u64>| {
         let is_near = |track: &Track| track.has_boundary_near(sample, timeline.timestamp_ns);
         ranges.overlap(sample, 0) && !timeline.tracks.iter().any(is_near)

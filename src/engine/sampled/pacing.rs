@@ -96,9 +96,14 @@ impl Workload {
         MOST_GAP_TIMESTAMPS / (2 * self.room())
     }
 
+    /// What the gaps add to a frame.
+    fn gaps_ns(&self, interval_ns: u64) -> u64 {
+        2 * self.ranges * (gap_ns(interval_ns) + WAITS_NS)
+    }
+
     /// Decoding is slower than sampling, so the record buffer must hold the whole frame.
     fn buffer_bytes(&self, interval_ns: u64) -> u64 {
-        let gaps_ns = 2 * self.ranges * (gap_ns(interval_ns) + WAITS_NS);
+        let gaps_ns = self.gaps_ns(interval_ns);
         let busy_ns = self.frame_ns * 5 / 4;
         let frame_ns = self.caution * (busy_ns + gaps_ns + LEAD_IN_NS + SLACK_NS);
         let sampled_ns = if self.starts_early { frame_ns.max(self.wall_ns()) } else { frame_ns };
@@ -108,17 +113,17 @@ impl Workload {
 
     /// `largest_bytes` is the driver's limit on the record buffer.
     pub fn pacing(&self, largest_bytes: Option<u64>) -> Pacing {
+        let largest_bytes = largest_bytes.unwrap_or(u64::MAX);
         let samples =
             (DECODED_FRAME_BYTES / self.decoded_bytes).max(SAMPLES_FOR_A_RANGE * self.ranges);
         let samples = samples.clamp(*SAMPLES_IN_A_FRAME.start(), *SAMPLES_IN_A_FRAME.end());
         let mut shortest_ns = self
-            .early_interval_ns(BUFFER_BYTES.min(largest_bytes.unwrap_or(u64::MAX)))
+            .early_interval_ns(BUFFER_BYTES.min(largest_bytes))
             .clamp(SHORTEST_INTERVAL_NS, LONGEST_EARLY_INTERVAL_NS);
         if self.starts_early {
             shortest_ns = shortest_ns.max(self.early_interval_ns(EARLY_BUFFER_BYTES));
         }
-        let (longest_ns, largest_bytes) =
-            (self.longest_interval_ns(), largest_bytes.unwrap_or(u64::MAX));
+        let longest_ns = self.longest_interval_ns();
         let interval_ns = (self.caution * self.frame_ns / samples).max(shortest_ns);
         let mut interval_ns =
             interval_ns.max(self.least_interval_ns).next_power_of_two().min(longest_ns);
@@ -178,7 +183,7 @@ impl Workload {
         let record_ns =
             pacing.interval_ns * WRAP_INTERVAL_NS / (pacing.interval_ns + WRAP_INTERVAL_NS);
         let holds_ns = pacing.buffer_bytes / self.sample_bytes * record_ns;
-        let gaps_ns = 2 * self.ranges * (gap_ns(pacing.interval_ns) + WAITS_NS);
+        let gaps_ns = self.gaps_ns(pacing.interval_ns);
         let patience_ns =
             holds_ns.saturating_sub(2 * self.latency_ns + SLACK_NS + gaps_ns).max(SLACK_NS / 2);
         self.can_start_early(pacing).then(|| Duration::from_nanos(patience_ns))

@@ -126,7 +126,7 @@ impl<'a> Watcher<'a> {
 
     /// How active the SMs were in the part of the frame outside all ranges.
     pub fn activity_outside(&self, timeline: &Timeline) -> Option<f64> {
-        let ranges: Spans = timeline.nodes.iter().filter_map(|node| node.span.clone()).collect();
+        let ranges: Spans = timeline.all_spans().collect();
         let work = &timeline.work;
         let is_outside = |sample: &Range<u64>| {
             sample.start < work.end
@@ -146,18 +146,10 @@ impl<'a> Watcher<'a> {
     pub fn blind_spots(&self, timeline: &Timeline) -> Vec<Reason> {
         let kinds = timeline.tracks.iter().map(|track| track.queue.graphics);
         let mut reasons = Vec::new();
-        add_new(&mut reasons, kinds.flat_map(|graphics| self.watch.blind_spots(graphics)));
+        Reason::add_new(&mut reasons, kinds.flat_map(|graphics| self.watch.blind_spots(graphics)));
         if !self.hub_traffic.is_empty() && copies::find(timeline, &self.hub_traffic).is_none() {
-            add_new(&mut reasons, [Reason::CopyEngine]);
+            Reason::add_new(&mut reasons, [Reason::CopyEngine]);
         }
         reasons
-    }
-}
-
-pub(super) fn add_new(reasons: &mut Vec<Reason>, more: impl IntoIterator<Item = Reason>) {
-    for reason in more {
-        if !reasons.contains(&reason) {
-            reasons.push(reason);
-        }
     }
 }
