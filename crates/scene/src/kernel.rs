@@ -47,6 +47,11 @@ impl Kernel {
         &self.0.buffers
     }
 
+    pub(crate) unsafe fn bind(&self, commands: vk::CommandBuffer) {
+        // SAFETY: the caller keeps the recording contract.
+        unsafe { self.0.bind(commands, vk::PipelineBindPoint::COMPUTE) }
+    }
+
     /// Binds the pipeline and dispatches a grid of workgroups. Records no barrier.
     ///
     /// # Safety
@@ -54,7 +59,7 @@ impl Kernel {
     pub unsafe fn dispatch(&self, commands: vk::CommandBuffer, [x, y, z]: [u32; 3]) {
         // SAFETY: the caller's promise.
         unsafe {
-            self.0.bind(commands, vk::PipelineBindPoint::COMPUTE);
+            self.bind(commands);
             self.0.gpu.device.cmd_dispatch(commands, x, y, z);
         }
     }

@@ -21,7 +21,28 @@ pub fn compile_wgsl(source: &str) -> Result<Vec<u32>> {
         zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
         ..Default::default()
     };
-    spv::write_vec(&module, &info, &options, None).map_err(|e| Error::Shader(e.to_string()))
+    let code = spv::write_vec(&module, &info, &options, None);
+    Ok(without_stray_strides(&code.map_err(|e| Error::Shader(e.to_string()))?))
+}
+
+/// Naga gives every array a stride, which Vulkan allows only in buffers. Those are structs, so this
+/// takes it from the arrays that are part of no other type.
+fn without_stray_strides(code: &[u32]) -> Vec<u32> {
+    const HEADER_WORDS: usize = 5;
+    const ARRAY: u16 = 28;
+    const STRUCT: u16 = 30;
+    const DECORATE: u16 = 71;
+    const ARRAY_STRIDE: u32 = 6;
+    let (header, mut rest) = code.split_at(HEADER_WORDS);
+    let instructions: Vec<&[u32]> =
+        std::iter::from_fn(|| rest.split_off(..(rest.first()? >> 16) as usize)).collect();
+    let types = || instructions.iter().filter(|it| (ARRAY..=STRUCT).contains(&(it[0] as u16)));
+    let is_stray = |instruction: &[u32]| {
+        matches!(*instruction, [first, array, ARRAY_STRIDE, _] if first as u16 == DECORATE
+            && !types().any(|outer| outer[2..].contains(&array)))
+    };
+    let kept = instructions.iter().copied().filter(|instruction| !is_stray(instruction));
+    [header].into_iter().chain(kept).flatten().copied().collect()
 }
 
 /// A shader module with its storage buffers bound, and the pipeline that its owner makes of them.

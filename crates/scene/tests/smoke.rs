@@ -3,7 +3,7 @@
 
 use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
 use nvperf_scene::{
-    Adapter, DeviceChoice, DeviceOptions, Error, Gpu, InstanceOptions, Rendering, Triangle,
+    Adapter, DeviceChoice, DeviceOptions, Error, Fault, Gpu, InstanceOptions, Rendering, Triangle,
 };
 
 fn lavapipe() -> InstanceOptions {
@@ -164,5 +164,19 @@ fn the_demo_draws_the_same_galaxy_in_every_frame() {
         picture.write_png(&path).unwrap();
         assert!(std::fs::read(&path).unwrap().starts_with(b"\x89PNG"));
         assert!(matches!(picture.write_png(path.join("under-a-file")), Err(Error::Write { .. })));
+    });
+}
+
+#[test]
+fn each_planted_fault_computes_what_its_twin_does() {
+    validated(DeviceOptions::default(), |gpu| {
+        for &fault in Fault::ALL {
+            let [faulty, fixed] = gpu.plant(fault, 128).unwrap().map(|work| {
+                work.run(|_| (), |_, ()| ()).unwrap();
+                work.results().unwrap()
+            });
+            assert!(faulty == fixed && faulty.last() != Some(&0), "{fault:?}");
+        }
+        assert!(matches!(gpu.plant(Fault::LongTail, 3), Err(Error::Unsupported(_))));
     });
 }
