@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use crate::capture::Engine;
+use crate::capture::{Engine, ExpressionError};
 use crate::sdk::{Attempt, Refusal, Status};
 use crate::text::List;
 
@@ -233,6 +233,10 @@ pub enum Error {
     /// The profiler was used after `shutdown`.
     #[error("the profiler has been shut down. Build a new one")]
     ShutDown,
+
+    /// A derived column has a bad definition.
+    #[error(transparent)]
+    Expression(ExpressionError),
 }
 
 fn did_you_mean(near: &[String]) -> String {

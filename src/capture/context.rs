@@ -86,6 +86,9 @@ pub struct Device {
     pub library: Option<String>,
     /// The state of the clocks when the capture began.
     pub clocks: ClockState,
+    /// How many SMs it has, where Vulkan says.
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    pub sm_count: Option<u32>,
 }
 
 /// An engine that could not run.

@@ -4,6 +4,7 @@
 #[cfg(feature = "json")]
 mod comparison;
 mod context;
+pub(crate) mod derived;
 mod diagnosis;
 #[cfg(feature = "json")]
 pub(crate) mod file;
@@ -14,18 +15,21 @@ mod overview;
 mod range;
 #[cfg(any(feature = "json", feature = "monitor"))]
 mod readings;
+mod scaling;
 #[cfg(feature = "json")]
 mod sweep;
 #[cfg(test)]
 pub(crate) mod testing;
+mod totals;
 pub(crate) mod tree;
 mod value;
 
 #[cfg(feature = "json")]
-pub use comparison::{Change, Comparison, MetricChange, RangeChange};
+pub use comparison::{Change, Comparison, FrameChange, GroupChange, MetricChange, RangeChange};
 pub use context::{ClockState, Device, Engine, FrameTimes, Losses, PassedOver, Sampling, Skipped};
-pub(crate) use diagnosis::Rules;
-pub use diagnosis::{Diagnosis, Evidence, Limiter, Verdict};
+pub use derived::ExpressionError;
+pub use diagnosis::{Cause, Diagnosis, Evidence, Limiter, Verdict};
+pub(crate) use diagnosis::{Judgement, Rules};
 #[cfg(feature = "json")]
 pub use file::{FormatError, LoadError};
 pub use median::MedianError;
@@ -35,12 +39,15 @@ pub use range::Range;
 pub(crate) use range::RangeData;
 #[cfg(any(feature = "json", feature = "monitor"))]
 pub use readings::{Readings, Sensor, Summary, Throttle, Throttling};
+pub(crate) use scaling::Scaling;
 #[cfg(feature = "json")]
 pub use sweep::Saved;
 #[cfg(feature = "json")]
 pub use sweep::{
     CaseChange, Estimate, Sweep, SweepCase, SweepComparison, SweepCounter, SweepFailure,
 };
+pub use totals::{Finding, Group, Totals};
+pub(crate) use value::STATISTICS;
 pub use value::{Column, Quality, Reason, Tracks, Value};
 
 /// The deepest nesting that a capture holds. Deeper ranges are dropped and counted.

@@ -1,6 +1,6 @@
 //! The newest live frame, shaped for an overlay.
 
-use super::{Engine, FrameTimes, Quality, Value, Verdict};
+use super::{Engine, FrameTimes, Limiter, Quality, Value, Verdict};
 
 /// The newest live frame, with each range's recent history. It displays as a table.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +30,8 @@ pub struct Row {
     pub verdict: Verdict,
     /// How far the verdict can be trusted.
     pub quality: Quality,
+    /// In a close call, the limiter that fits about as well.
+    pub close_second: Option<Limiter>,
 }
 
 /// Rolling statistics of a range's duration.

@@ -3,7 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Capture, Column, Value};
+use super::{Capture, Column, Quality, Value};
+
+/// In bytes.
+#[cfg(feature = "json")]
+const LONGEST_PATH: usize = 2048;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct RangeData {
@@ -22,10 +26,18 @@ pub(crate) struct RangeData {
 }
 
 impl RangeData {
+    pub(crate) fn time_of_rates(&self) -> Value {
+        self.alone_ns.unwrap_or(self.duration_ns)
+    }
+
     /// This range's part of a path.
     fn segment(&self) -> String {
-        let mut segment = String::with_capacity(self.name.len());
-        for character in self.name.chars() {
+        self.segment_of(&self.name)
+    }
+
+    fn segment_of(&self, name: &str) -> String {
+        let mut segment = String::with_capacity(name.len());
+        for character in name.chars() {
             if matches!(character, '/' | '[' | '\\') {
                 segment.push('\\');
             }
@@ -87,6 +99,25 @@ impl<'a> Range<'a> {
         segments.join("/")
     }
 
+    /// Its path, or `…` and the end of it past [`LONGEST_PATH`]. A view with a path for each range
+    /// would otherwise grow with the square of the file.
+    #[cfg(feature = "json")]
+    pub(crate) fn bounded_path(&self) -> String {
+        let (mut segments, mut room) = (Vec::new(), LONGEST_PATH);
+        for range in self.lineage().map(|range| range.data()) {
+            let name = &range.name;
+            if name.len() >= room {
+                let start = (name.len() - room..).find(|&at| name.is_char_boundary(at));
+                segments.push(format!("…{}", range.segment_of(&name[start.unwrap_or(0)..])));
+                break;
+            }
+            room -= name.len() + 1;
+            segments.push(range.segment());
+        }
+        segments.reverse();
+        segments.join("/")
+    }
+
     pub(super) fn has_path(&self, path: &str) -> bool {
         path.ends_with(&self.data().segment()) && self.path() == path
     }
@@ -122,6 +153,24 @@ impl<'a> Range<'a> {
     /// Its GPU time in nanoseconds, in the running frame.
     pub fn duration_ns(&self) -> Value {
         self.data().duration_ns
+    }
+
+    /// Its [duration](Self::duration_ns), less that of its children on the same queue.
+    pub fn self_ns(&self) -> Value {
+        // A child that did not run took none of the time.
+        let counts =
+            |child: &Range<'_>| child.queue() == self.queue() && child.start_ns().is_some();
+        let less = |left: Value, part: Value| match (left.number(), part.number(), part.quality()) {
+            (Some(number), Some(part), quality) => {
+                Value::new((number - part).max(0.0), left.quality().worst(quality))
+            }
+            (_, _, Quality::Missing(reason)) => left.degraded(Quality::Estimated(reason)),
+            _ => left,
+        };
+        self.children()
+            .filter(counts)
+            .map(|child| child.duration_ns())
+            .fold(self.duration_ns(), less)
     }
 
     /// Its GPU time while gaps parted it from its neighbours, in a capture of the sampled engine.

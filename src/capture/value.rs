@@ -202,13 +202,24 @@ impl Value {
 pub struct Column {
     /// The name that it was asked for by: a preset's stable name, or NVIDIA's own.
     pub name: String,
-    /// NVIDIA's name for it on this chip.
+    /// NVIDIA's name for it on this chip; for a [derived](super::Capture::derive) column, `= `
+    /// and its expression.
     pub source: String,
     /// The unit, such as `bytes`, `bytes/second` or `percent`. Empty for a plain ratio.
     pub unit: String,
     /// What it counts.
     pub description: String,
 }
+
+/// Name and unit of each pipeline statistic, in the order that Vulkan writes them.
+pub(crate) const STATISTICS: [(&str, &str); 6] = [
+    ("input_vertices", "vertices"),
+    ("input_primitives", "primitives"),
+    ("vertex_invocations", "threads"),
+    ("clipped_primitives", "primitives"),
+    ("fragment_invocations", "threads"),
+    ("compute_invocations", "threads"),
+];
 
 /// The sampler's own samples across one frame.
 #[derive(Clone, Debug, Default, PartialEq)]

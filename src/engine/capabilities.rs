@@ -6,7 +6,7 @@ use super::exit;
 use crate::capture::{Capture, Device, PassedOver};
 use crate::gpu::Gpu;
 use crate::sdk::driver::nvidia_device;
-use crate::sdk::physical::{device_name, driver_version};
+use crate::sdk::physical::{device_name, driver_version, sm_count};
 use crate::sdk::{NvidiaDevice, Refusal};
 use crate::sync::lock;
 use crate::{Engine, Error, Request, Result, Sdk};
@@ -27,6 +27,8 @@ impl Capabilities {
             name: unsafe { device_name(&handles.instance, handles.physical) },
             // SAFETY: as above.
             driver: unsafe { driver_version(&handles.instance, handles.physical) },
+            // SAFETY: as above.
+            sm_count: unsafe { sm_count(&handles.instance, handles.physical) },
             library: sdk.as_ref().map(|sdk| sdk.version().to_string()),
             ..Device::default()
         };

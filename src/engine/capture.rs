@@ -95,8 +95,9 @@ fn measure(
             repeats.map(repeat).collect()
         }
     };
-    let capture = Capture::median(&repeats?)
+    let mut capture = Capture::median(&repeats?)
         .expect("repeats of one request have the same device, engine and columns");
+    capture.derive_or_skip(request.derived());
     #[cfg(feature = "monitor")]
     let capture = Capture { readings: window.and_then(|window| window.stop_or_log()), ..capture };
     Ok(capture)

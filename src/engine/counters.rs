@@ -28,7 +28,7 @@ impl Counters {
 
     /// Whether these are the counters of that request.
     pub fn serve(&self, request: &Request, engine: Engine, needs: Needs) -> bool {
-        (self.engine, self.needs, self.request.preset) == (engine, needs, request.preset)
+        (self.engine, self.needs, &self.request.presets) == (engine, needs, &request.presets)
             && self.request.metrics == request.metrics
     }
 }

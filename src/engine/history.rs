@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 
 use crate::capture::matching::PathKey;
 use crate::capture::median::quantile;
-use crate::capture::{Capture, Overview, RangeData, Recent, Row, Rules};
+use crate::capture::{Capture, Judgement, Overview, RangeData, Recent, Row, Rules};
 
 const WINDOW: usize = 120;
 
@@ -52,7 +52,7 @@ impl Rolling {
             let history = self.histories.entry(key).or_default();
             history.last_frame = self.frames;
             data.duration_ns.number().into_iter().for_each(|duration_ns| history.add(duration_ns));
-            let (verdict, quality) = rules.verdict(range);
+            let Judgement { verdict, close_second, quality } = rules.judge(range);
             Row {
                 name: data.name.clone(),
                 depth: range.depth(),
@@ -60,6 +60,7 @@ impl Rolling {
                 recent: history.summary(),
                 verdict,
                 quality,
+                close_second,
             }
         };
         let rows = capture.ranges().zip(&capture.ranges).zip(keys).map(row).collect();

@@ -50,6 +50,7 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
         if let Some(sampled) = &mut sampled {
             sampled.add_counters(&mut capture, &frame.timeline, &keys)?;
         }
+        capture.derive_or_skip(request.derived());
         let overview = Arc::new(rolling.add(&capture, &keys));
         // A mistake that is made in every frame is reported once.
         let is_new =

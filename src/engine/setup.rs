@@ -59,6 +59,7 @@ impl Resources {
         request: &Request,
         live: bool,
     ) -> Result<(Capture, Option<Rc<Counters>>), JobEnd> {
+        request.check()?;
         let mut blank = self.capabilities.choose(request, live, &self.failed)?;
         let engine = *self.engine.insert(blank.engine);
         if engine == Engine::Timing {

@@ -3,10 +3,10 @@
 use super::frames::{Finished, FrameSource, Waiting};
 use super::job::JobEnd;
 use crate::Request;
-use crate::capture::{Capture, Column, Engine, Quality, Reason, Skipped, Value};
+use crate::capture::{Capture, Column, Engine, Quality, Reason, STATISTICS, Skipped, Value};
 use crate::gpu::{Instrumentation, SlotSpec};
 use crate::metrics::Stages;
-use crate::timeline::{STATISTICS, Timeline};
+use crate::timeline::Timeline;
 
 /// A timing frame starts with this many, to learn how long one takes.
 pub(super) const CALIBRATION_TIMESTAMPS: u32 = 16;

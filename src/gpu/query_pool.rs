@@ -7,8 +7,9 @@ use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
 
 use super::objects::Object;
 use super::{Gpu, Owned};
+use crate::capture::STATISTICS;
 use crate::metrics::Stages;
-use crate::timeline::{STATISTICS, Statistics};
+use crate::timeline::Statistics;
 use crate::{Error, Result};
 
 /// The flag of each of [`STATISTICS`].

@@ -25,7 +25,6 @@ pub(crate) mod range_profiler;
 mod raw_config;
 mod request;
 pub(crate) mod sampler;
-mod scaling;
 mod schedule;
 mod scheduler;
 mod set;
@@ -45,7 +44,6 @@ pub use presets::{MetricListError, Preset, UnknownPreset, read_metric_list};
 pub use raw_config::RawMetricsConfig;
 pub use request::Request;
 pub(crate) use request::Stages;
-pub(crate) use scaling::Scaling;
 #[cfg(test)]
 pub(crate) use schedule::Selection;
 pub(crate) use schedule::{Needs, PassPlan};

@@ -2,9 +2,8 @@
 
 use super::presets::Entry;
 use super::schedule::{Needs, Packer, Schedule};
-use super::{
-    MetricRequest, MetricsConfig, MetricsConfigBuilder, MetricsEvaluator, Request, Scaling,
-};
+use super::{MetricRequest, MetricsConfig, MetricsConfigBuilder, MetricsEvaluator, Request};
+use crate::capture::Scaling;
 use crate::capture::{Column, Skipped};
 use crate::sdk::AlignedBytes;
 use crate::{Engine, Error, Result, Sdk};
@@ -34,6 +33,7 @@ impl Plan {
     /// # Errors
     /// A metric asked for by name must exist and be collectable. A preset's are skipped instead.
     pub fn new(sdk: &Sdk, chip: &str, engine: Engine, request: &Request) -> Result<Self> {
+        request.check()?;
         let evaluator = MetricsEvaluator::new(sdk, chip)?;
         match engine {
             Engine::Timing => Ok(Self::timing(request)),
@@ -42,9 +42,9 @@ impl Plan {
     }
 
     pub(crate) fn timing(request: &Request) -> Self {
-        let preset = request.preset.map(|preset| format!("preset {}", preset.name()));
+        let presets = request.presets.iter().map(|preset| format!("preset {preset}"));
         let reason = "the timing engine reads no counters";
-        let names = preset.into_iter().chain(request.metrics.iter().cloned());
+        let names = presets.chain(request.metrics.iter().cloned());
         Self {
             skipped: names.map(|name| Skipped { name, reason: reason.into() }).collect(),
             ..Self::default()
@@ -61,24 +61,38 @@ impl Plan {
         let planner = Planner { evaluator, engine, availability };
         let mut plan = Self::default();
         let mut chosen = Vec::new();
-        if let Some(preset) = request.preset {
+        let has = |chosen: &[Named], entry: &Entry| chosen.iter().any(|it| it.0 == entry.name);
+        let mut misses: Vec<Skipped> = Vec::new();
+        let mut skip = |entry: &Entry, reason| {
+            if !misses.iter().any(|it| it.name == entry.name) {
+                misses.push(Skipped { name: entry.name.into(), reason });
+            }
+        };
+        for preset in &request.presets {
             for entry in preset.entries(engine) {
-                if needs.no_pcie && entry.name.starts_with("pcie_") {
-                    let reason = "drivers of the R570 branch cannot collect it".into();
-                    plan.skipped.push(Skipped { name: entry.name.into(), reason });
+                if has(&chosen, &entry) {
+                    continue;
+                } else if needs.no_pcie && entry.name.starts_with("pcie_") {
+                    skip(&entry, "drivers of the R570 branch cannot collect it".into());
                 } else if let Err(miss) =
                     planner.choose(&entry, preset.max_passes(engine), &mut chosen)?
                 {
-                    plan.skipped.push(Skipped {
-                        name: entry.name.into(),
-                        reason: planner.explain(miss, &entry),
-                    });
+                    skip(&entry, planner.explain(miss, &entry));
                 }
             }
         }
-        let mut extras = request.preset.map(|it| it.extras(evaluator.chip())).unwrap_or_default();
-        extras
-            .retain(|entry| !request.metrics.iter().any(|it| it.eq_ignore_ascii_case(entry.name)));
+        for name in &request.metrics {
+            match Entry::named(name) {
+                Some(entry) if has(&chosen, &entry) => {}
+                Some(entry) => planner
+                    .choose(&entry, None, &mut chosen)?
+                    .map_err(|miss| planner.refuse(miss, name))?,
+                None => chosen.push((name, evaluator.request(name)?)),
+            }
+        }
+        // Last, so that they never take the room of a metric that was asked for.
+        let extras: Vec<_> =
+            request.presets.iter().flat_map(|it| it.extras(evaluator.chip())).collect();
         if !extras.is_empty() {
             // The witnesses hold their place meanwhile.
             let (packer, first) = (Packer { evaluator, availability }, chosen.len());
@@ -88,25 +102,16 @@ impl Plan {
             chosen.extend(witnesses.into_iter().map(|metric| ("", metric)));
             let passes = planner.build(&chosen)?.passes();
             for entry in extras {
-                if let Err(miss) = planner.choose(&entry, Some(passes), &mut chosen)? {
-                    let reason = planner.explain(miss, &entry);
-                    plan.skipped.push(Skipped { name: entry.name.into(), reason });
+                if !has(&chosen, &entry)
+                    && let Err(miss) = planner.choose(&entry, Some(passes), &mut chosen)?
+                {
+                    skip(&entry, planner.explain(miss, &entry));
                 }
             }
             chosen.drain(reserved);
         }
-        for name in &request.metrics {
-            match Entry::named(name) {
-                Some(entry) if chosen.iter().any(|(taken, _)| *taken == entry.name) => {}
-                Some(entry) => {
-                    planner
-                        .choose(&entry, None, &mut chosen)?
-                        .map_err(|miss| planner.refuse(miss, name))?;
-                    plan.skipped.retain(|skipped| skipped.name != entry.name);
-                }
-                None => chosen.push((name, evaluator.request(name)?)),
-            }
-        }
+        misses.retain(|miss| !chosen.iter().any(|(name, _)| *name == miss.name));
+        plan.skipped = misses;
         for (name, metric) in &chosen {
             let about = Entry::named(name).map(|entry| entry.about.to_owned());
             plan.columns.push(Column {

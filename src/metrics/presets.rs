@@ -19,7 +19,7 @@ use crate::text::Printable;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Preset {
-    /// Each unit's percent of peak, and occupancy: all that the diagnosis needs. Start here.
+    /// Each unit's percent of peak, and how full the GPU was: all that the diagnosis needs. Start here.
     Triage,
     /// Traffic and hit rates from L1 to DRAM and PCIe.
     Memory,
@@ -92,7 +92,7 @@ impl Preset {
             ],
             Preset::Live => &[
                 &[LIVE_SM_THROUGHPUT, LIVE_L1_THROUGHPUT, L2_THROUGHPUT, DRAM_THROUGHPUT],
-                &[LIVE_SM_ACTIVE, LIVE_OCCUPANCY], TEXTURE,
+                &[SM_ACTIVE, OCCUPANCY], TEXTURE,
                 &[L2_OUTPUT, PCIE_THROUGHPUT, RT_CORE_THROUGHPUT], FIXED_FUNCTION,
                 &[ALU_PIPE, SFU_PIPE],
             ],
@@ -127,12 +127,20 @@ impl Preset {
             L2_INPUT, L2_REQUESTS, L2_ATOMICS, VERTEX_INPUT, VIEWPORT_CLIP, ATTRIBUTE_SETUP,
             ROP_THROUGHPUT,
         ];
-        const UNITS: &[Entry] = &[TENSOR_PIPE, PRE_ROP, GPU_ACTIVE];
+        const UNITS: &[Entry] = &[TENSOR_PIPE, PRE_ROP];
+        const ENGINES: &[Entry] = &[GPU_ACTIVE, COMPUTE_ACTIVE, COPY_ACTIVE, DISPATCHES];
+        // These tell causes apart. Live mode cannot share them out among its ranges.
+        const CAUSES: &[Entry] = &[
+            BUSIEST_SM_ACTIVE, ACTIVE_LANES, TRIAGE_WORKGROUPS, DRAWS, PIXEL_OCCUPANCY,
+            REGISTERS_USED, SHARED_MEMORY_USED, COMPUTE_WARPS, L2_BYTES, L2_ACCESSES,
+        ];
         match self {
-            Preset::Triage if chip.starts_with("GB2") => [UNITS, BLACKWELL].concat(),
+            Preset::Triage if chip.starts_with("GB2") => [UNITS, ENGINES, BLACKWELL, CAUSES].concat(),
+            Preset::Triage => [UNITS, ENGINES, CAUSES].concat(),
             // Another counter in Hopper's SMs would be too slow to decode.
-            Preset::Live if chip.starts_with("GH") => vec![GPU_ACTIVE],
-            Preset::Triage | Preset::Live => UNITS.into(),
+            Preset::Live if chip.starts_with("GH") => ENGINES.into(),
+            Preset::Live => [UNITS, ENGINES].concat(),
+            Preset::Memory => vec![L2_ACCESSES],
             _ => Vec::new(),
         }
     }

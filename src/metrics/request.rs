@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use super::presets::Entry;
 use super::{Needs, Preset};
-use crate::Engine;
+use crate::capture::derived::{Derived, MAX_DERIVED, TIMES};
+use crate::capture::{ExpressionError, STATISTICS};
+use crate::{Engine, Error};
 
 /// Which pipeline statistics to count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,8 +25,10 @@ pub(crate) enum Stages {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Request {
-    pub(crate) preset: Option<Preset>,
+    /// In the order of [`Preset::ALL`].
+    pub(crate) presets: Vec<Preset>,
     pub(crate) metrics: Vec<String>,
+    derived: Vec<Result<Derived, ExpressionError>>,
     pub(crate) engine: Option<Engine>,
     pub(crate) repeats: u32,
     pub(crate) pipeline_statistics: Option<Stages>,
@@ -37,8 +42,9 @@ impl Request {
     /// Durations alone, from the timing engine.
     pub fn timing() -> Self {
         Self {
-            preset: None,
+            presets: Vec::new(),
             metrics: Vec::new(),
+            derived: Vec::new(),
             engine: None,
             repeats: 1,
             pipeline_statistics: None,
@@ -54,11 +60,53 @@ impl Request {
     }
 
     /// Adds a metric by NVIDIA's full name or a preset's stable name. One that the chip lacks is an error.
+    ///
+    /// `name = expression` adds a [derived column](crate::Capture::derive), and the metrics that it uses.
     pub fn metric(mut self, name: impl Into<String>) -> Self {
         let name = name.into();
+        if name.contains('=') {
+            return self.derive(&name);
+        }
         if !self.metrics.contains(&name) {
             self.metrics.push(name);
         }
+        self
+    }
+
+    /// Adds a [derived column](crate::Capture::derive) such as `"gb_per_s = dram_read_bytes /
+    /// duration_ns"`, and the metrics that it uses. A bad definition fails the request.
+    pub fn derive(mut self, definition: &str) -> Self {
+        let derived = Derived::parse(definition);
+        if self.derived.contains(&derived) {
+            return self;
+        }
+        let is_taken =
+            |name: &str| Entry::named(name).is_some() || name.contains("__") || self.computes(name);
+        let derived = derived.and_then(|derived| match derived.name() {
+            _ if self.derived.len() >= MAX_DERIVED => Err(derived.too_many()),
+            name if is_taken(name) => Err(derived.name_taken()),
+            _ => Ok(derived),
+        });
+        for (operand, _) in derived.iter().flat_map(Derived::operands) {
+            if !self.computes(operand) {
+                self = self.metric(operand);
+            }
+        }
+        self.derived.push(derived);
+        self
+    }
+
+    /// Whether a column of this name comes from elsewhere than the counters.
+    fn computes(&self, name: &str) -> bool {
+        let statistics = STATISTICS.iter().map(|(name, _)| *name);
+        let derived = self.derived().map(Derived::name);
+        TIMES.into_iter().chain(statistics).chain(derived).any(|it| it.eq_ignore_ascii_case(name))
+    }
+
+    /// Adds another preset's metrics. `shader` and `memory` sharpen the verdicts of `triage`.
+    pub fn preset(mut self, preset: Preset) -> Self {
+        let wanted = Preset::ALL.iter().filter(|it| **it == preset || self.presets.contains(it));
+        self.presets = wanted.copied().collect();
         self
     }
 
@@ -114,19 +162,29 @@ impl Request {
         self
     }
 
+    pub(crate) fn derived(&self) -> impl Iterator<Item = &Derived> {
+        self.derived.iter().flatten()
+    }
+
+    /// Fails on the first bad definition.
+    pub(crate) fn check(&self) -> crate::Result<()> {
+        let mut errors = self.derived.iter().filter_map(|derived| derived.as_ref().err());
+        errors.next().map_or(Ok(()), |error| Err(Error::Expression(error.clone())))
+    }
+
     pub(crate) fn needs(&self) -> Needs {
-        let one_pass = self.single_frame.is_some() || self.preset == Some(Preset::Live);
+        let one_pass = self.single_frame.is_some() || self.presets == [Preset::Live];
         Needs { one_pass, ..Needs::default() }
     }
 
     pub(crate) fn wants_counters(&self) -> bool {
-        self.preset.is_some() || !self.metrics.is_empty()
+        !self.presets.is_empty() || !self.metrics.is_empty()
     }
 }
 
 impl From<Preset> for Request {
     fn from(preset: Preset) -> Self {
-        Self { preset: Some(preset), ..Self::timing() }
+        Self::timing().preset(preset)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Metrics that are evaluated together.
 
-use super::{CounterData, MetricRequest, MetricsEvaluator, Origin, Scaling};
+use super::{CounterData, MetricRequest, MetricsEvaluator, Origin};
+use crate::capture::Scaling;
 use crate::{Result, sys};
 
 #[derive(Clone, Debug, Default)]

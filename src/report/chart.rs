@@ -98,6 +98,7 @@ pub(super) struct Mark {
     pub y: f64,
     pub interval: Option<(f64, f64)>,
     pub tooltip: String,
+    pub is_minor: bool,
 }
 
 pub(super) struct Line {
@@ -111,6 +112,8 @@ pub(super) struct Chart {
     pub x: Axis,
     pub y: Axis,
     pub lines: Vec<Line>,
+    /// The values of a staircase, in words.
+    pub steps: Vec<String>,
 }
 
 impl Chart {
@@ -160,7 +163,7 @@ impl Page {
     }
 }
 
-mod filters {
+pub(super) mod filters {
     /// Control characters are no more welcome in a page than on a terminal.
     pub fn plain(text: &str, _: &dyn askama::Values) -> askama::Result<String> {
         Ok(crate::text::Printable(text).to_string())

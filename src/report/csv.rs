@@ -1,49 +1,68 @@
-//! A row for each range.
+//! A row for each range, or for each name.
 
 use std::io::{self, Write};
 
-use crate::capture::{Capture, Reason, Rules, Value, Verdict};
+use super::by_name::OUTSIDE;
+use crate::capture::{Capture, Limiter, Reason, Rules, Value, Verdict};
 use crate::text::Printable;
 
-pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
-    // Quoting all text also keeps it whole where a spreadsheet splits at semicolons.
-    let mut writer =
-        csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(out);
-    let has_spread = capture.repeats > 1;
+/// Quoting all text also keeps it whole where a spreadsheet splits at semicolons.
+fn writer(out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
+    csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(out)
+}
 
+/// For each of `times` and each metric, the headings that go with [`value_cells`].
+fn value_headings(capture: &Capture, times: &[&str]) -> Vec<String> {
+    let metrics = capture.columns().iter().map(|it| (it.name.as_str(), it.unit.as_str()));
+    let mut headings = Vec::new();
+    for (name, unit) in times.iter().map(|&name| (name, "")).chain(metrics) {
+        headings.push(if unit.is_empty() { text(name) } else { text(&format!("{name} [{unit}]")) });
+        headings.push(text(&format!("{name} quality")));
+        headings.extend((capture.repeats > 1).then(|| text(&format!("{name} spread"))));
+    }
+    headings
+}
+
+fn value_cells(capture: &Capture, value: &Value) -> impl Iterator<Item = String> + use<> {
+    let spread = (capture.repeats > 1).then(|| number(value.spread()));
+    [number(value.number()), value.quality().to_string()].into_iter().chain(spread)
+}
+
+fn limiter_cells(verdict: Verdict) -> [String; 2] {
+    match verdict {
+        Verdict::Limited { limiter, percent } => [limiter.name().into(), number(Some(percent))],
+        _ => Default::default(),
+    }
+}
+
+fn limiter_name(limiter: Option<Limiter>) -> String {
+    limiter.map_or("", Limiter::name).into()
+}
+
+pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
+    let (mut writer, rules) = (writer(out), Rules::new(capture));
     let mut headings = ["path", "name", "depth", "start_ns", "limiter", "limiter_percent"]
         .map(String::from)
         .to_vec();
-    let metrics =
-        capture.columns().iter().map(|column| (column.name.as_str(), column.unit.as_str()));
-    for (name, unit) in std::iter::once(("duration_ns", "")).chain(metrics) {
-        headings.push(if unit.is_empty() { text(name) } else { text(&format!("{name} [{unit}]")) });
-        headings.push(text(&format!("{name} quality")));
-        headings.extend(has_spread.then(|| text(&format!("{name} spread"))));
-    }
+    headings.extend(value_headings(capture, &["duration_ns"]));
     let has_theory = !capture.theoretical.is_empty();
     headings.extend(has_theory.then(|| "theoretical_occupancy [percent]".into()));
     let has_alone = capture.ranges().any(|range| range.alone_ns().is_some());
     headings.extend(["alone_ns", "alone_ns quality"].into_iter().filter(|_| has_alone).map(text));
     let has_queues = capture.ranges().any(|range| range.queue().is_some());
     headings.extend(has_queues.then(|| "queue".into()));
+    let has_close_calls = capture.ranges().any(|range| rules.judge(range).close_second.is_some());
+    headings.extend(has_close_calls.then(|| "close_second".into()));
     writer.write_record(&headings).map_err(unwrapped)?;
 
-    let rules = Rules::new(capture);
     for range in capture.ranges() {
-        let (limiter, percent) = match rules.verdict(range).0 {
-            Verdict::Limited { limiter, percent } => (limiter.name(), Some(percent)),
-            _ => ("", None),
-        };
+        let (data, judgement) = (range.data(), rules.judge(range));
         let start = range.start_ns().map(|start| start.to_string()).unwrap_or_default();
         let mut row =
-            vec![text(&range.path()), text(range.name()), range.depth().to_string(), start];
-        row.extend([limiter.into(), number(percent)]);
-        let values = range.values().map(|(_, value): (_, Value)| value);
-        for value in std::iter::once(range.duration_ns()).chain(values) {
-            row.extend([number(value.number()), value.quality().to_string()]);
-            row.extend(has_spread.then(|| number(value.spread())));
-        }
+            vec![text(&range.bounded_path()), text(range.name()), range.depth().to_string(), start];
+        row.extend(limiter_cells(judgement.verdict));
+        let values = std::iter::once(&data.duration_ns).chain(&data.values);
+        row.extend(values.flat_map(|value| value_cells(capture, value)));
         row.extend(
             has_theory.then(|| number(range.theoretical_occupancy().map(|it| it.percent()))),
         );
@@ -52,8 +71,45 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
             row.extend([number(alone.number()), alone.quality().to_string()]);
         }
         row.extend(has_queues.then(|| text(range.queue().unwrap_or_default())));
+        row.extend(has_close_calls.then(|| limiter_name(judgement.close_second)));
         writer.write_record(&row).map_err(unwrapped)?;
     }
+    writer.flush()
+}
+
+pub(super) fn write_by_name(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
+    let (mut writer, totals) = (writer(out), capture.by_name());
+    let first = [
+        "name",
+        "calls",
+        "share_percent",
+        "frame_percent",
+        "limiter",
+        "limiter_percent",
+        "close_second",
+    ];
+    let headings =
+        [first.map(String::from).into(), value_headings(capture, &["total_ns", "self_ns"])]
+            .concat();
+    writer.write_record(&headings).map_err(unwrapped)?;
+
+    for group in totals.groups() {
+        let mut row = vec![text(group.name()), group.calls().to_string()];
+        row.extend([group.share_percent(), capture.frame_percent(group.self_ns())].map(number));
+        row.extend(limiter_cells(group.diagnosis().verdict));
+        row.push(limiter_name(group.diagnosis().close_second));
+        let times = [group.total_ns(), group.self_ns()];
+        row.extend(times.iter().chain(group.numbers().0).flat_map(|it| value_cells(capture, it)));
+        writer.write_record(&row).map_err(unwrapped)?;
+    }
+
+    let (outside, missing) = (totals.outside_ns(), Value::missing(Reason::NotCollected));
+    let mut row =
+        vec![OUTSIDE.into(), "0".into(), String::new(), number(capture.frame_percent(outside))];
+    row.resize(first.len(), String::new());
+    let values = [&outside; 2].into_iter().chain(capture.columns().iter().map(|_| &missing));
+    row.extend(values.flat_map(|value| value_cells(capture, value)));
+    writer.write_record(&row).map_err(unwrapped)?;
     writer.flush()
 }
 

@@ -27,12 +27,37 @@ impl Format {
             Format::Text => write!(out, "{capture}"),
             Format::Csv => super::csv::write(capture, &mut out),
             Format::Trace => super::trace::write(capture, &mut out),
-            Format::Html => super::html::write(capture, &mut out),
+            Format::Html => super::html::write(capture, false, &mut out),
         }
     }
 
     /// Writes it to a file. An existing file is replaced only once the new one is complete.
     pub fn save(self, capture: &Capture, path: impl AsRef<Path>) -> Result<(), FileError> {
         write_atomically(path.as_ref(), |out| self.write(capture, out))
+    }
+
+    /// Writes this view with a row for each [name](Capture::by_name). A trace has no such form, and
+    /// is an error of the kind `InvalidInput`.
+    pub fn write_by_name(self, capture: &Capture, mut out: impl Write) -> io::Result<()> {
+        match self {
+            Format::Text => write!(out, "{}", capture.by_name()),
+            Format::Csv => super::csv::write_by_name(capture, &mut out),
+            Format::Trace => {
+                Err(io::Error::new(io::ErrorKind::InvalidInput, "a trace has no totals by name"))
+            }
+            Format::Html => super::html::write(capture, true, &mut out),
+        }
+    }
+
+    /// Writes that to a file, as [`save`](Self::save) does.
+    pub fn save_by_name(self, capture: &Capture, path: impl AsRef<Path>) -> Result<(), FileError> {
+        write_atomically(path.as_ref(), |out| self.write_by_name(capture, out))
+    }
+}
+
+impl Capture {
+    /// Writes the [summary](Self::summary) to a file, as [`Format::save`] does.
+    pub fn save_summary(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        write_atomically(path.as_ref(), |out| write!(out, "{}", self.summary()))
     }
 }

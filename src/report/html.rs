@@ -7,18 +7,21 @@ use std::io::{self, Write};
 use askama::Template;
 use serde::Serialize;
 
-use super::{Printable, findings, summary};
-use crate::capture::{Capture, Limiter, Quality, Range, Rules, Value};
+use super::{Printable, by_name, findings, legend, summary};
+use crate::capture::{Capture, Diagnosis, Group, Limiter, Quality, Range, Rules, Totals, Value};
 use crate::text::numbers::time;
 
 const FINDINGS: usize = 3;
+/// A longer frame opens by name, if that is much shorter.
+const LONG_FRAME: usize = 40;
 /// The colours and the type that every page of this crate shares.
 pub(crate) const THEME: &str = include_str!("templates/theme.css");
 const STYLE: &str = include_str!("templates/report.css");
 const SCRIPT: &str = concat!(
     include_str!("templates/model.js"),
     include_str!("templates/timeline.js"),
-    include_str!("templates/tree.js"),
+    include_str!("templates/list.js"),
+    include_str!("templates/table.js"),
     include_str!("templates/details.js"),
     include_str!("templates/page.js"),
 );
@@ -27,22 +30,24 @@ const SCRIPT: &str = concat!(
 #[template(path = "report.html", config = "src/report/askama.toml")]
 struct Page<'a> {
     title: String,
+    costliest: String,
     facts: Vec<(&'static str, String)>,
     warnings: Vec<String>,
     notes: Vec<String>,
-    findings: Vec<Finding>,
+    findings: Vec<Card>,
     columns: &'a [Metric],
     data: &'a str,
 }
 
-struct Finding {
-    index: usize,
-    path: String,
-    time: String,
+struct Card {
+    group: usize,
+    names: String,
+    cost: String,
     limiter: &'static str,
     verdict: String,
     /// Empty if it is exact.
     quality: String,
+    reason: String,
     advice: &'static str,
 }
 
@@ -51,10 +56,14 @@ struct Finding {
 struct Data<'a> {
     elapsed: u64,
     diagnosed: bool,
+    by_name: bool,
     columns: &'a [Metric],
     qualities: Vec<String>,
+    spread: &'static str,
     advice: Vec<&'static str>,
     rows: Vec<Row>,
+    /// The last is the time outside all ranges.
+    groups: Vec<Row>,
     samples: Vec<(u64, u64, &'a [Option<f64>])>,
 }
 
@@ -66,11 +75,15 @@ struct Metric {
     description: String,
 }
 
-/// In `numbers`, `marks` and `spreads` the duration comes first, and then the metrics.
-#[derive(Serialize)]
+/// A range or a group. In `numbers`, `marks` and `spreads` the time and the self time come first,
+/// and then the metrics.
+#[derive(Default, Serialize)]
 struct Row {
     name: String,
     depth: usize,
+    /// A group's ranges.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    members: Option<Vec<usize>>,
     /// `None` for the profiler's own.
     queue: Option<String>,
     start: Option<u64>,
@@ -84,17 +97,18 @@ struct Row {
     limiter: Option<&'static str>,
     brief: String,
     verdict: String,
+    reason: String,
     /// The quality of the verdict.
     mark: usize,
-    advice: usize,
+    advice: Option<usize>,
     /// Theoretical and achieved occupancy, in words.
     occupancy: Option<String>,
-    /// Each unit's name, and the index in `numbers` of its busiest metric.
-    loads: Vec<(&'static str, usize)>,
+    /// Each gauge's name, its metric's index among the capture's columns, and its percentage.
+    gauges: Vec<(&'static str, usize, f64)>,
 }
 
-pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
-    let rules = Rules::new(capture);
+pub(super) fn write(capture: &Capture, by_name: bool, out: &mut dyn Write) -> io::Result<()> {
+    let (rules, totals) = (Rules::new(capture), capture.by_name());
     let columns: Vec<Metric> = (capture.columns().iter())
         .map(|column| Metric {
             name: printable(&column.name),
@@ -104,35 +118,38 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
         })
         .collect();
 
-    let mut qualities = Numbering::default();
-    let mut advice = Numbering::default();
-    qualities.number(Quality::Exact);
-    let rows =
-        capture.ranges().map(|range| row(range, &rules, &mut qualities, &mut advice)).collect();
+    let mut maker = RowMaker { rules, qualities: <_>::default(), advice: <_>::default() };
+    maker.qualities.number(Quality::Exact);
+    let rows: Vec<_> = capture.ranges().map(|range| maker.range(range)).collect();
+    let mut groups: Vec<_> = totals.groups().iter().map(|group| maker.group(group)).collect();
+    groups.push(maker.outside(&totals));
     let samples = capture.tracks().into_iter().flat_map(|tracks| tracks.samples());
     let data = Data {
         elapsed: capture.frame.elapsed_ns,
         diagnosed: rules.apply(),
         columns: &columns,
-        qualities: qualities.items.iter().map(Quality::to_string).collect(),
-        advice: advice.items,
+        by_name: by_name || rows.len() > LONG_FRAME.max(2 * groups.len()),
+        qualities: maker.qualities.items.into_iter().map(legend::explained).collect(),
+        spread: legend::SPREAD,
+        advice: maker.advice.items,
         rows,
+        groups,
         samples: samples.map(|(span, numbers)| (span.start, span.end, numbers)).collect(),
     };
     let mut json = Vec::new();
     crate::files::json::write(&mut json, &data)?;
 
     let lines = |lines: Vec<String>| lines.iter().map(|line| printable(line)).collect();
-    let findings = findings::worth_a_look(capture, &rules, FINDINGS);
     Page {
         title: printable(&capture.device.name),
+        costliest: by_name::costliest(&totals),
         facts: summary::facts(capture)
             .into_iter()
             .map(|(label, fact)| (label, printable(&fact)))
             .collect(),
         warnings: lines(summary::warnings(capture)),
         notes: lines(summary::notes(capture)),
-        findings: findings.into_iter().map(|range| finding(range, &rules)).collect(),
+        findings: cards(&totals),
         columns: &columns,
         data: std::str::from_utf8(&json).map_err(io::Error::other)?,
     }
@@ -143,59 +160,107 @@ fn printable(text: &str) -> String {
     Printable(text).to_string()
 }
 
-fn finding(range: Range<'_>, rules: &Rules) -> Finding {
-    let diagnosis = rules.diagnosis(range);
-    Finding {
-        index: range.index(),
-        path: printable(&range.path()),
-        time: range.duration_ns().number().map(time).unwrap_or_default(),
+fn cards(totals: &Totals<'_>) -> Vec<Card> {
+    let card = |name: &str, names, cost, diagnosis: &Diagnosis| Card {
+        group: totals.groups().iter().position(|group| group.name() == name).unwrap_or(0),
+        names,
+        cost,
         limiter: diagnosis.verdict.limiter().map_or("", Limiter::name),
-        verdict: diagnosis.verdict.to_string(),
+        verdict: diagnosis.headline(),
         quality: match diagnosis.quality {
             Quality::Exact => String::new(),
-            quality => quality.to_string(),
+            quality => legend::explained(quality),
         },
+        reason: diagnosis.reason.clone(),
         advice: diagnosis.advice,
-    }
+    };
+    let untold = findings::untold(totals).map(|group| {
+        let cost = findings::cost(group.total_ns().number().unwrap_or(0.0), group.calls());
+        card(group.name(), super::text::name(group.name()), cost, group.diagnosis())
+    });
+    let found =
+        findings::worth_a_look(totals, FINDINGS - usize::from(untold.is_some())).map(|it| {
+            let cost = format!(
+                "{}; up to {} to gain",
+                findings::cost(it.time_ns, it.calls),
+                time(it.gain_ns)
+            );
+            card(&it.names[0], findings::names(it), cost, &it.diagnosis)
+        });
+    untold.into_iter().chain(found).collect()
 }
 
-fn row(
-    range: Range<'_>,
-    rules: &Rules,
-    qualities: &mut Numbering<Quality>,
-    advice: &mut Numbering<&'static str>,
-) -> Row {
-    let data = range.data();
-    let values = || std::iter::once(&data.duration_ns).chain(&data.values);
-    let marked = values().any(|value| value.quality() != Quality::Exact);
-    let varies = values().any(|value| value.spread().is_some());
-    let diagnosis = rules.diagnosis(range);
-    let mut name = printable(range.name());
-    if range.occurrence() > 0 {
-        name += &format!("[{}]", range.occurrence());
+struct RowMaker {
+    rules: Rules,
+    qualities: Numbering<Quality>,
+    advice: Numbering<&'static str>,
+}
+
+impl RowMaker {
+    fn range(&mut self, range: Range<'_>) -> Row {
+        let data = range.data();
+        let mut name = printable(range.name());
+        if range.occurrence() > 0 {
+            name += &format!("[{}]", range.occurrence());
+        }
+        let row = self.numbers([data.duration_ns, range.self_ns()], &data.values);
+        let alone =
+            data.alone_ns.and_then(|it| Some((it.number()?, self.qualities.number(it.quality()))));
+        Row {
+            name,
+            depth: range.depth(),
+            queue: range.queue().map(printable),
+            start: range.start_ns(),
+            alone,
+            occupancy: super::theoretical::sentence(range),
+            gauges: self.rules.gauges(&data.values, data.time_of_rates()),
+            ..self.diagnosed(row, self.rules.diagnosis(range))
+        }
     }
-    Row {
-        name,
-        depth: range.depth(),
-        queue: range.queue().map(printable),
-        start: range.start_ns(),
-        alone: range.alone_ns().and_then(|it| Some((it.number()?, qualities.number(it.quality())))),
-        numbers: values().map(Value::number).collect(),
-        marks: values()
-            .take_while(|_| marked)
-            .map(|value| qualities.number(value.quality()))
-            .collect(),
-        spreads: values().take_while(|_| varies).map(Value::spread).collect(),
-        limiter: diagnosis.verdict.limiter().map(Limiter::name),
-        brief: findings::brief(diagnosis.verdict),
-        verdict: diagnosis.to_string(),
-        mark: if rules.apply() { qualities.number(diagnosis.quality) } else { 0 },
-        advice: advice.number(diagnosis.advice),
-        occupancy: super::theoretical::sentence(range),
-        loads: rules
-            .loads(&data.values)
-            .map(|load| (load.limiter.name(), load.column + 1))
-            .collect(),
+
+    fn group(&mut self, group: &Group<'_>) -> Row {
+        let (values, time) = group.numbers();
+        let row = self.numbers([group.total_ns(), group.self_ns()], values);
+        Row {
+            name: printable(group.name()),
+            members: Some(group.ranges().map(|range| range.index()).collect()),
+            gauges: self.rules.gauges(values, time),
+            ..self.diagnosed(row, group.diagnosis().clone())
+        }
+    }
+
+    fn outside(&mut self, totals: &Totals<'_>) -> Row {
+        Row {
+            name: by_name::OUTSIDE.into(),
+            members: Some(Vec::new()),
+            reason: "Unmarked work, or waits for the CPU or the swapchain.".into(),
+            ..self.numbers([totals.outside_ns(); 2], &[])
+        }
+    }
+
+    fn numbers(&mut self, times: [Value; 2], values: &[Value]) -> Row {
+        let values = || times.iter().chain(values);
+        let marked = values().any(|value| value.quality() != Quality::Exact);
+        let varies = values().any(|value| value.spread().is_some());
+        let marks = values().take_while(|_| marked).map(|it| self.qualities.number(it.quality()));
+        Row {
+            marks: marks.collect(),
+            numbers: values().map(Value::number).collect(),
+            spreads: values().take_while(|_| varies).map(Value::spread).collect(),
+            ..Row::default()
+        }
+    }
+
+    fn diagnosed(&mut self, row: Row, diagnosis: Diagnosis) -> Row {
+        Row {
+            limiter: diagnosis.verdict.limiter().map(Limiter::name),
+            brief: findings::brief(diagnosis.judgement()),
+            verdict: diagnosis.to_string(),
+            mark: if self.rules.apply() { self.qualities.number(diagnosis.quality) } else { 0 },
+            advice: Some(self.advice.number(diagnosis.advice)),
+            reason: diagnosis.reason,
+            ..row
+        }
     }
 }
 

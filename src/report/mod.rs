@@ -1,6 +1,7 @@
 //! Views of a capture. The terminal table is [`Capture`](crate::Capture)'s `Display`.
 #![forbid(unsafe_code)]
 
+mod by_name;
 #[cfg(feature = "report")]
 mod chart;
 #[cfg(feature = "json")]
@@ -12,6 +13,7 @@ mod findings;
 mod format;
 #[cfg(feature = "report")]
 mod html;
+mod legend;
 #[cfg(feature = "report")]
 mod occupancy;
 mod overview;
@@ -26,6 +28,6 @@ mod trace;
 #[cfg(feature = "report")]
 pub use format::Format;
 #[cfg(feature = "report")]
-pub use occupancy::save_occupancy_html;
+pub use occupancy::{save_occupancy_html, save_occupancy_html_with_warnings};
 
 pub use crate::text::Printable;

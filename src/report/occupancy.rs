@@ -11,20 +11,38 @@ pub fn save_occupancy_html(
     studies: &[OccupancyStudy],
     path: impl AsRef<Path>,
 ) -> Result<(), FileError> {
+    save_occupancy_html_with_warnings(studies, &[], path)
+}
+
+/// The same, with warnings at the top, such as for the shaders that could not be studied.
+pub fn save_occupancy_html_with_warnings(
+    studies: &[OccupancyStudy],
+    warnings: &[String],
+    path: impl AsRef<Path>,
+) -> Result<(), FileError> {
     let sections = studies.iter().map(section).collect();
-    let page = Page { title: "Theoretical occupancy".into(), sections, ..Page::default() };
+    let page = Page {
+        title: "Theoretical occupancy".into(),
+        sections,
+        warnings: warnings.into(),
+        ..Page::default()
+    };
     write_atomically(path.as_ref(), |out| page.write(out))
 }
 
 fn section(study: &OccupancyStudy) -> Section {
     let occupancy = &study.occupancy;
     let limits = occupancy.limits().map(|(what, warps)| vec![what.to_string(), warps.to_string()]);
+    let inputs: Vec<_> =
+        study.curves.iter().map(|it| format!("{}: {}", it.input, it.used)).collect();
     Section {
         heading: study.title.clone(),
         text: format!(
-            "{occupancy}: {} of {} warps. Each chart varies one input; the dot is the shader as it is.",
+            "{occupancy}: {} of {} warps. {}. Each chart varies one input; the large dot is the \
+             shader as it is.",
             occupancy.warps(),
-            occupancy.max_warps()
+            occupancy.max_warps(),
+            inputs.join("; ")
         ),
         charts: study.curves.iter().map(|curve| chart(curve, occupancy.percent())).collect(),
         table: std::iter::once(vec!["resource".into(), "warps it allows".into()])
@@ -35,15 +53,23 @@ fn section(study: &OccupancyStudy) -> Section {
 
 fn chart(curve: &OccupancyCurve, percent: f64) -> Chart {
     let OccupancyCurve { input, used, points } = curve;
-    let tooltip = format!("{input} {used}: {percent:.1}%");
+    let mark =
+        |at: u32, y, tooltip, is_minor| Mark { x: at.into(), y, interval: None, tooltip, is_minor };
+    let steps = points.chunk_by(|one, next| one.1 == next.1).map(|step| {
+        let ((first, percent), (last, _)) = (step[0], step[step.len() - 1]);
+        let amounts = if first == last { first.to_string() } else { format!("{first} to {last}") };
+        mark(last, percent, format!("{amounts}: {percent:.1}%"), true)
+    });
+    let own = mark(*used, percent, format!("{input} {used}: {percent:.1}%"), false);
     let line = Line {
         name: String::new(),
         points: points.iter().map(|&(at, percent)| Some((at.into(), percent))).collect(),
-        marks: vec![Mark { x: f64::from(*used), y: percent, interval: None, tooltip }],
+        marks: steps.clone().chain([own]).collect(),
     };
     Chart {
         x: Axis::up_to(*input, points.last().map_or(0, |point| point.0).into()),
         y: Axis::from_zero("Occupancy (%)", 100.0),
         lines: vec![line],
+        steps: steps.map(|step| step.tooltip).collect(),
     }
 }

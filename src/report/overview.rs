@@ -31,11 +31,14 @@ impl fmt::Display for Overview {
             ]
             .map(ms);
             write!(f, "{name:width$.width$} {now:>9} {mean:>9} {median:>9} {p95:>9}")?;
-            match (row.verdict, row.quality) {
-                (Verdict::NoCounters, _) => writeln!(f)?,
-                (verdict, Quality::Estimated(_)) => writeln!(f, "  ~ {verdict}")?,
-                (verdict, _) => writeln!(f, "  {verdict}")?,
+            if row.verdict != Verdict::NoCounters {
+                let mark = if matches!(row.quality, Quality::Estimated(_)) { "~ " } else { "" };
+                write!(f, "  {mark}{}", row.verdict)?;
             }
+            row.close_second
+                .iter()
+                .try_for_each(|second| write!(f, "; a close call with {second}"))?;
+            writeln!(f)?;
         }
         Ok(())
     }

@@ -1,10 +1,39 @@
-//! What every view says about a capture as a whole. The text is not yet escaped.
+//! What every view says about a capture as a whole. Its strings are not yet escaped.
+
+use std::fmt;
 
 use crate::capture::{Capture, ClockState, Engine, PassedOver, Reason, Skipped};
+use crate::text::Printable;
 use crate::text::numbers::{counted, time};
+use crate::text::table::write_paragraph;
 
 /// SM activity outside all ranges, in percent, that is worth a warning.
 const NOTABLE_OUTSIDE_PERCENT: f64 = 5.0;
+/// So is this much of the frame, if it is also this long.
+const NOTABLE_OUTSIDE_SHARE: f64 = 25.0;
+const NOTABLE_OUTSIDE_NS: f64 = 100_000.0;
+
+pub(super) fn write_facts(
+    f: &mut fmt::Formatter<'_>,
+    capture: &Capture,
+    limit: usize,
+) -> fmt::Result {
+    facts(capture).iter().try_for_each(|(label, fact)| {
+        write_paragraph(f, &format!("{label:8}"), &Printable(fact).to_string(), limit)
+    })
+}
+
+pub(super) fn write_remarks(
+    f: &mut fmt::Formatter<'_>,
+    label: &str,
+    remarks: &[String],
+    limit: usize,
+) -> fmt::Result {
+    if !remarks.is_empty() {
+        writeln!(f)?;
+    }
+    remarks.iter().try_for_each(|it| write_paragraph(f, label, &Printable(it).to_string(), limit))
+}
 
 /// Labelled facts about where and how the capture was taken.
 pub(crate) fn facts(capture: &Capture) -> Vec<(&'static str, String)> {
@@ -116,14 +145,23 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
     }
     let (_, doubts) = readings(capture);
     warnings.extend(doubts.iter().map(|doubt| format!("During the capture {doubt}.")));
-    let outside = capture.sampling.and_then(|sampling| sampling.sm_active_outside_percent);
-    if let Some(percent) = outside.filter(|&percent| percent >= NOTABLE_OUTSIDE_PERCENT) {
-        warnings.push(format!(
-            "The SMs were {percent:.0}% active outside all ranges. If that is not this frame's own \
-             unmarked work, another queue or process is using the GPU."
-        ));
-    }
+    warnings.extend(outside(capture));
     warnings
+}
+
+fn outside(capture: &Capture) -> Option<String> {
+    let nanoseconds = capture.outside_ns().number()?;
+    let share = capture.frame_percent(capture.outside_ns()).unwrap_or(0.0);
+    let how_long = format!("{} of the frame, {share:.0}%, is in no range.", time(nanoseconds));
+    match capture.sampling.and_then(|sampling| sampling.sm_active_outside_percent) {
+        Some(active @ NOTABLE_OUTSIDE_PERCENT..) => Some(format!(
+            "{how_long} The SMs were {active:.0}% active outside all ranges. If that is not this \
+             frame's own unmarked work, another queue or process is using the GPU."
+        )),
+        _ => (share >= NOTABLE_OUTSIDE_SHARE && nanoseconds >= NOTABLE_OUTSIDE_NS).then(|| {
+            format!("{how_long} That is unmarked work, or waits for the CPU or the swapchain.")
+        }),
+    }
 }
 
 /// The engines and metrics that were left out, and why.

@@ -2,14 +2,16 @@
 
 use std::fmt;
 
-use super::{findings, summary};
-use crate::capture::{Capture, Column, Quality, Range, Reason, Rules, Value, Verdict};
+use super::legend::Legend;
+use super::{by_name, findings, summary};
+use crate::capture::{Capture, Column, Quality, Range, Reason, Rules, Value};
 use crate::text::numbers::{quantity, shows_unit, time};
-use crate::text::printable::{Printable, shortened};
-use crate::text::table::{TextColumn, wrapped, write_paragraph, write_tables};
+use crate::text::printable::shortened;
+use crate::text::table::{TextColumn, wrapped, write_tables};
 
 pub(crate) const DEFAULT_WIDTH: usize = 100;
-const FINDINGS: usize = 5;
+pub(super) const FINDINGS: usize = 5;
+const COSTLIEST_NAMES: usize = 10;
 pub(super) const NAME_WIDTH: usize = 40;
 const HEADING_WIDTH: usize = 12;
 /// Deeper ranges show their depth as a number.
@@ -20,9 +22,7 @@ const MAX_INDENT: usize = 12;
 impl fmt::Display for Capture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let limit = f.width().unwrap_or(DEFAULT_WIDTH);
-        for (label, fact) in summary::facts(self) {
-            write_paragraph(f, &format!("{label:8}"), &Printable(&fact).to_string(), limit)?;
-        }
+        summary::write_facts(f, self, limit)?;
 
         let rules = Rules::new(self);
         let mut legend = Legend::default();
@@ -45,14 +45,7 @@ impl fmt::Display for Capture {
                 TextColumn::left(vec!["queue".into()], cells.collect())
             });
             let limiters = rules.apply().then(|| {
-                let cells = self.ranges().map(|range| match rules.verdict(range) {
-                    (Verdict::TooLittleWork, _) => findings::brief(Verdict::TooLittleWork),
-                    (verdict, quality) => {
-                        format!("{} {}", findings::brief(verdict), legend.mark(quality))
-                            .trim_end()
-                            .into()
-                    }
-                });
+                let cells = self.ranges().map(|range| legend.verdict(rules.judge(range)));
                 TextColumn::left(vec!["limited by".into()], cells.collect())
             });
             let metrics = self.columns().iter().enumerate().map(|(index, column)| {
@@ -63,45 +56,18 @@ impl fmt::Display for Capture {
             let columns = queues.into_iter().chain([times]).chain(alone).chain(limiters);
             write_tables(f, &names, columns.chain(metrics), limit)?;
         }
-        legend.write(f)?;
+        let totals = self.by_name();
+        by_name::write_costliest(f, &totals, COSTLIEST_NAMES, &mut legend, limit)?;
+        legend.write(f, limit)?;
         super::theoretical::write_table(f, self)?;
-        write_findings(f, self, &rules, limit)?;
-
-        for (label, lines) in
-            [("warning: ", summary::warnings(self)), ("note: ", summary::notes(self))]
-        {
-            if !lines.is_empty() {
-                writeln!(f)?;
-            }
-            for line in lines {
-                write_paragraph(f, label, &Printable(&line).to_string(), limit)?;
-            }
-        }
-        Ok(())
+        findings::write(f, &totals, FINDINGS, limit)?;
+        summary::write_remarks(f, "warning: ", &summary::warnings(self), limit)?;
+        summary::write_remarks(f, "note: ", &summary::notes(self), limit)
     }
 }
 
-fn write_findings(
-    f: &mut fmt::Formatter<'_>,
-    capture: &Capture,
-    rules: &Rules,
-    limit: usize,
-) -> fmt::Result {
-    let mut advised = Vec::new();
-    for range in findings::worth_a_look(capture, rules, FINDINGS) {
-        let diagnosis = rules.diagnosis(range);
-        let duration = range.duration_ns().number().map(time).unwrap_or_default();
-        let headline =
-            format!("{} ({duration}) is {diagnosis}.", shortened(&range.path(), 2 * NAME_WIDTH));
-        writeln!(f)?;
-        write_paragraph(f, "", &headline, limit)?;
-        write_paragraph(f, "  evidence: ", &findings::evidence(&diagnosis), limit)?;
-        if !advised.contains(&diagnosis.advice) {
-            advised.push(diagnosis.advice);
-            write_paragraph(f, "  try:      ", diagnosis.advice, limit)?;
-        }
-    }
-    Ok(())
+pub(super) fn name(name: &str) -> String {
+    if name.is_empty() { "\"\"".into() } else { shortened(name, NAME_WIDTH) }
 }
 
 fn label(range: Range<'_>) -> String {
@@ -109,88 +75,19 @@ fn label(range: Range<'_>) -> String {
     if range.depth() > MAX_INDENT {
         label += &format!("{}> ", range.depth());
     }
-    label +=
-        &if range.name().is_empty() { "\"\"".into() } else { shortened(range.name(), NAME_WIDTH) };
+    label += &name(range.name());
     if range.occurrence() > 0 {
         label += &format!("[{}]", range.occurrence());
     }
     label
 }
 
-fn heading(column: &Column) -> Vec<String> {
+pub(super) fn heading(column: &Column) -> Vec<String> {
     let mut lines = wrapped(&shortened(&column.name, 160), &['_', '.'], HEADING_WIDTH);
     if !column.name.ends_with(&column.unit) && !shows_unit(&column.unit) {
         lines.push(format!("({})", shortened(&column.unit, NAME_WIDTH)));
     }
     lines
-}
-
-/// Gives each reason a letter as it turns up.
-#[derive(Default)]
-struct Legend {
-    reasons: Vec<Reason>,
-    marks: Vec<(String, Quality)>,
-    has_spread: bool,
-}
-
-impl Legend {
-    fn mark(&mut self, quality: Quality) -> String {
-        let (sign, reason) = match quality {
-            Quality::Exact => return String::new(),
-            Quality::Estimated(reason) => ('~', reason),
-            Quality::Missing(reason) => ('?', reason),
-        };
-        let position =
-            self.reasons.iter().position(|&known| known == reason).unwrap_or_else(|| {
-                self.reasons.push(reason);
-                self.reasons.len() - 1
-            });
-        let mark = format!("{sign}{}", char::from(b'a' + position as u8));
-        if !self.marks.iter().any(|&(_, known)| known == quality) {
-            self.marks.push((mark.clone(), quality));
-        }
-        mark
-    }
-
-    /// Numbers, spreads and marks each line up.
-    fn cells(
-        &mut self,
-        values: impl Iterator<Item = Value> + Clone,
-        format: impl Fn(f64) -> String,
-    ) -> Vec<String> {
-        let marked = values.clone().any(|value| value.quality() != Quality::Exact);
-        let varies = values.clone().any(|value| !spread(value).is_empty());
-        self.has_spread |= varies;
-        values
-            .map(|value| {
-                let mut cell = value.number().map_or_else(|| "-".into(), &format);
-                if varies {
-                    cell += &format!(" {:5}", spread(value));
-                }
-                if marked {
-                    cell += &format!(" {:2}", self.mark(value.quality()));
-                }
-                cell
-            })
-            .collect()
-    }
-
-    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.has_spread || !self.marks.is_empty() {
-            writeln!(f)?;
-        }
-        if self.has_spread {
-            writeln!(f, "±   spread over the repeats, where it is 1% of the value or more")?;
-        }
-        self.marks.iter().try_for_each(|(mark, quality)| writeln!(f, "{mark}  {quality}"))
-    }
-}
-
-fn spread(value: Value) -> String {
-    match value.spread().zip(value.number()).map(|(spread, number)| 100.0 * spread / number.abs()) {
-        Some(percent @ 1.0..) => format!("±{:.0}%", percent.min(999.0)),
-        _ => String::new(),
-    }
 }
 
 #[cfg(test)]
@@ -213,11 +110,10 @@ range         time      hits
 frame      2.50 ms  91.0%
   blur     1.20 us      - ?a
   blur[1]   800 ns   5.0% ~b
-
-?a  missing (undefined for this work)
-~b  estimated (inside a render pass)
 ";
-        assert!(text.contains(table), "{text}");
+        let legend =
+            "?a  missing (undefined for this work)\n~b  estimated (inside a render pass): ";
+        assert!(text.contains(table) && text.contains(legend), "{text}");
         assert!(text.contains("warning: 2 ranges were dropped"), "{text}");
     }
 

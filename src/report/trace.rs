@@ -51,7 +51,7 @@ impl Serialize for Details<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Details(range, rules) = *self;
         let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("path", &range.path())?;
+        map.serialize_entry("path", &range.bounded_path())?;
         if rules.apply() {
             map.serialize_entry("diagnosis", &rules.diagnosis(range).to_string())?;
         }

@@ -81,6 +81,24 @@ pub(crate) unsafe fn driver_version(
     })
 }
 
+/// # Safety
+/// `physical` must belong to `instance`, which must be alive.
+pub(crate) unsafe fn sm_count(
+    instance: &ash::Instance,
+    physical: vk::PhysicalDevice,
+) -> Option<u32> {
+    let mut sms = vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV::default();
+    // SAFETY: passed on to the caller; the extension defines these properties.
+    unsafe {
+        let extensions = instance.enumerate_device_extension_properties(physical).ok()?;
+        let name = Ok(vk::NV_SHADER_SM_BUILTINS_NAME);
+        extensions.iter().find(|extension| extension.extension_name_as_c_str() == name)?;
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut sms);
+        instance.get_physical_device_properties2(physical, &mut properties);
+    }
+    Some(sms.shader_sm_count).filter(|&count| count > 0)
+}
+
 pub(super) fn dotted(version: u32) -> String {
     format!(
         "{}.{}.{}",

@@ -10,16 +10,6 @@ pub(crate) const NONE: u32 = u32::MAX;
 /// Queries from this one on are those of the pool for other queues.
 pub(crate) const FIRST_OTHER_QUERY: u32 = 1 << 31;
 
-/// Name and unit of each pipeline statistic, in the order that Vulkan writes them.
-pub(crate) const STATISTICS: [(&str, &str); 6] = [
-    ("input_vertices", "vertices"),
-    ("input_primitives", "primitives"),
-    ("vertex_invocations", "threads"),
-    ("clipped_primitives", "primitives"),
-    ("fragment_invocations", "threads"),
-    ("compute_invocations", "threads"),
-];
-
 /// The timestamp queries of a boundary. It has more than one where it is an idle gap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Mark {

@@ -14,12 +14,12 @@ use std::ops::Range;
 
 pub(crate) use build::{FrameMarks, Readback};
 pub(crate) use clock::Clock;
-pub(crate) use events::{Event, FIRST_OTHER_QUERY, Log, Mark, NONE, Queue, STATISTICS};
+pub(crate) use events::{Event, FIRST_OTHER_QUERY, Log, Mark, NONE, Queue};
 pub(crate) use spans::Spans;
 pub(crate) use track::Track;
 
 use crate::Error;
-use crate::capture::{FrameTimes, Quality, RangeData, Reason, Value};
+use crate::capture::{FrameTimes, Quality, RangeData, Reason, STATISTICS, Value};
 
 /// A value is not exact if the profiler's own share of it can be larger than this.
 pub(crate) const EXACT_OWN_SHARE: f64 = 0.01;

@@ -96,11 +96,55 @@ fn triage_and_live_take_one_pass_on_every_geforce_chip() {
         assert!(triage.passes <= most_passes && plan(Preset::Live).passes == 1, "{chip}");
         let crowded_out = triage.skipped.iter().filter(|it| it.reason.contains("another pass"));
         let crowded_out: Vec<_> = crowded_out.map(|it| &it.name).collect();
-        assert!(most_passes > 1 || crowded_out.is_empty(), "{chip}: {crowded_out:?}");
+        // Turing has no room for these, and the others only for the last.
+        let may_lack = [
+            "active_lanes",
+            "registers_used",
+            "shared_memory_used",
+            "compute_warps",
+            "l2_bytes",
+            "l2_accesses",
+        ];
+        let may_lack = &may_lack[if chip.starts_with("TU") { 0 } else { 5 }..];
+        let lacks_more = crowded_out.iter().any(|name| !may_lack.contains(&name.as_str()));
+        assert!(most_passes > 1 || !lacks_more, "{chip}: {crowded_out:?}");
         let has_units = ["tensor_pipe", "gpu_active"].iter().all(|name| has(&triage, name));
         assert!(
             most_passes > 1 || has_units && has(&triage, "pre_rop") == (chip != "GH100"),
             "{chip}"
         );
+    }
+}
+
+#[test]
+fn presets_combine_in_any_order_and_derived_columns_bring_their_metrics() {
+    let sdk = Sdk::load().unwrap();
+    let names = |request: Request| -> Vec<String> {
+        let plan = Plan::new(&sdk, "AD102", Engine::Sampled, &request).unwrap();
+        assert!(
+            plan.skipped.iter().all(|it| plan.columns.iter().all(|column| column.name != it.name))
+        );
+        plan.columns.into_iter().map(|column| column.name).collect()
+    };
+    let both = names(Request::from(Preset::Triage).preset(Preset::Memory));
+    assert_eq!(
+        both,
+        names(Request::from(Preset::Memory).preset(Preset::Triage).preset(Preset::Memory))
+    );
+    for name in FOR_A_DIAGNOSIS.into_iter().chain(["dram_read_bytes"]) {
+        assert_eq!(both.iter().filter(|it| *it == name).count(), 1, "{name}");
+    }
+
+    let request = Request::metrics(["rate = dram_read_bytes / duration_ns"]);
+    let request = request.derive("each = rate / sm__ctas_launched.sum / compute_invocations");
+    assert_eq!(names(request), ["dram_read_bytes", "sm__ctas_launched.sum"]);
+    for (definition, cause) in [
+        ("x = 1 +", "at character 8"),
+        ("occupancy = 1", "already"),
+        ("x = nope", "no metric \"nope\""),
+    ] {
+        let error =
+            Plan::new(&sdk, "AD102", Engine::Sampled, &Request::timing().derive(definition));
+        assert!(error.as_ref().is_err_and(|it| it.to_string().contains(cause)), "{error:?}");
     }
 }

@@ -2,6 +2,7 @@
 
 mod file;
 mod page;
+mod real;
 mod synthetic;
 mod views;
 

@@ -30,11 +30,13 @@ impl Stop {
 
 impl From<nvperf::Error> for Stop {
     fn from(error: nvperf::Error) -> Self {
-        use nvperf::Error::{NoMetrics, UnknownChip, UnknownMetric, Unschedulable};
+        use nvperf::Error::{Expression, NoMetrics, UnknownChip, UnknownMetric, Unschedulable};
         match error {
-            UnknownChip { .. } | UnknownMetric { .. } | Unschedulable { .. } | NoMetrics => {
-                Stop::bad_input(error)
-            }
+            UnknownChip { .. }
+            | UnknownMetric { .. }
+            | Unschedulable { .. }
+            | NoMetrics
+            | Expression(_) => Stop::bad_input(error),
             _ => Stop::unable(error),
         }
     }

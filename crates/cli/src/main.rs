@@ -5,6 +5,7 @@ mod commands;
 mod exit;
 mod output;
 mod progress;
+mod request;
 mod rig;
 
 use std::process::ExitCode;

@@ -52,8 +52,6 @@ pub enum Fault {
     HostMemory,
     /// A warp reads a column of a shared tile whose pitch is 32 words; 33.
     BankConflicts,
-    /// The same small target is drawn in 256 render passes; in one.
-    TinyPasses,
 }
 
 impl Fault {
@@ -74,7 +72,6 @@ impl Fault {
         Fault::SharedMemoryPressure,
         Fault::HostMemory,
         Fault::BankConflicts,
-        Fault::TinyPasses,
     ];
 }
 
@@ -161,12 +158,12 @@ impl Recipe<'_> {
                 Work::Halves { kernel: self.tiles(items, 256, [1, 1], 1024)?, groups: tiles, wait }
             }
             Fault::Readback => {
-                let (from, to) = (gpu.buffer(64 * u64::from(items), 7)?, self.on_host(64 * items, 0)?);
+                let (from, to) =
+                    (gpu.buffer(64 * u64::from(items), 7)?, self.on_host(64 * items, 0)?);
                 Work::Copy { from, to, bytes: self.either(64 * u64::from(items), 256) }
             }
-            Fault::HeavyFragmentShader => self.passes(512, [0, self.either(256, 0)], 1, 1)?,
-            Fault::HeavyVertexShader => self.passes(64, [self.either(256, 0), 0], items / 16, 1)?,
-            Fault::TinyPasses => self.passes(16, [0, 0], 1, self.either(256 / self.shrink, 1))?,
+            Fault::HeavyFragmentShader => self.draw(512, [0, self.either(256, 0)], 1)?,
+            Fault::HeavyVertexShader => self.draw(64, [self.either(256, 0), 0], items / 16)?,
         })
     }
 
@@ -190,8 +187,15 @@ impl Recipe<'_> {
         unsafe { self.gpu.kernel(&source, &buffers, vk::PipelineCreateFlags::DISPATCH_BASE) }
     }
 
-    fn tiles(&self, items: u32, threads: u32, [first, each]: [u32; 2], rounds: u32) -> Result<Kernel> {
-        let constants = [("THREADS", threads), ("FIRST", first), ("EACH", each), ("ROUNDS", rounds)];
+    fn tiles(
+        &self,
+        items: u32,
+        threads: u32,
+        [first, each]: [u32; 2],
+        rounds: u32,
+    ) -> Result<Kernel> {
+        let constants =
+            [("THREADS", threads), ("FIRST", first), ("EACH", each), ("ROUNDS", rounds)];
         self.kernel(shader!("tiles"), items, &constants, None)
     }
 
@@ -224,11 +228,12 @@ impl Recipe<'_> {
     }
 
     /// `rounds` are those of each vertex and of each pixel.
-    fn passes(&self, side: u32, rounds: [u32; 2], triangles: u32, passes: u32) -> Result<Work> {
-        let target = Target::new(self.gpu, side, (side / self.shrink).max(16), Rendering::RenderPass)?;
+    fn draw(&self, side: u32, rounds: [u32; 2], triangles: u32) -> Result<Work> {
+        let target =
+            Target::new(self.gpu, side, (side / self.shrink).max(16), Rendering::RenderPass)?;
         let constants = [("VERTEX_ROUNDS", rounds[0]), ("FRAGMENT_ROUNDS", rounds[1])];
         let source = with_constants(shader!("draw"), &constants);
         let raster = Raster::new(self.gpu, &source, &[], &target, Blend::Replace)?;
-        Ok(Work::Passes { raster, target, triangles, passes })
+        Ok(Work::Draw { raster, target, triangles })
     }
 }

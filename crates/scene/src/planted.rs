@@ -22,8 +22,8 @@ pub(crate) enum Work {
     Halves { kernel: Kernel, groups: u32, wait: Duration },
     /// The start of one buffer to another.
     Copy { from: Buffer, to: Buffer, bytes: u64 },
-    /// Render passes of one draw.
-    Passes { raster: Raster, target: Target, triangles: u32, passes: u32 },
+    /// A render pass of one draw.
+    Draw { raster: Raster, target: Target, triangles: u32 },
 }
 
 impl Planted {
@@ -66,9 +66,15 @@ impl Planted {
                 kernel.buffers()[0].read()
             }
             Work::Copy { to, .. } => Ok(to.read()?[..1].into()),
-            Work::Passes { target, .. } => {
-                Ok(target.read()?.rgba.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect())
-            }
+            Work::Draw { target, .. } => Ok(target
+                .read()?
+                .rgba
+                .as_chunks()
+                .0
+                .iter()
+                .copied()
+                .map(u32::from_ne_bytes)
+                .collect()),
         }
     }
 
@@ -78,7 +84,8 @@ impl Planted {
             match &self.work {
                 Work::Dispatches { kernel, groups, parts } => {
                     let each = groups / parts;
-                    (0..*parts).for_each(|at| self.dispatch(commands, kernel, at * each..(at + 1) * each));
+                    (0..*parts)
+                        .for_each(|at| self.dispatch(commands, kernel, at * each..(at + 1) * each));
                 }
                 Work::Halves { kernel, groups, .. } => self.dispatch(commands, kernel, 0..*groups),
                 Work::Copy { from, to, bytes } => {
@@ -86,23 +93,34 @@ impl Planted {
                     self.gpu.device.cmd_copy_buffer(commands, from.handle(), to.handle(), &region);
                     self.gpu.barrier(commands);
                 }
-                Work::Passes { raster, target, triangles, passes } => {
-                    for _ in 0..*passes {
-                        target.begin(commands, vk::SubpassContents::INLINE);
-                        raster.draw(commands, *triangles);
-                        target.end(commands);
-                        self.gpu.barrier(commands);
-                    }
+                Work::Draw { raster, target, triangles } => {
+                    target.begin(commands, vk::SubpassContents::INLINE);
+                    raster.draw(commands, *triangles);
+                    target.end(commands);
+                    self.gpu.barrier(commands);
                 }
             }
         }
     }
 
-    unsafe fn dispatch(&self, commands: vk::CommandBuffer, kernel: &Kernel, groups: std::ops::Range<u32>) {
+    unsafe fn dispatch(
+        &self,
+        commands: vk::CommandBuffer,
+        kernel: &Kernel,
+        groups: std::ops::Range<u32>,
+    ) {
         // SAFETY: the caller keeps the recording contract, and the pipeline allows a base.
         unsafe {
             kernel.bind(commands);
-            self.gpu.device.cmd_dispatch_base(commands, groups.start, 0, 0, groups.len() as u32, 1, 1);
+            self.gpu.device.cmd_dispatch_base(
+                commands,
+                groups.start,
+                0,
+                0,
+                groups.len() as u32,
+                1,
+                1,
+            );
             self.gpu.barrier(commands);
         }
     }

@@ -1,4 +1,4 @@
-//! What can hold a range back, which metrics show it, and what helps.
+//! What can hold a range back.
 
 use std::fmt;
 
@@ -29,6 +29,20 @@ pub enum Limiter {
     Occupancy,
     /// No unit is near its peak, although many warps are in flight.
     Latency,
+    /// The tensor cores.
+    Tensor,
+    /// PROP, which puts pixels in order for depth tests and blending.
+    Prop,
+    /// The GPU had nothing to do for most of the time.
+    Idle,
+    /// Starting and draining short pieces of work, and the barriers between them.
+    Launches,
+    /// Most of a warp's 32 threads do not take part in its instructions.
+    IdleLanes,
+    /// A dispatch has too few workgroups to give every SM work.
+    FewWorkgroups,
+    /// A few SMs work on long after the others have finished.
+    LongTail,
 }
 
 impl Limiter {
@@ -46,55 +60,32 @@ impl Limiter {
             Limiter::Rop => "ROP",
             Limiter::Occupancy => "low occupancy",
             Limiter::Latency => "latency",
+            Limiter::Tensor => "tensor cores",
+            Limiter::Prop => "PROP",
+            Limiter::Idle => "idle GPU",
+            Limiter::Launches => "launches",
+            Limiter::IdleLanes => "idle lanes",
+            Limiter::FewWorkgroups => "few workgroups",
+            Limiter::LongTail => "long tail",
         }
     }
 
-    pub(super) fn advice(self) -> &'static str {
+    /// Whether there is one of it in each SM.
+    pub(super) fn is_in_sm(self) -> bool {
+        matches!(self, Limiter::Arithmetic | Limiter::Tensor | Limiter::L1Texture)
+    }
+
+    pub(super) fn is_fixed_function(self) -> bool {
+        matches!(self, Limiter::Geometry | Limiter::Raster | Limiter::Prop | Limiter::Rop)
+    }
+
+    /// The units whose work may be all that keeps this one busy, farthest first.
+    pub(super) fn behind(self) -> &'static [Limiter] {
         match self {
-            Limiter::Arithmetic => {
-                "Run fewer instructions: hoist work out of loops, precompute, use 16-bit types, or \
-                 shade fewer pixels. The shader preset shows divergence and each pipe."
-            }
-            Limiter::L1Texture => {
-                "Make fewer, wider accesses: have neighbouring threads read neighbouring addresses, \
-                 avoid shared-memory bank conflicts, and use cheaper filtering or narrower formats."
-            }
-            Limiter::L2 => {
-                "Keep reused data closer: stage it in shared memory, give each workgroup a compact \
-                 tile so that L1 hits, and read whole 32-byte sectors."
-            }
-            Limiter::Dram => {
-                "Move fewer bytes: use narrower or compressed formats, merge passes that read what \
-                 the last one wrote, or work in tiles that fit L2. More arithmetic here is free."
-            }
-            Limiter::Pcie => {
-                "Keep the data in device-local memory, upload less each frame, and check that the \
-                 GPU's memory is not oversubscribed."
-            }
-            Limiter::RtCores => {
-                "Trace fewer or shorter rays, mark geometry opaque, end shadow rays on the first \
-                 hit, and build acceleration structures for fast tracing."
-            }
-            Limiter::Geometry => {
-                "Send fewer vertices: cull earlier, use levels of detail, order indices for reuse, \
-                 and pack the attributes."
-            }
-            Limiter::Raster => {
-                "Draw fewer tiny or long, thin triangles: use levels of detail, and cull before \
-                 the rasteriser."
-            }
-            Limiter::Rop => {
-                "Write fewer pixels: cut overdraw and blending, and use fewer or narrower render \
-                 targets and samples."
-            }
-            Limiter::Occupancy => {
-                "Put more warps on each SM: use fewer registers and less shared memory, and \
-                 workgroups of 64 threads or more. If neither limits it, launch more workgroups."
-            }
-            Limiter::Latency => {
-                "The warps mostly wait. Start loads earlier, shorten chains of dependent loads, and \
-                 use fewer workgroup barriers. The shader preset shows what they wait for."
-            }
+            Limiter::L1Texture => &[Limiter::Dram, Limiter::L2],
+            Limiter::L2 => &[Limiter::Dram],
+            Limiter::Arithmetic => &[Limiter::Tensor],
+            _ => &[],
         }
     }
 }
@@ -105,43 +96,60 @@ impl fmt::Display for Limiter {
     }
 }
 
-/// The hardware units, and the presets' percent-of-peak metrics for each. A unit is as busy as its
-/// busiest metric. The first [`REQUIRED_UNITS`] must be in a capture for it to be diagnosed.
-pub(crate) const UNITS: [(Limiter, &[&str]); 9] = [
-    (
-        Limiter::Arithmetic,
-        &[
-            "sm_throughput",
-            "fma_pipe",
-            "alu_pipe",
-            "sfu_pipe",
-            "tensor_pipe",
-            "fma_heavy_pipe",
-            "uniform_pipe",
-        ],
-    ),
-    (
-        Limiter::L1Texture,
-        &[
-            "l1_throughput",
-            "texture_data",
-            "texture_filter",
-            "texture_sampler",
-            "texture_return",
-            "l1_return",
-            "l1_output",
-        ],
-    ),
-    (Limiter::L2, &["l2_throughput", "l2_output", "l2_input", "l2_requests", "l2_atomics"]),
-    (Limiter::Dram, &["dram_throughput"]),
-    (Limiter::Pcie, &["pcie_throughput"]),
-    (Limiter::RtCores, &["rt_core_throughput"]),
-    (
-        Limiter::Geometry,
-        &["index_fetch", "vertex_fetch", "primitive_engine", "vertex_input", "viewport_clip"],
-    ),
-    (Limiter::Raster, &["raster_throughput", "attribute_setup"]),
-    (Limiter::Rop, &["color_output", "depth_output", "pre_rop", "rop_throughput"]),
-];
-pub(super) const REQUIRED_UNITS: usize = 4;
-pub(super) const MAX_METRICS_OF_A_UNIT: usize = 7;
+/// What lies behind a [`Limiter`], where further counters show it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Cause {
+    /// Workgroups of one warp or less.
+    SmallWorkgroups,
+    /// The threads of a warp take different paths.
+    Divergence,
+    /// The registers are used up.
+    Registers,
+    /// Workgroups hold much shared memory, and nothing else keeps more of them out.
+    SharedMemory,
+    /// Each SM gets only a workgroup or two.
+    FewWorkgroups,
+    /// Most requests to L2 are for a single sector.
+    ScatteredAccess,
+    /// Reciprocals, roots, trigonometry and conversions.
+    SpecialFunctions,
+    /// Most warps are fragment shaders.
+    FragmentShader,
+    /// Most warps are of the stages before the rasteriser.
+    VertexShader,
+    /// Data goes to the host.
+    Readback,
+    /// Data comes from the host.
+    HostReads,
+    /// Warps wait for buffers, images or textures.
+    MemoryWaits,
+    /// Warps wait for shared memory or special functions.
+    SharedWaits,
+    /// Warps wait at workgroup barriers.
+    BarrierWaits,
+    /// Warps wait for their instructions.
+    FetchWaits,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Cause::SmallWorkgroups => "small workgroups",
+            Cause::Divergence => "divergence",
+            Cause::Registers => "register pressure",
+            Cause::SharedMemory => "shared memory",
+            Cause::FewWorkgroups => "few workgroups",
+            Cause::ScatteredAccess => "scattered accesses",
+            Cause::SpecialFunctions => "special functions",
+            Cause::FragmentShader => "in the fragment shader",
+            Cause::VertexShader => "in the vertex stages",
+            Cause::Readback => "a readback",
+            Cause::HostReads => "reads of the host's memory",
+            Cause::MemoryWaits => "waits for memory",
+            Cause::SharedWaits => "waits for shared memory",
+            Cause::BarrierWaits => "waits at workgroup barriers",
+            Cause::FetchWaits => "waits for instructions",
+        })
+    }
+}

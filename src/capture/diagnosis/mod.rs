@@ -1,16 +1,23 @@
 //! What holds each range back.
 
+mod advice;
+mod causes;
+mod inputs;
 mod limiter;
+mod profile;
 mod rules;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
 
-pub use limiter::Limiter;
-pub(crate) use rules::Rules;
-
-use super::{Quality, Range, Value};
+use self::inputs::Input;
+pub(crate) use self::inputs::Rules;
+pub use self::limiter::{Cause, Limiter};
+pub(super) use self::profile::Subject;
+use self::profile::{Kind, Profile};
+pub(crate) use self::rules::Judgement;
+use super::{Column, Quality, Range, Value};
 
 /// With the SMs active less than this, they lack work rather than room for it.
 const IDLE_SMS_PERCENT: f64 = 50.0;
@@ -23,11 +30,13 @@ pub enum Verdict {
     Limited {
         /// What it is.
         limiter: Limiter,
-        /// The unit's percent of peak. For [`Limiter::Occupancy`] it is the occupancy, and for
-        /// [`Limiter::Latency`] the busiest unit's percent of peak.
+        /// The unit's percent of peak. For [`Limiter::Occupancy`] it is the occupancy; for
+        /// [`Limiter::Latency`] the busiest unit's percent of peak; for [`Limiter::Idle`] the time
+        /// that the GPU had work; for [`Limiter::IdleLanes`] the lanes in use; and for launches,
+        /// few workgroups and a long tail, the time that the mean SM was active.
         percent: f64,
     },
-    /// Half of its time or more lies in children that have another limiter than its average.
+    /// It is made of parts with unlike limiters, so that its average says little.
     Mixed,
     /// The range is too short or too idle to tell.
     TooLittleWork,
@@ -35,6 +44,10 @@ pub enum Verdict {
     NoCounters,
     /// The range's values are missing; the diagnosis's quality says why.
     NoValues,
+    /// It is so short that its samples are mostly of its neighbours, as in live mode.
+    TooFewSamples,
+    /// The capture has no counter for what may limit it; the diagnosis's reason says which.
+    CannotTell,
 }
 
 impl Verdict {
@@ -50,16 +63,33 @@ impl Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Verdict::Limited { limiter: Limiter::Occupancy, percent } => {
-                write!(f, "limited by low occupancy, at {percent:.1}% of warp slots")
+            Verdict::Limited { limiter, percent } => match limiter {
+                Limiter::Occupancy => {
+                    write!(f, "limited by low occupancy, at {percent:.1}% of warp slots")
+                }
+                Limiter::Latency => {
+                    write!(f, "limited by latency, with no unit above {percent:.0}% of peak")
+                }
+                Limiter::Idle => {
+                    write!(f, "waiting: the GPU was idle for {:.0}% of it", 100.0 - percent)
+                }
+                Limiter::Launches => f.write_str("limited by launches and barriers"),
+                Limiter::IdleLanes => {
+                    write!(f, "limited by idle lanes, with {:.0}% of them idle", 100.0 - percent)
+                }
+                Limiter::FewWorkgroups => {
+                    write!(f, "limited by too few workgroups, with the SMs {percent:.0}% active")
+                }
+                Limiter::LongTail => {
+                    write!(f, "limited by a long tail, with the SMs {percent:.0}% active")
+                }
+                unit => write!(f, "limited by {unit}, at {percent:.0}% of peak"),
+            },
+            Verdict::Mixed => f.write_str("a mix of unlike parts, with no one limit"),
+            Verdict::TooFewSamples => f.write_str("too short for the samples to tell"),
+            Verdict::CannotTell => {
+                f.write_str("not diagnosed: its limit cannot be told from these counters")
             }
-            Verdict::Limited { limiter: Limiter::Latency, percent } => {
-                write!(f, "limited by latency, with no unit above {percent:.0}% of peak")
-            }
-            Verdict::Limited { limiter, percent } => {
-                write!(f, "limited by {limiter}, at {percent:.0}% of peak")
-            }
-            Verdict::Mixed => f.write_str("a mix of its children, with no one limit"),
             Verdict::TooLittleWork => f.write_str("too little work to tell"),
             Verdict::NoCounters => {
                 f.write_str("not diagnosed: the triage metrics were not collected")
@@ -75,7 +105,7 @@ impl fmt::Display for Verdict {
 pub struct Evidence {
     /// The [`Column::name`](super::Column::name) of the metric.
     pub metric: String,
-    /// Its value, in percent.
+    /// Its value, in percent. Where only a few SMs can draw, a draw's figures are of those.
     pub value: Value,
 }
 
@@ -91,16 +121,35 @@ pub struct Diagnosis {
     pub advice: &'static str,
     /// The least quality among the values that the verdict rests on.
     pub quality: Quality,
+    /// What lies behind the limiter, where the capture shows it.
+    pub cause: Option<Cause>,
+    /// In a close call, the limiter that fits about as well. The two come in a fixed order.
+    pub close_second: Option<Limiter>,
+    /// A sentence with the numbers that the verdict and the advice rest on. It may be empty.
+    pub reason: String,
 }
 
-/// The verdict, and its quality unless that is exact.
+/// The verdict, its cause, a close second, and its quality unless that is exact.
 impl fmt::Display for Diagnosis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.headline())?;
         match (self.quality, self.verdict) {
-            (Quality::Exact, verdict) | (_, verdict @ Verdict::NoCounters) => verdict.fmt(f),
-            (Quality::Missing(reason), verdict) => write!(f, "{verdict} ({reason})"),
-            (quality, verdict) => write!(f, "{verdict}; {quality}"),
+            (Quality::Exact, _) | (_, Verdict::NoCounters) => Ok(()),
+            (Quality::Missing(reason), _) => write!(f, " ({reason})"),
+            (quality, _) => write!(f, "; {quality}"),
         }
+    }
+}
+
+impl Diagnosis {
+    pub(crate) fn headline(&self) -> String {
+        let cause = self.cause.map(|cause| format!(" ({cause})"));
+        let second = self.close_second.map(|second| format!("; a close call with {second}"));
+        format!("{}{}{}", self.verdict, cause.unwrap_or_default(), second.unwrap_or_default())
+    }
+
+    pub(crate) fn judgement(&self) -> Judgement {
+        Judgement { verdict: self.verdict, close_second: self.close_second, quality: self.quality }
     }
 }
 
@@ -113,34 +162,80 @@ impl Range<'_> {
 
 impl Rules {
     pub(crate) fn diagnosis(&self, range: Range<'_>) -> Diagnosis {
-        let (verdict, quality) = self.verdict(range);
-        let (columns, values) = (range.capture().columns(), &range.data().values);
-        let mut evidence = Vec::new();
-        if !matches!(verdict, Verdict::NoCounters | Verdict::NoValues) {
-            let mut loads: Vec<_> = self.suspects(values).collect();
-            loads.sort_by(|one, other| other.percent.total_cmp(&one.percent));
-            let busiest = loads.iter().take(4).map(|load| load.column);
-            evidence.extend(busiest.chain(self.sm_active).chain(self.occupancy).map(|column| {
-                Evidence { metric: columns[column].name.clone(), value: values[column] }
-            }));
+        self.explain(self.subject(range), self.judge(range), range.capture().columns())
+    }
+
+    pub(super) fn explain(
+        &self,
+        subject: Subject<'_>,
+        judgement: Judgement,
+        columns: &[Column],
+    ) -> Diagnosis {
+        let Judgement { verdict, close_second, quality } = judgement;
+        let has_numbers = !matches!(verdict, Verdict::NoCounters | Verdict::NoValues);
+        let profile = Profile::new(self, subject).filter(|_| has_numbers);
+        let (cause, clause) = profile.as_ref().and_then(|it| it.cause(verdict.limiter()?)).unzip();
+        let kind = profile.as_ref().map_or(Kind::Unknown, |profile| profile.kind);
+        let sms_were_idle = profile.as_ref().is_some_and(|it| it.sm_active < IDLE_SMS_PERCENT);
+        Diagnosis {
+            verdict,
+            evidence: profile.as_ref().map(|it| it.evidence(columns)).unwrap_or_default(),
+            advice: advice::advice(verdict, cause, kind, sms_were_idle),
+            quality,
+            cause,
+            close_second,
+            reason: profile.map(|profile| profile.reason(verdict, clause)).unwrap_or_default(),
         }
-        let sm_active = self.sm_active.and_then(|column| values[column].number());
-        Diagnosis { verdict, evidence, advice: advice(verdict, sm_active), quality }
+    }
+
+    /// The most of its time that removing the limiter could save, from 0 to 1.
+    pub(super) fn gain(&self, subject: Subject<'_>, limiter: Limiter) -> f64 {
+        Profile::new(self, subject).map_or(0.0, |profile| profile.gain(limiter))
+    }
+
+    /// Each unit's load as the rules saw it, and then SM activity and occupancy: its name, its
+    /// column and the percentage.
+    #[cfg(feature = "report")]
+    pub(crate) fn gauges(&self, values: &[Value], time: Value) -> Vec<(&'static str, usize, f64)> {
+        let subject = Subject {
+            values,
+            time,
+            calls: 1,
+            in_render_pass: false,
+            on_other_queue: false,
+            children_percent: None,
+        };
+        let profile = Profile::new(self, subject);
+        let loads: Vec<_> = match &profile {
+            Some(profile) => profile.loads().collect(),
+            None => self.loads(values).into_iter().flatten().collect(),
+        };
+        let fullness = [("SMs active", Input::SmActive), ("occupancy", Input::Occupancy)];
+        let fullness = fullness.into_iter().filter_map(|(name, input)| {
+            let (column, scaled) =
+                (self.column(input)?, |it| profile.as_ref().map_or(it, |of| of.scaled(it)));
+            Some((name, column, scaled(values[column].number()?)))
+        });
+        loads.iter().map(|it| (it.limiter.name(), it.column, it.percent)).chain(fullness).collect()
     }
 }
 
-fn advice(verdict: Verdict, sm_active: Option<f64>) -> &'static str {
-    match verdict {
-        Verdict::Limited { limiter: Limiter::Occupancy, .. }
-            if sm_active.is_some_and(|percent| percent < IDLE_SMS_PERCENT) =>
-        {
-            "Most SMs had nothing to run. Launch more workgroups, merge small draws and \
-             dispatches, remove barriers between them, or overlap this with other work."
-        }
-        Verdict::Limited { limiter, .. } => limiter.advice(),
-        Verdict::Mixed => "Look at the diagnosis of its longest children.",
-        Verdict::TooLittleWork => "If its time matters, put one range around many such pieces.",
-        Verdict::NoCounters => "Capture with the triage preset, on an engine that reads counters.",
-        Verdict::NoValues => "Remove the cause of the missing values, and capture again.",
+impl Profile<'_> {
+    fn evidence(&self, columns: &[Column]) -> Vec<Evidence> {
+        let mut loads: Vec<_> = self.suspects().map(|load| (load.column, load.percent)).collect();
+        loads.sort_by(|one, other| other.1.total_cmp(&one.1));
+        let fullness = [(Input::SmActive, self.sm_active), (Input::Occupancy, self.occupancy)];
+        let fullness = fullness
+            .into_iter()
+            .filter_map(|(it, percent)| Some((self.rules.column(it)?, percent)));
+        let evidence = |(column, percent): (usize, f64)| {
+            let value = self.subject.values[column];
+            let value = match value.number() == Some(percent) {
+                true => value,
+                false => Value::new(percent, value.quality()),
+            };
+            Evidence { metric: columns[column].name.clone(), value }
+        };
+        loads.into_iter().take(4).chain(fullness).map(evidence).collect()
     }
 }

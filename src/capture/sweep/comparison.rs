@@ -128,6 +128,8 @@ fn compare(case: String, old: &SweepCase, new: &SweepCase, threshold: f64) -> Ca
         case,
         change: if a_rate_fell {
             Change::Slower
+        } else if new.took_no_time() && !old.took_no_time() {
+            Change::NotComparable
         } else {
             judge(old.time_ms, new.time_ms, threshold)
         },

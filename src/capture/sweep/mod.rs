@@ -70,6 +70,11 @@ impl SweepCase {
         self.counters.iter().find(|counter| counter.name == name).map(|counter| counter.value)
     }
 
+    /// A run that fails can leave a time of 0, and rates of infinity.
+    pub(crate) fn took_no_time(&self) -> bool {
+        self.time_ms.is_some_and(|time| time.median == 0.0)
+    }
+
     fn graphics_clock(&self) -> Option<f64> {
         Some(self.readings.as_ref()?.get(Sensor::GraphicsClock)?.median)
     }
@@ -139,7 +144,7 @@ impl Sweep {
         }
     }
 
-    /// What puts the results in doubt: an early end, throttling, or clocks that moved.
+    /// What puts the results in doubt: an early end, a time of 0, throttling, or clocks that moved.
     pub fn warnings(&self) -> Vec<String> {
         const LISTED: usize = 8;
         let mut warnings = Vec::new();
@@ -151,12 +156,15 @@ impl Sweep {
         }
 
         let mut of_cases = self.cases.iter().flat_map(|case| {
-            let warnings = case.readings.iter().flat_map(Readings::warnings);
+            let no_time =
+                case.took_no_time().then(|| "its time is 0, so it probably did not run".into());
+            let warnings =
+                no_time.into_iter().chain(case.readings.iter().flat_map(Readings::warnings));
             warnings.map(|warning| format!("{}: {warning}", self.label(case)))
         });
         warnings.extend(of_cases.by_ref().take(LISTED));
         if let more @ 1.. = of_cases.count() {
-            warnings.push(format!("{more} more like these are in the file's readings"));
+            warnings.push(format!("{more} more like these are in the file"));
         }
 
         let clocks = || self.cases.iter().filter_map(SweepCase::graphics_clock);

@@ -12,8 +12,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::attribution::{FIRST_RANGE, OUTSIDE, Windows};
+use crate::capture::Scaling;
 use crate::capture::{Column, Quality, Value};
-use crate::metrics::Scaling;
 
 /// The weight that the fit's older samples keep from one frame to the next.
 const MEMORY: f64 = 0.95;

@@ -8,8 +8,9 @@ use std::ops::Range;
 use super::attribution::Share;
 use super::stream::Batch;
 use crate::Result;
+use crate::capture::Scaling;
 use crate::metrics::combiner::Combiner;
-use crate::metrics::{CounterData, MetricsEvaluator, PassPlan, Scaling, Witness};
+use crate::metrics::{CounterData, MetricsEvaluator, PassPlan, Witness};
 
 /// The library rounds each unit's share down, which would lose a tenth of a small count. So sums
 /// that take parts of samples are kept this many times too large.

@@ -84,6 +84,7 @@ impl Take {
             if is_long { Quality::Exact } else { Quality::Estimated(Reason::ShortRange) };
         let extent = Extent::new(total, self.divisor_ns, self.timestamp_ns, rate_quality);
         let value = |(at, (metric, &number)): (usize, (Metric, &f64))| {
+            let number = metric.without_gaps(number, &extent, idle.map(|idle| idle.numbers[at]));
             let own_share =
                 metric.own_share(number, &extent, idle.map(|idle| (idle.numbers[at], idle)));
             metric.value(number, &extent, self.quality).degraded(own_share)

@@ -2,8 +2,8 @@
 #![forbid(unsafe_code)]
 
 use super::sums::Total;
+use crate::capture::Scaling;
 use crate::capture::{Column, Quality, Reason, Value};
-use crate::metrics::Scaling;
 use crate::timeline::EXACT_OWN_SHARE;
 
 /// A rate is scaled to a time that is not known exactly, so a full unit can read a little more.
@@ -12,6 +12,8 @@ const FULL_PERCENT: f64 = 101.0;
 const SAMPLE_IN_TIMESTAMPS: f64 = 0.1;
 /// The traffic of one boundary can be this many times that of the mean one.
 const NOISE: f64 = 2.0;
+/// How far a steady share may be off.
+const UNEVENNESS: f64 = 0.05;
 
 /// When the profiler's timestamps and samples count toward a metric.
 #[derive(Clone, Copy)]
@@ -20,6 +22,8 @@ enum OwnShare {
     AtBoundaries,
     /// As the records that the sampler writes to the host do.
     Always,
+    /// The GPU is active while it writes a gap's timestamps, so evenly that it can be subtracted.
+    Steady,
 }
 
 #[derive(Clone, Copy)]
@@ -54,6 +58,12 @@ impl Metric {
         let scaling = Scaling::of(source);
         let own_share = match unit.unwrap_or_default() {
             _ if matches!(scaling, Scaling::Elapsed | Scaling::Fixed) => OwnShare::Never,
+            "gr" if is_percent
+                && scaling == Scaling::Rate
+                && source.contains("gr__cycles_active.") =>
+            {
+                OwnShare::Steady
+            }
             "sm" | "smsp" | "tpc" | "l1tex" => OwnShare::Never,
             "pcie" | "dram" | "dramc" | "fbpa" | "mcc" => OwnShare::Always,
             _ => OwnShare::AtBoundaries,
@@ -63,6 +73,16 @@ impl Metric {
 
     pub fn of(column: &Column) -> Self {
         Self::new(&column.source, column.unit == "percent")
+    }
+
+    /// `number` without what the gaps add to it, where that is known. `in_gaps` is the metric there.
+    pub fn without_gaps(self, number: f64, extent: &Extent, in_gaps: Option<f64>) -> f64 {
+        let own_share = (extent.net_ns / extent.sampled_ns).min(1.0);
+        match self.own_share {
+            OwnShare::Steady => (number - in_gaps.unwrap_or(100.0) * (1.0 - own_share))
+                .clamp(0.0, 100.0 * own_share),
+            _ => number,
+        }
     }
 
     /// The range's value, where `number` is the metric over its samples.
@@ -91,6 +111,7 @@ impl Metric {
         let exposed_ns = match self.own_share {
             OwnShare::Never => return Quality::Exact,
             OwnShare::Always => extent.sampled_ns,
+            OwnShare::Steady => UNEVENNESS * (extent.sampled_ns - extent.net_ns),
             OwnShare::AtBoundaries => {
                 let edges_ns = (extent.sampled_ns - extent.net_ns).max(extent.timestamp_ns);
                 NOISE * edges_ns + extent.samples * SAMPLE_IN_TIMESTAMPS * extent.timestamp_ns
@@ -109,4 +130,14 @@ impl Metric {
             Quality::Estimated(Reason::ProfilerShare)
         }
     }
+}
+
+#[test]
+fn the_gaps_do_not_count_as_the_gpus_activity() {
+    let metric = Metric::new("gr__cycles_active.avg.pct_of_peak_sustained_elapsed", true);
+    // 1 ms of work and 4 ms of waiting, among 15 ms of gaps.
+    let total = Total { sampled_ns: 20e6, samples: 200.0, ..Total::default() };
+    let extent = Extent::new(&total, 5e6, 650, Quality::Exact);
+    let number = metric.without_gaps(72.5, &extent, Some(90.0));
+    assert_eq!(metric.value(number, &extent, Quality::Exact).exact(), Some(20.0));
 }

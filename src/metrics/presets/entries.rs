@@ -29,10 +29,11 @@ entries! {
             "SM.TriageA.sm__throughput", "sm__inst_executed_realtime", "sm__inst_executed"];
     SM_ACTIVE "sm_active", "SMs",
         "The share of the time that an SM had at least one warp, averaged over the SMs.",
-        peak!["sm__cycles_active"];
+        peak!["TPC.TriageCompute.sm__cycles_active", "sm__cycles_active"];
     OCCUPANCY "occupancy", "SMs",
         "Warps in flight as a share of the most that the GPU can hold, idle SMs included.",
-        peak!["tpc__warps_active_realtime", "sm__warps_active_realtime", "sm__warps_active"];
+        peak!["TPC.TriageCompute.tpc__warps_active_realtime", "tpc__warps_active_realtime",
+            "sm__warps_active_realtime", "sm__warps_active"];
     FMA_PIPE "fma_pipe", "SMs",
         "Use of the pipe for 32-bit floating-point arithmetic and integer multiplication.",
         peak!["TPC.TriageCompute.sm__inst_executed_pipe_fma_realtime",
@@ -48,7 +49,8 @@ entries! {
         peak!["sm__inst_executed_pipe_xu_realtime", "sm__inst_executed_pipe_xu"];
     TENSOR_PIPE "tensor_pipe", "tensor cores",
         "Use of the tensor cores. In Turing's triage, 16-bit arithmetic counts too.",
-        peak!["sm__pipe_tensor_cycles_active_realtime", "sm__pipe_tensor_cycles_active",
+        peak!["TPC.TriageCompute.sm__pipe_tensor_cycles_active_realtime",
+            "sm__pipe_tensor_cycles_active_realtime", "sm__pipe_tensor_cycles_active",
             "SM.TriageA.sm__pipe_shared_cycles_active_realtime"];
     FMA_HEAVY_PIPE "fma_heavy_pipe", "SMs",
         "Use of the half of the FMA pipe that also multiplies integers.",
@@ -59,6 +61,34 @@ entries! {
     GPU_ACTIVE "gpu_active", "graphics engine",
         "The share of the time that the graphics and compute engine had work.",
         peak!["gr__cycles_active"];
+    BUSIEST_SM_ACTIVE "busiest_sm_active", "SMs",
+        "The share of the time that the busiest SM had at least one warp.",
+        &["TPC.TriageCompute.sm__cycles_active.max.pct_of_peak_sustained_elapsed",
+            "sm__cycles_active.max.pct_of_peak_sustained_elapsed"];
+    COMPUTE_ACTIVE "compute_active", "graphics engine",
+        "The share of the time that a dispatch was running.",
+        peak!["gr__compute_cycles_active"];
+    COPY_ACTIVE "copy_active", "copy engines",
+        "The share of the time that a graphics or compute queue's copy engine was running.",
+        peak!["gpu__engine_cycles_active_any_syncce"];
+    DISPATCHES "dispatches", "graphics engine",
+        "Dispatches that the GPU ran.",
+        &["gr__dispatch_count.sum"];
+    COMPUTE_WARPS "compute_warps", "SMs",
+        "Warps of compute shaders launched.",
+        &["tpc__warps_launched_shader_cs.sum"];
+    PIXEL_OCCUPANCY "pixel_occupancy", "SMs",
+        "The part of the occupancy that is fragment shaders.",
+        peak!["tpc__warps_active_shader_ps_realtime", "sm__warps_active_shader_ps_realtime"];
+    REGISTERS_USED "registers_used", "SMs",
+        "The share of all registers that warps held, idle SMs included. On Hopper, in dispatches only.",
+        peak!["tpc__sm_rf_registers_allocated_realtime",
+            "TPC.TriageCompute.tpc__sm_rf_registers_allocated_shader_cs_realtime",
+            "tpc__sm_rf_registers_allocated_shader_cs_realtime"];
+    SHARED_MEMORY_USED "shared_memory_used", "SMs",
+        "The share of L1 that workgroups held as shared memory, idle SMs included.",
+        peak!["TPC.TriageCompute.tpc__l1tex_sram_bytes_mem_untagged_data_shared_allocated_compute_realtime",
+            "tpc__l1tex_sram_bytes_mem_untagged_data_shared_allocated_compute_realtime"];
     INSTRUCTIONS "instructions", "SMs",
         "Instructions executed, each counted once for its warp.",
         &["sm__inst_executed.sum", "smsp__inst_executed.sum", "sm__inst_executed_realtime.sum"];
@@ -141,6 +171,9 @@ entries! {
     L2_BYTES "l2_bytes", "L2 cache",
         "Bytes asked of L2.",
         &["lts__t_bytes.sum"];
+    L2_ACCESSES "l2_accesses", "L2 cache",
+        "Requests to L2, each for one to four sectors of 32 bytes.",
+        &["lts__t_requests.sum"];
     // Chips that share the CPU's memory have no DRAM counters; their read traffic stands in.
     DRAM_THROUGHPUT "dram_throughput", "DRAM",
         "How close the GPU's memory came to its peak bandwidth.",
@@ -230,6 +263,10 @@ entries! {
         &["rtcore__rays_cast_api.sum", "rtcore__rays.sum"];
 }
 
+/// Counted where they are handed out, which leaves the SMs' counters free.
+pub const TRIAGE_WORKGROUPS: Entry =
+    Entry { candidates: &["gr__ctas_launched.sum", "sm__ctas_launched.sum"], ..WORKGROUPS };
+
 // Live mode must decode as fast as the GPU samples. More than four counters in one of the SM's
 // domains are made narrow, and then write several times the records to keep from wrapping. So these
 // take one counter each, spread over two domains on Hopper.
@@ -241,19 +278,6 @@ pub const LIVE_SM_THROUGHPUT: Entry = Entry {
         "sm__inst_executed"
     ],
     ..SM_THROUGHPUT
-};
-pub const LIVE_SM_ACTIVE: Entry = Entry {
-    candidates: peak!["TPC.TriageCompute.sm__cycles_active", "sm__cycles_active"],
-    ..SM_ACTIVE
-};
-pub const LIVE_OCCUPANCY: Entry = Entry {
-    candidates: peak![
-        "TPC.TriageCompute.tpc__warps_active_realtime",
-        "tpc__warps_active_realtime",
-        "sm__warps_active_realtime",
-        "sm__warps_active"
-    ],
-    ..OCCUPANCY
 };
 pub const LIVE_L1_THROUGHPUT: Entry = Entry {
     candidates: peak![

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::capture::ExpressionError;
+use crate::capture::derived::Derived;
 use crate::files::{FileError, read_text, shown};
 use crate::text::printable::shortened;
 
@@ -38,11 +40,23 @@ pub enum MetricListError {
         /// What stands there.
         text: String,
     },
+    /// A line defines a derived column badly.
+    #[error("{}, line {line}: {cause}", shown(path))]
+    #[non_exhaustive]
+    Expression {
+        /// The file.
+        path: PathBuf,
+        /// The line, counted from 1.
+        line: usize,
+        /// What is wrong with it.
+        cause: ExpressionError,
+    },
 }
 
 /// Reads metric names from a text file, one a line, in order and without repeats.
 ///
 /// `#` starts a comment. Commas, semicolons and tabs also separate names, and quotes are ignored.
+/// `name = expression` is a [derived column](crate::Capture::derive), and comes back whole.
 pub fn read_metric_list(path: impl AsRef<Path>) -> Result<Vec<String>, MetricListError> {
     let path = path.as_ref();
     let text = read_text(path, MAX_BYTES)?.replace("\r\n", "\n");
@@ -50,9 +64,21 @@ pub fn read_metric_list(path: impl AsRef<Path>) -> Result<Vec<String>, MetricLis
     let mut names = Vec::new();
     for (index, line) in text.split(['\n', '\r']).enumerate() {
         let content = line.split('#').next().unwrap_or_default();
-        for field in content.split([',', ';', '\t']) {
+        // In a definition a tab is a blank.
+        let separates = |it| matches!(it, ',' | ';') || it == '\t' && !content.contains('=');
+        for field in content.split(separates) {
             let name = field.trim().trim_matches(['"', '\'']).trim();
-            if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte)) {
+            if name.contains('=') {
+                let (path, line) = (path.into(), index + 1);
+                Derived::parse(name).map_err(|cause| MetricListError::Expression {
+                    path,
+                    line,
+                    cause,
+                })?;
+            } else if !name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
+            {
                 let (path, text) = (path.into(), name.into());
                 return Err(MetricListError::NotAName { path, line: index + 1, text });
             }
@@ -85,6 +111,16 @@ mod tests {
         ] {
             assert_eq!(read(text).unwrap(), ["sm__a.sum", "occupancy"], "{text:?}");
         }
+    }
+
+    #[test]
+    fn a_definition_is_kept_whole() {
+        assert_eq!(read("a\n\"x\t= a / 2\",, # half").unwrap(), ["a", "x\t= a / 2"]);
+        let message = read("a\nx = a / *5").unwrap_err().to_string();
+        assert!(
+            message.contains("line 2: cannot derive `x = a / *5`: at character 9"),
+            "{message}"
+        );
     }
 
     #[test]

@@ -1,9 +1,12 @@
 //! A sweep's plots.
 
 use std::io::{self, Write};
+use std::path::Path;
 
+use super::text::{comparison_columns, outcome};
 use super::{MEASURES, SENSORS, columns, counters, facts, legend, median};
-use crate::capture::{Estimate, Sweep, SweepCase};
+use crate::capture::{Estimate, Sweep, SweepCase, SweepComparison};
+use crate::files::{FileError, write_atomically};
 use crate::report::chart::{Axis, Chart, Line, Mark, Page, Section};
 use crate::text::numbers::quantity;
 
@@ -47,6 +50,25 @@ pub(super) fn write(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
     .write(out)
 }
 
+impl SweepComparison {
+    /// Writes one self-contained page. An existing file is replaced only once the new one is complete.
+    pub fn save_html(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        let columns = comparison_columns(self);
+        let headings = columns.iter().map(|(heading, _)| (*heading).to_owned()).collect();
+        let rows =
+            (0..self.cases.len()).map(|row| columns.iter().map(|it| it.1[row].clone()).collect());
+        let table = std::iter::once(headings).chain(rows).collect();
+        let added = self.added.iter().map(|case| ("Added", case.clone()));
+        let page = Page {
+            title: "Comparison of sweeps".into(),
+            facts: added.chain(self.removed.iter().map(|case| ("Removed", case.clone()))).collect(),
+            warnings: self.warnings.clone(),
+            sections: vec![Section { heading: outcome(self), table, ..Section::default() }],
+        };
+        write_atomically(path.as_ref(), |out| page.write(out))
+    }
+}
+
 /// `None` if no case has the number.
 fn chart(
     sweep: &Sweep,
@@ -54,14 +76,15 @@ fn chart(
     of: impl Fn(&SweepCase) -> Option<Estimate>,
     text: impl Fn(Estimate) -> String,
 ) -> Option<Chart> {
-    let estimates: Vec<Estimate> = sweep.cases().iter().filter_map(&of).collect();
+    let of = |case: &SweepCase| of(case).filter(|_| !case.took_no_time());
+    let estimates: Vec<Estimate> = sweep.cases().iter().filter_map(of).collect();
     let line = |series: &[SweepCase]| {
         let x = |case: &SweepCase| (case.index % sweep.x_values.len()) as f64;
         let marks = series.iter().filter_map(|case| {
             let it = of(case)?;
             let tooltip = format!("{}: {}", sweep.label(case), text(it));
             let interval = (it.low < it.high).then_some((it.low, it.high));
-            Some(Mark { x: x(case), y: it.median, interval, tooltip })
+            Some(Mark { x: x(case), y: it.median, interval, tooltip, is_minor: false })
         });
         Line {
             name: series[0].series.clone(),
@@ -73,5 +96,6 @@ fn chart(
         x: Axis::categories(sweep.x_option().unwrap_or_default(), &sweep.x_values),
         y: Axis::fitting(label, estimates.iter().flat_map(|it| [it.low, it.high])),
         lines: sweep.series().map(line).collect(),
+        steps: Vec::new(),
     })
 }

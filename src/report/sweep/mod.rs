@@ -88,7 +88,10 @@ fn columns(sweep: &Sweep) -> Vec<(String, Vec<String>)> {
     };
     for measure in &MEASURES {
         let heading = if measure.unit == "ms" { measure.name } else { measure.unit };
-        add(heading.into(), &|case| Some(measure.text((measure.of)(case)?)));
+        add(heading.into(), &|case| match (measure.of)(case)? {
+            _ if case.took_no_time() => Some("did not run?".into()),
+            estimate => Some(measure.text(estimate)),
+        });
     }
     for SweepCounter { name, unit, .. } in counters(sweep) {
         let is_plain = unit.is_empty() || shows_unit(unit);

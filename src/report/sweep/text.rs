@@ -36,42 +36,49 @@ impl fmt::Display for Sweep {
 /// The result and a table. The [`SweepComparison::warnings`] are left for the caller to show.
 impl fmt::Display for SweepComparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "{}: {} of {} slower by more than {}%{}.",
-            if self.passed() { "Passed" } else { "Failed" },
-            self.regressions().count(),
-            counted(self.cases.len() as u64, "case", "cases"),
-            self.threshold_percent,
-            if self.complete { "" } else { "; the new sweep did not finish" },
-        )?;
-        let heading = |text: &str| vec![text.to_owned()];
-        let cells = |cell: fn(&CaseChange) -> String| self.cases.iter().map(cell).collect();
-        let mut columns = vec![
-            TextColumn::right(heading("old"), cells(|it| time(it.old_ms))),
-            TextColumn::right(heading("new"), cells(|it| time(it.new_ms))),
-            TextColumn::right(heading("time"), cells(|it| percent(it.percent))),
-        ];
-        if self.cases.iter().any(|it| it.flops_percent.is_some()) {
-            columns
-                .push(TextColumn::right(heading("GFlop/s"), cells(|it| percent(it.flops_percent))));
-        }
-        if self.cases.iter().any(|it| it.bandwidth_percent.is_some()) {
-            columns.push(TextColumn::right(
-                heading("GB/s"),
-                cells(|it| percent(it.bandwidth_percent)),
-            ));
-        }
-        columns.push(TextColumn::left(heading("result"), cells(|it| judgement(it.change).into())));
-        if !self.cases.is_empty() {
-            let labels =
-                TextColumn::left(heading("case"), cells(|it| shortened(&it.case, LABEL_WIDTH)));
+        writeln!(f, "{}", outcome(self))?;
+        let mut columns =
+            comparison_columns(self).into_iter().map(|(heading, cells)| match heading {
+                "case" | "result" => TextColumn::left(vec![heading.into()], cells),
+                _ => TextColumn::right(vec![heading.into()], cells),
+            });
+        if let Some(labels) = columns.next().filter(|_| !self.cases.is_empty()) {
             write_tables(f, &labels, columns, usize::MAX)?;
         }
         let added = self.added.iter().map(|case| ("added:  ", case));
         let mut others = added.chain(self.removed.iter().map(|case| ("removed:", case)));
         others.try_for_each(|(label, case)| writeln!(f, "{label} {}", Printable(case)))
     }
+}
+
+pub(super) fn outcome(comparison: &SweepComparison) -> String {
+    format!(
+        "{}: {} of {} slower by more than {}%{}.",
+        if comparison.passed() { "Passed" } else { "Failed" },
+        comparison.regressions().count(),
+        counted(comparison.cases.len() as u64, "case", "cases"),
+        comparison.threshold_percent,
+        if comparison.complete { "" } else { "; the new sweep did not finish" },
+    )
+}
+
+/// Each column's heading and printable cells.
+pub(super) fn comparison_columns(comparison: &SweepComparison) -> Vec<(&'static str, Vec<String>)> {
+    let cells =
+        |cell: fn(&CaseChange) -> String| -> Vec<_> { comparison.cases.iter().map(cell).collect() };
+    let rates = [
+        ("GFlop/s", cells(|it| percent(it.flops_percent))),
+        ("GB/s", cells(|it| percent(it.bandwidth_percent))),
+    ];
+    let mut columns = vec![
+        ("case", cells(|it| shortened(&it.case, LABEL_WIDTH))),
+        ("old", cells(|it| time(it.old_ms))),
+        ("new", cells(|it| time(it.new_ms))),
+        ("time", cells(|it| percent(it.percent))),
+    ];
+    columns.extend(rates.into_iter().filter(|(_, cells)| cells.iter().any(|cell| cell != "-")));
+    columns.push(("result", cells(|it| judgement(it.change).into())));
+    columns
 }
 
 fn time(estimate: Option<Estimate>) -> String {

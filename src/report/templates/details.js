@@ -1,28 +1,32 @@
-// The selected range: its diagnosis, each unit's percent of peak, and every value.
+// The selected range or name: its diagnosis, each unit's percent of peak, and every value.
 
 {
-  /** @param {Row} row @param {string} label @param {number} column @param {?string} limiter */
-  function gauge(row, label, column, limiter) {
+  /** @param {Row} row @param {Row["gauges"][number]} gauge */
+  function gauge(row, [label, metric, percent]) {
     const bar = element("span", "bar");
-    setShare(bar, row.numbers[column] ?? 0);
-    const className = limiter && limiter === row.limiter ? "gauge limiting" : "gauge";
-    const made = element("div", className, element("span", "", label), bar, valueElement("span", row, column));
-    made.dataset.limiter = limiter ?? "";
-    made.title = `${columns[column].name}: ${columns[column].description}`;
+    setShare(bar, percent);
+    const { name, description } = data.columns[metric];
+    const limiter = label === "occupancy" ? "low occupancy" : label;
+    const isEstimate = row.marks[FIRST_METRIC + metric] > 0;
+    const value = element("span", isEstimate ? "estimated" : "", (isEstimate ? "~" : "") + quantity(percent, "percent"));
+    const made = element("div", limiter === row.limiter ? "gauge limiting" : "gauge", element("span", "", label), bar, value);
+    made.dataset.limiter = limiter;
+    made.title = `${name}: ${description}`;
     return made;
   }
 
   /** @param {Row} row @param {number} column */
   function pair(row, column) {
-    const { name, unit, description } = columns[column];
+    const { name, description } = columns[column];
     const value = valueElement("span", row, column);
-    const spread = row.spreads[column];
-    if (spread) value.append(element("span", "hint", ` ± ${quantity(spread, unit)}`));
+    const spread = element("span", "hint", ` ${spreadOf(row, column)}`.trimEnd());
+    spread.title = data.spread;
+    value.append(spread);
     const made = element("div", "pair", element("span", "", name), value);
     made.title = description;
     // A run of values with one reason names it once, at its end.
     const mark = row.marks[column];
-    if (mark && mark !== row.marks[column + 1]) made.append(element("span", "hint", data.qualities[mark]));
+    if (mark && mark !== row.marks[column + 1]) made.append(element("span", "hint", data.qualities[mark].split(": ")[0]));
     return made;
   }
 
@@ -31,8 +35,10 @@
 
   /** @param {Row} row */
   function describe(row) {
-    const time = element("p", "hint", valueElement("span", row, 0));
-    if (row.numbers[0] !== null) time.append(`, ${shareOf(row).toFixed(1)}% of the time in ranges`);
+    const time = element("p", "hint", valueElement("span", row, TIME));
+    if (row === outside) time.append(`, ${((100 * (row.numbers[TIME] ?? 0)) / (data.elapsed || 1)).toFixed(1)}% of the frame`);
+    else if (row.numbers[TIME] !== null) time.append(`, ${shareOf(row, TIME).toFixed(1)}% of the time in ranges`);
+    if (row.members && row.members.length > 1) time.append(`, in ${WHOLE.format(row.members.length)} calls`);
     if (row.queue !== null) time.append(`, on the queue ${row.queue}`);
     if (row.alone) {
       const [number, mark] = row.alone;
@@ -40,25 +46,25 @@
       alone.title = `With nothing running beside it; ${data.qualities[mark]}`;
       time.append("; ", alone, " alone");
     }
-    const warps = [
-      { label: "SMs active", name: "sm_active", limiter: null },
-      { label: "occupancy", name: "occupancy", limiter: "low occupancy" },
-    ].flatMap(({ label, name, limiter }) => {
-      const column = columns.findIndex((column) => column.name === name);
-      return column < 0 ? [] : [gauge(row, label, column, limiter)];
-    });
-    if (row.occupancy) warps.push(element("div", "hint", row.occupancy));
+    const gauges = row.gauges.map((it) => gauge(row, it));
+    const isScaled = row.gauges.some(([, metric, percent]) => percent !== row.numbers[FIRST_METRIC + metric]);
+    if (isScaled) gauges.push(element("div", "hint", "The SMs' figures here are of the few that can draw."));
+    if (row.occupancy) gauges.push(element("div", "hint", row.occupancy));
     return [
-      element("h2", "", pathOf(row)),
+      element("h2", "", pathOf(row).slice(-2000)),
       time,
       element("p", data.diagnosed ? "verdict" : "hint", row.verdict),
-      element("p", "advice", data.advice[row.advice]),
-      ...group("Percent of peak", row.loads.map(([unit, column]) => gauge(row, unit, column, unit))),
-      ...group("How full the GPU was", warps),
-      ...group("All values", columns.map((_, column) => pair(row, column))),
+      element("p", "reason", row.reason),
+      element("p", "advice", data.advice[row.advice ?? -1] ?? ""),
+      ...group("Percent of peak", gauges),
+      ...group("All values", row.numbers.map((_, column) => pair(row, column))),
     ];
   }
 
-  byId("details").append(element("p", "hint", "This frame has no ranges."));
-  selection.listeners.push(() => selection.row && byId("details").replaceChildren(...describe(selection.row)));
+  const details = byId("details");
+  details.append(element("p", "hint", "This frame has no ranges."));
+  selection.listeners.push(() => {
+    if (selection.row) details.replaceChildren(...describe(selection.row));
+    details.scrollTop = 0;
+  });
 }

@@ -2,10 +2,11 @@
 
 /** @typedef {{name: string, source: string, unit: string, description: string}} Column */
 /**
- * In `numbers`, `marks` and `spreads` the duration comes first, and then the metrics.
+ * A range, or all ranges of one name. `numbers`, `marks` and `spreads` go by `columns`.
  * @typedef {object} Row
  * @property {string} name
  * @property {number} depth
+ * @property {number[]} [members] A group's ranges.
  * @property {?string} queue
  * @property {?number} start
  * @property {?[number, number]} alone
@@ -15,14 +16,16 @@
  * @property {?string} limiter
  * @property {string} brief
  * @property {string} verdict
+ * @property {string} reason
  * @property {number} mark
- * @property {number} advice
+ * @property {?number} advice
  * @property {?string} occupancy
- * @property {[string, number][]} loads
+ * @property {[name: string, metric: number, percent: number][]} gauges
  * @property {number} index
  * @property {number} lane
  * @property {?Row} parent
  * @property {Row[]} children
+ * @property {Row} group
  */
 /** @typedef {[start: number, end: number, numbers: (?number)[]]} Sample */
 
@@ -30,14 +33,16 @@
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /**
- * @type {{elapsed: number, diagnosed: boolean, columns: Column[], qualities: string[],
- *   advice: string[], rows: Row[], samples: Sample[]}}
+ * @type {{elapsed: number, diagnosed: boolean, by_name: boolean, columns: Column[],
+ *   qualities: string[], spread: string, advice: string[], rows: Row[], groups: Row[], samples: Sample[]}}
  */
 const data = JSON.parse(byId("data").textContent ?? "");
-const { rows, samples } = data;
+const { rows, groups, samples } = data;
+const [TIME, SELF, FIRST_METRIC] = [0, 1, 2];
 /** @type {Column[]} */
 const columns = [
   { name: "time", source: "time", unit: "nanoseconds", description: "GPU time, children included." },
+  { name: "self", source: "self", unit: "nanoseconds", description: "GPU time outside its children." },
   ...data.columns,
 ];
 
@@ -48,24 +53,40 @@ rows.forEach((row, index) => {
   row.parent?.children.push(row);
   ancestors[row.depth] = row;
 });
+groups.forEach((group, index) => {
+  Object.assign(group, { index, parent: null, children: [], group });
+  for (const member of group.members ?? []) rows[member].group = group;
+});
+const outside = groups.at(-1);
 const roots = rows.filter((row) => row.depth === 0);
-const rootsTime = roots.reduce((total, row) => total + (row.numbers[0] ?? 0), 0);
+const timeInRanges = rows.reduce((total, row) => total + (row.numbers[SELF] ?? 0), 0);
 
-/** @type {{row: ?Row, listeners: (() => void)[]}} */
+/** What the reader chose. It is kept in the history, so that going back restores it. */
+const choices = { view: data.by_name ? "by-name" : "nested", filter: "", sort: "", sign: 1, theme: "", ...history.state };
+
+/** @param {Partial<typeof choices>} changes */
+function choose(changes) {
+  history.replaceState(Object.assign(choices, changes), "");
+}
+
+/** @type {{row: ?Row, listeners: ((reveal: boolean) => void)[]}} */
 const selection = { row: null, listeners: [] };
 
-/** @param {?Row | undefined} row */
-function select(row) {
+/** @param {?Row | undefined} row @param {boolean} reveal Whether the page may scroll to it. */
+function select(row, reveal = true) {
   if (!row) return;
   selection.row = row;
-  for (const listener of selection.listeners) listener();
+  for (const listener of selection.listeners) listener(reveal);
 }
+
+/** The range, or the group's ranges. @param {?Row} row */
+const rangesOf = (row) => (row ? (row.members?.map((member) => rows[member]) ?? [row]) : []);
 
 /** @param {Row} row @returns {string} */
 const pathOf = (row) => (row.parent ? `${pathOf(row.parent)}/` : "") + row.name;
 
-/** The row's share of the time in all ranges, in percent. @param {Row} row */
-const shareOf = (row) => (100 * (row.numbers[0] ?? 0)) / (rootsTime || 1);
+/** One of the row's times as a share of all the time in ranges, in percent. @param {Row} row @param {number} column */
+const shareOf = (row, column) => (row === outside ? 0 : (100 * (row.numbers[column] ?? 0)) / (timeInRanges || 1));
 
 /** @param {number} value @param {number} low @param {number} high */
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
@@ -116,6 +137,7 @@ function quantity(number, unit) {
  */
 function valueElement(tag, row, column) {
   const number = row.numbers[column];
+  if (number === undefined) return element(tag, "");
   const mark = row.marks[column] ?? 0;
   const made =
     number === null
@@ -123,6 +145,12 @@ function valueElement(tag, row, column) {
       : element(tag, mark ? "estimated" : "", (mark ? "~" : "") + quantity(number, columns[column].unit));
   made.title = `${number === null ? "" : `${number} ${columns[column].unit}, `}${data.qualities[mark]}`;
   return made;
+}
+
+/** As in `±3%`, or empty. @param {Row} row @param {number} column */
+function spreadOf(row, column) {
+  const percent = (100 * (row.spreads[column] ?? 0)) / Math.abs(row.numbers[column] ?? NaN);
+  return percent >= 1 ? `±${Math.min(percent, 999).toFixed(0)}%` : "";
 }
 
 /** @param {HTMLElement} target @param {number} percent */

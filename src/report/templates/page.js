@@ -2,19 +2,24 @@
 
 {
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  function applyTheme() {
+    document.documentElement.dataset.theme = choices.theme;
+    timeline.recolour();
+  }
   prefersDark.addEventListener("change", timeline.recolour);
   byId("theme").addEventListener("click", () => {
-    const { dataset } = document.documentElement;
-    const isDark = dataset.theme ? dataset.theme === "dark" : prefersDark.matches;
-    dataset.theme = isDark ? "light" : "dark";
-    timeline.recolour();
+    const isDark = choices.theme ? choices.theme === "dark" : prefersDark.matches;
+    choose({ theme: isDark ? "light" : "dark" });
+    applyTheme();
   });
 
   const findings = [...document.querySelectorAll("#findings button")].map((card) => {
-    const row = rows[Number(card.getAttribute("data-row"))];
+    const group = groups[Number(card.getAttribute("data-group"))];
+    const row = group.members?.length === 1 ? rangesOf(group)[0] : group;
     card.addEventListener("click", () => select(row));
     return row;
   });
-  select(findings[0] ?? rows[0]);
-  timeline.recolour();
+  const first = findings[0] ?? (choices.view === "by-name" && rows.length ? groups[0] : rows[0]);
+  select(first, false);
+  applyTheme();
 }

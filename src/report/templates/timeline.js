@@ -13,8 +13,8 @@ const timeline = (() => {
   /** @param {Row} row */
   const startOf = (row) => row.start ?? 0;
   /** @param {Row} row */
-  const endOf = (row) => startOf(row) + (row.numbers[0] ?? 0);
-  const ran = rows.filter((row) => row.start !== null && row.numbers[0] !== null);
+  const endOf = (row) => startOf(row) + (row.numbers[TIME] ?? 0);
+  const ran = rows.filter((row) => row.start !== null && row.numbers[TIME] !== null);
   /** Each queue has a lane for each depth, and one for its name if there are several queues. */
   const queues = new Map(rows.map((row) => [row.queue, { top: 0, depths: 0 }]));
   /** @param {Row} row */
@@ -33,7 +33,7 @@ const timeline = (() => {
   );
   /** Indices into `data.columns`. */
   const tracks = samples.length ? [...data.columns.keys()].slice(0, 4) : [];
-  const unitOfColumn = new Map(rows.flatMap((row) => row.loads.map(([unit, column]) => [column, unit])));
+  const unitOfColumn = new Map(rows.flatMap((row) => row.gauges.map(([unit, metric]) => [metric, unit])));
   const view = { start: 0, span: frameEnd, width: 1 };
 
   /** @type {Map<string, string>} */
@@ -93,7 +93,11 @@ const timeline = (() => {
   /** With no diagnosis to show, colour only tells the levels apart. @param {Row} row */
   const plainColour = (row) => `hsl(${215 - 22 * (row.depth % 4)} 65% 72%)`;
 
+  /** @type {{row: Row, left: number, right: number}[]} Each bar as it was last drawn, the topmost last. */
+  let bars = [];
+
   function drawRanges() {
+    bars = [];
     pen.fillStyle = colour("--soft");
     for (const [name, { top }] of nameLanes ? queues : []) {
       pen.fillText(`queue ${name ?? "main"}`.slice(0, 200), 4, AXIS + (top - 0.4) * LANE);
@@ -112,28 +116,29 @@ const timeline = (() => {
       if (right - left > 4) pen.clearRect(left - 1, top, 1, LANE - 2);
       pen.fillStyle = data.diagnosed ? colour("--hue", row.limiter) : plainColour(row);
       pen.fillRect(left, top, Math.max(right - left - 1, 1), LANE - 2);
+      bars.push({ row, left, right: Math.max(right - 1, left + 1) });
       if (right - left > 28) drawLabel(row, Math.max(left, 0) + 5, right - 4, top);
     }
-    const chosen = selection.row;
-    if (chosen && chosen.start !== null) {
-      const left = xOf(chosen.start);
-      pen.strokeStyle = colour("--text");
-      pen.lineWidth = 2;
-      pen.strokeRect(left, AXIS + chosen.lane * LANE, Math.max(xOf(endOf(chosen)) - left - 1, 1), LANE - 2);
+    const chosen = rangesOf(selection.row).filter((row) => row.start !== null);
+    pen.strokeStyle = colour("--text");
+    pen.lineWidth = chosen.length > 1 ? 1 : 2;
+    for (const row of chosen) {
+      const left = xOf(startOf(row));
+      pen.strokeRect(left, AXIS + row.lane * LANE, Math.max(xOf(endOf(row)) - left - 1, 1), LANE - 2);
     }
   }
 
   /** @param {Row} row @param {number} left @param {number} right @param {number} top */
   function drawLabel(row, left, right, top) {
     const name = row.name.slice(0, 200);
-    const full = `${name}  ${quantity(row.numbers[0] ?? 0, "nanoseconds")}`;
-    pen.save();
-    pen.beginPath();
-    pen.rect(left, top, right - left, LANE);
-    pen.clip();
+    /** @param {string} text */
+    const fits = (text) => pen.measureText(text).width <= right - left;
+    let label = [`${name}  ${quantity(row.numbers[TIME] ?? 0, "nanoseconds")}`, name].find(fits);
+    for (let length = Math.min(name.length, Math.floor((right - left) / 4)); !label && length > 0; length--) {
+      label = [`${name.slice(0, length)}…`].find(fits);
+    }
     pen.fillStyle = "#10141a";
-    pen.fillText(pen.measureText(full).width < right - left ? full : name, left, top + LANE / 2 - 1);
-    pen.restore();
+    pen.fillText(label ?? "", left, top + LANE / 2 - 1);
   }
 
   /** @param {number} index @param {number} track */
@@ -147,7 +152,7 @@ const timeline = (() => {
       const height = ((numbers[index] ?? 0) / (peak || 1)) * (TRACK - 18);
       if (height > 0) pen.rect(xOf(start), bottom - height, xOf(end) - xOf(start), height);
     }
-    pen.fillStyle = colour("--hue", unitOfColumn.get(index + 1));
+    pen.fillStyle = colour("--hue", unitOfColumn.get(index));
     pen.fill();
     pen.fillStyle = colour("--line");
     pen.fillRect(0, bottom, view.width, 1);
@@ -168,18 +173,26 @@ const timeline = (() => {
     show(timeAt(x) - (x / view.width) * span, span);
   }
 
-  /** @param {MouseEvent} event */
-  function rowAt({ offsetX, offsetY }) {
+  /** Closes in on the selection, or else on the middle. @param {number} factor */
+  function zoomToSelection(factor) {
+    const middle = timeAt(view.width / 2);
+    const middles = rangesOf(selection.row).flatMap((row) => (row.start === null ? [] : (startOf(row) + endOf(row)) / 2));
+    const nearest = middles.reduce((best, it) => (Math.abs(it - middle) < Math.abs(best - middle) ? it : best), middles[0] ?? middle);
+    const span = clamp(view.span * factor, SHORTEST_SPAN_NS, frameEnd);
+    show((factor < 1 ? nearest : middle) - span / 2, span);
+  }
+
+  /** The bar on top under the pointer, or else the nearest within three pixels. @param {MouseEvent} event */
+  function rowAt({ clientX, offsetY }) {
+    // A click names only the pixel, so this takes its middle.
+    const x = Math.floor(clientX) + 0.5 - canvas.getBoundingClientRect().left;
     const lane = Math.floor((offsetY - AXIS) / LANE);
-    /** @param {number} slack */
-    const within = (slack) =>
-      ran.find(
-        (row) =>
-          row.lane === lane &&
-          startOf(row) <= timeAt(offsetX + slack) &&
-          endOf(row) >= timeAt(offsetX - slack),
-      );
-    return within(0) ?? within(3);
+    let [found, least] = [/** @type {?Row} */ (null), 3];
+    for (const { row, left, right } of bars) {
+      const distance = Math.max(left - x, x - right, 0);
+      if (row.lane === lane && distance <= least) [found, least] = [row, distance];
+    }
+    return found;
   }
 
   /** @param {MouseEvent} event */
@@ -187,7 +200,7 @@ const timeline = (() => {
     const row = rowAt(event);
     if (row) {
       const verdict = data.diagnosed ? `\n${row.verdict}` : "";
-      return `${pathOf(row)}\n${valueElement("span", row, 0).textContent}${verdict}`;
+      return `${pathOf(row).slice(-400)}\n${valueElement("span", row, TIME).textContent}${verdict}`;
     }
     const index = tracks[Math.floor((event.offsetY - topOfTrack(0)) / TRACK)];
     const time = timeAt(event.offsetX);
@@ -217,7 +230,7 @@ const timeline = (() => {
   canvas.addEventListener("click", (event) => drag?.moved || select(rowAt(event)));
   canvas.addEventListener("dblclick", (event) => {
     const row = rowAt(event);
-    const span = row?.numbers[0] ?? frameEnd;
+    const span = row?.numbers[TIME] ?? frameEnd;
     show((row?.start ?? 0) - span * 0.05, span * 1.1);
   });
   canvas.addEventListener("wheel", (event) => {
@@ -225,8 +238,17 @@ const timeline = (() => {
     event.preventDefault();
     zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), event.offsetX);
   });
-  byId("zoom-in").addEventListener("click", () => zoom(0.5, view.width / 2));
-  byId("zoom-out").addEventListener("click", () => zoom(2, view.width / 2));
+  byId("plot").addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.target === chooser) return;
+    const pan = { ArrowLeft: -1, a: -1, ArrowRight: 1, d: 1 }[event.key];
+    const factor = { "+": 0.5, "=": 0.5, w: 0.5, "-": 2, s: 2 }[event.key];
+    if (pan) show(view.start + (pan * view.span) / 5, view.span);
+    else if (factor) zoomToSelection(factor);
+    else return;
+    event.preventDefault();
+  });
+  byId("zoom-in").addEventListener("click", () => zoomToSelection(0.5));
+  byId("zoom-out").addEventListener("click", () => zoomToSelection(2));
   byId("zoom-reset").addEventListener("click", () => show(0, frameEnd));
   addEventListener("resize", redraw);
 
@@ -256,9 +278,9 @@ const timeline = (() => {
   byId("legend").append(...[...limiters].map((limiter) => chip(limiter, limiter)));
 
   selection.listeners.push(() => {
-    const row = selection.row;
-    const hidden = row && row.start !== null && (endOf(row) < view.start || row.start > timeAt(view.width));
-    show(hidden ? startOf(row) - view.span * 0.1 : view.start, view.span);
+    const chosen = rangesOf(selection.row).filter((row) => row.start !== null);
+    const isHidden = chosen.length > 0 && chosen.every((row) => endOf(row) < view.start || startOf(row) > timeAt(view.width));
+    show(isHidden ? startOf(chosen[0]) - view.span * 0.1 : view.start, view.span);
   });
 
   return {

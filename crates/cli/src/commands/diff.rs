@@ -5,15 +5,17 @@ use std::path::PathBuf;
 use nvperf::capture::{Comparison, Saved, SweepComparison};
 use serde::Serialize;
 
-use super::report::load;
+use super::report::{is_same_file, load};
 use crate::exit::{Outcome, Stop};
 use crate::output;
+use crate::request::Derived;
 
 /// Compare two captures or two sweeps, and exit with 1 if something became slower; no GPU needed
 #[derive(clap::Args)]
 #[command(
-    after_help = "Ranges are matched by path. One has regressed when its time grew by more than \
-the threshold, by more than the two recorded spreads added up, and by more than 2 us. A sweep's \
+    after_help = "Ranges are matched by path, and totals by name. One has regressed when its time \
+grew by more than the threshold, the two recorded spreads added up, and 2 us. The frame has \
+regressed when its GPU work grew by more than the threshold. A sweep's \
 case has regressed when it got worse by more than the threshold and the intervals do not overlap.
 
 Example:
@@ -31,6 +33,11 @@ pub struct Arguments {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Also write the comparison as a page
+    #[arg(long, value_name = "OUT")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    derived: Derived,
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {
@@ -56,13 +63,25 @@ impl<C: Serialize + std::fmt::Display> Judged<'_, C> {
     }
 }
 
-pub fn run(Arguments { old, new, threshold, json }: Arguments) -> Outcome {
+pub fn run(Arguments { old, new, threshold, json, html, derived }: Arguments) -> Outcome {
+    if html.iter().any(|page| is_same_file(&old, page) || is_same_file(&new, page)) {
+        return Err(Stop::bad_input("--html names an input file; choose another name"));
+    }
     match (load(&old)?, load(&new)?) {
-        (Saved::Capture(old), Saved::Capture(new)) => {
+        (Saved::Capture(mut old), Saved::Capture(mut new)) => {
+            derived.add_to(&mut old)?;
+            derived.add_to(&mut new)?;
             let comparison = &Comparison::with_threshold(&old, &new, threshold);
+            if let Some(cause) = comparison.nothing_compared() {
+                return Err(Stop::bad_input(cause));
+            }
+            html.iter().try_for_each(|page| comparison.save_html(page)).map_err(Stop::bad_input)?;
             let regressions = comparison.regressions().map(|it| it.path.as_str()).collect();
             Judged { passed: comparison.passed(), regressions, comparison }
                 .show(&comparison.warnings, json)
+        }
+        (Saved::Sweep(_), Saved::Sweep(_)) if !derived.is_empty() => {
+            Err(Stop::bad_input("--derive is for captures, and these are sweeps"))
         }
         (Saved::Sweep(old), Saved::Sweep(new)) => {
             let comparison = &SweepComparison::with_threshold(&old, &new, threshold);
@@ -71,6 +90,7 @@ pub fn run(Arguments { old, new, threshold, json }: Arguments) -> Outcome {
                     "the sweeps have no case in common; run both with the same options",
                 ));
             }
+            html.iter().try_for_each(|page| comparison.save_html(page)).map_err(Stop::bad_input)?;
             let regressions = comparison.regressions().map(|it| it.case.as_str()).collect();
             Judged { passed: comparison.passed(), regressions, comparison }
                 .show(&comparison.warnings, json)

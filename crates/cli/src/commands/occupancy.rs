@@ -74,18 +74,18 @@ fn write_limits(out: &mut dyn Write, occupancy: &Occupancy, warps: &str) -> io::
     writeln!(out, "  {fit} of {most} {warps}; allowed by {}", limits.join(", "))
 }
 
-fn chart(studies: &[OccupancyStudy], path: &Path) -> Outcome {
-    report::save_occupancy_html(studies, path).map_err(Stop::bad_input)
+fn chart(studies: &[OccupancyStudy], warnings: &[String], path: &Path) -> Outcome {
+    report::save_occupancy_html_with_warnings(studies, warnings, path).map_err(Stop::bad_input)
 }
 
 fn nvidia(study: OccupancyStudy, arguments: &Arguments) -> Outcome {
     let occupancy = &study.occupancy;
+    let cannot_run = "not even one workgroup fits on an SM: this shader cannot run";
+    let warnings = Vec::from_iter((occupancy.workgroups() == 0).then(|| cannot_run.to_owned()));
     if let Some(path) = &arguments.html {
-        chart(std::slice::from_ref(&study), path)?;
+        chart(std::slice::from_ref(&study), &warnings, path)?;
     }
-    if occupancy.workgroups() == 0 {
-        output::tell("warning", "not even one workgroup fits on an SM: this shader cannot run");
-    }
+    warnings.iter().for_each(|warning| output::tell("warning", warning));
     if arguments.json {
         return output::json(&serde_json::json!({
             "blocks_per_sm": occupancy.workgroups(),
@@ -138,14 +138,18 @@ fn amd(path: &Path, arguments: &Arguments) -> Outcome {
     let distinct: Vec<_> = chosen.iter().filter(|(_, it)| seen.insert(identity(it))).collect();
 
     let doubts = distinct.iter().filter_map(|(index, it)| match it.occupancy() {
-        Err(why) => Some(format!("dispatch {index} is not recomputed: {why}")),
+        Err(why) => Some(format!(
+            "dispatch {index} is not recomputed: {why} ({}: {})",
+            it.kernel,
+            usage(it)
+        )),
         Ok(computed) => it.recorded_percent.filter(|_| !it.agrees()).map(|recorded| {
             format!("dispatch {index} records {recorded}%, but its numbers give {computed}")
         }),
     });
-    let mut warnings = file.warnings().iter().cloned().chain(doubts);
-    warnings.by_ref().take(MAX_WARNINGS).for_each(|warning| output::tell("warning", warning));
-    if let more @ 1.. = warnings.count() {
+    let mut warnings: Vec<_> = file.warnings().iter().cloned().chain(doubts).collect();
+    warnings.iter().take(MAX_WARNINGS).for_each(|warning| output::tell("warning", warning));
+    if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS) {
         output::tell("warning", format!("and {more} more"));
     }
 
@@ -158,12 +162,13 @@ fn amd(path: &Path, arguments: &Arguments) -> Outcome {
         if studies.next().is_some() {
             let note =
                 format!("the first {MAX_CHARTED} kernels are charted; use --index for others");
-            output::tell("warning", note);
+            output::tell("warning", &note);
+            warnings.insert(0, note);
         }
         if super::report::is_same_file(path, page) {
             return Err(Stop::bad_input("--html names the input file; choose another name"));
         }
-        chart(&charted, page)?;
+        chart(&charted, &warnings, page)?;
     }
     if arguments.json {
         return output::json(&chosen.iter().map(|(_, it)| Row::of(it)).collect::<Vec<_>>());
@@ -172,16 +177,16 @@ fn amd(path: &Path, arguments: &Arguments) -> Outcome {
     output::write(|out| runs.try_for_each(|run| write_run(out, run)))
 }
 
+fn usage(Dispatch { workgroup_size, vgprs, sgprs, lds_bytes, .. }: &Dispatch) -> String {
+    format!("{workgroup_size} threads, {vgprs} VGPRs, {sgprs} SGPRs, {lds_bytes} bytes of LDS")
+}
+
 /// Writes dispatches that follow each other and are alike.
 fn write_run(out: &mut dyn Write, run: &[(usize, &Dispatch)]) -> io::Result<()> {
     let (first, it) = run[0];
     let last = if run.len() > 1 { format!("-{}", first + run.len() - 1) } else { String::new() };
     writeln!(out, "[{first}{last}] {} on {}", Printable(&it.kernel), Printable(&it.device))?;
-    let Dispatch { workgroup_size, vgprs, sgprs, lds_bytes, .. } = it;
-    writeln!(
-        out,
-        "  {workgroup_size} threads, {vgprs} VGPRs, {sgprs} SGPRs, {lds_bytes} bytes of LDS"
-    )?;
+    writeln!(out, "  {}", usage(it))?;
     let recorded = it.recorded_percent.map_or("none".into(), |percent| format!("{percent}%"));
     match it.occupancy() {
         Ok(occupancy) => {

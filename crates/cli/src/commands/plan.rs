@@ -1,20 +1,20 @@
 //! `nvperf plan`
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use nvperf::capture::{Column, Skipped};
-use nvperf::metrics::{Plan, Preset, Request, read_metric_list};
+use nvperf::metrics::Plan;
 use nvperf::{Engine, Sdk};
 use serde::Serialize;
 
-use crate::exit::{Outcome, Stop};
+use crate::exit::Outcome;
+use crate::request::Metrics;
 use crate::{choice, output, progress};
 
 /// Show which metrics a request comes to, and how many frames it takes; no GPU needed
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  nvperf plan --chip AD102 --preset memory
+  nvperf plan --chip AD102 --preset triage --preset memory
   nvperf plan --chip GH100 --metric dram__bytes_read.sum --metric occupancy")]
 pub struct Arguments {
     /// NVIDIA's name for the chip, such as AD102; `nvperf doctor` shows yours
@@ -24,13 +24,8 @@ pub struct Arguments {
     #[arg(long, value_name = "E", default_value = "sampled", ignore_case = true)]
     #[arg(value_parser = choice::of(Engine::ALL, Engine::name))]
     engine: Engine,
-    /// A ready-made set of metrics [default: triage, unless a metric is given]
-    #[arg(long, value_name = "P", ignore_case = true)]
-    #[arg(value_parser = choice::of(Preset::ALL, Preset::name))]
-    preset: Option<Preset>,
-    /// A metric, by NVIDIA's full name or a preset's name; or @FILE, with one a line
-    #[arg(long, value_name = "M")]
-    metric: Vec<String>,
+    #[command(flatten)]
+    metrics: Metrics,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -44,16 +39,8 @@ struct Planned<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { chip, engine, preset, metric, json } = arguments;
-    let preset = preset.or(metric.is_empty().then_some(Preset::Triage));
-    let mut request = preset.map_or_else(Request::timing, Request::from);
-    for name in metric {
-        let names = match name.strip_prefix('@').map(PathBuf::from) {
-            Some(list) => read_metric_list(list).map_err(Stop::bad_input)?,
-            None => vec![name],
-        };
-        request = names.into_iter().fold(request, Request::metric);
-    }
+    let Arguments { chip, engine, metrics, json } = arguments;
+    let request = metrics.request()?;
     let sdk = Sdk::load()?;
     let plan = progress::during("scheduling", || Plan::new(&sdk, &chip, engine, &request))?;
     if json {

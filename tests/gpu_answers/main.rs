@@ -1,6 +1,8 @@
 //! The diagnosis and the comparison, on an NVIDIA GPU.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod planted;
 
 use std::time::{Duration, Instant};
 
@@ -49,7 +51,7 @@ fn each_workload_gets_its_diagnosis_at_two_sizes() {
         ("l2 large", gpu.l2(16_384, 128), Some(Limiter::L2)),
         ("chase small", gpu.low_occupancy(4000), Some(Limiter::Occupancy)),
         ("chase large", gpu.low_occupancy(32_000), Some(Limiter::Occupancy)),
-        ("tiny", gpu.tiny(7), None),
+        ("tiny", gpu.tiny(7), Some(Limiter::Launches)),
     ];
     let works: Vec<_> =
         cases.iter().map(|(name, work, _)| (*name, work.as_ref().unwrap())).collect();
@@ -124,4 +126,36 @@ fn the_closer_presets_read_what_the_workloads_do() {
         !value.and_then(|value| value.number()).is_some_and(|number| right.contains(&number))
     });
     assert_eq!(wrong.map(|(_, range, metric, _)| (range, metric)).collect::<Vec<_>>(), []);
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn the_stand_ins_read_no_more_than_the_full_metrics() {
+    let mut rig = Rig::nvidia(DeviceOptions::default());
+    let gpu = rig.gpu.clone();
+    let works = [gpu.copy(1 << 30), gpu.l2(16_384, 128), gpu.fma(16_384, 4000)].map(Result::unwrap);
+    let works = [("copy", &works[0]), ("l2", &works[1]), ("fma", &works[2])];
+    let units =
+        [("sm", "sm"), ("l1", "l1tex"), ("l2", "lts"), ("dram", "dram")].map(|(ours, theirs)| {
+            (
+                format!("{ours}_throughput"),
+                format!("{theirs}__throughput.avg.pct_of_peak_sustained_elapsed"),
+            )
+        });
+    let requests = [
+        Preset::Live.into(),
+        Preset::Triage.into(),
+        Request::metrics(units.iter().map(|it| &it.1)),
+    ];
+    let [live, triage, full] = requests.map(|request| capture(&mut rig, request, &works));
+    for ((name, _), (ours, theirs)) in
+        works.iter().flat_map(|work| units.iter().map(move |it| (work, it)))
+    {
+        let [live, triage, full] =
+            [(&live, ours), (&triage, ours), (&full, theirs)].map(|(capture, metric)| {
+                capture.range(name).unwrap().value(metric).unwrap().number().unwrap()
+            });
+        println!("{name} {ours}: live {live:.0}, triage {triage:.0}, full {full:.0}");
+        assert!(live.max(triage) < full + 10.0);
+    }
 }

@@ -1,0 +1,206 @@
+//! What to try.
+
+use super::profile::Kind;
+use super::{Cause, Limiter, Verdict};
+
+/// `sms_were_idle` says that most SMs had nothing to run.
+pub(super) fn advice(
+    verdict: Verdict,
+    cause: Option<Cause>,
+    kind: Kind,
+    sms_were_idle: bool,
+) -> &'static str {
+    match (verdict, cause) {
+        (Verdict::Limited { limiter, .. }, Some(cause)) => for_cause(cause, limiter, kind),
+        (Verdict::Limited { limiter: Limiter::Occupancy, .. }, None) if sms_were_idle => {
+            "Most SMs had nothing to run. Give each command more work, merge small ones, remove \
+             barriers between them, or overlap this with other work."
+        }
+        (Verdict::Limited { limiter, .. }, None) => for_limiter(limiter, kind),
+        (Verdict::Mixed, _) => "Look at its longest parts, or split it into ranges.",
+        (Verdict::TooLittleWork, _) => {
+            "If its time matters, put one range around many such pieces."
+        }
+        (Verdict::TooFewSamples, _) => "Take an exact capture, which parts it from its neighbours.",
+        (Verdict::CannotTell, _) if kind == Kind::Copy => "Copy fewer bytes, in fewer regions.",
+        (Verdict::CannotTell, _) => {
+            "Take an exact triage capture with this version, or on a GeForce or RTX card. To tell \
+             pixels from geometry meanwhile, halve the resolution and compare."
+        }
+        (Verdict::NoCounters, _) => {
+            "Capture with the triage preset, on an engine that reads counters."
+        }
+        (Verdict::NoValues, _) => "Remove the cause of the missing values, and capture again.",
+    }
+}
+
+fn for_limiter(limiter: Limiter, kind: Kind) -> &'static str {
+    use Kind::{Copy, Dispatch, Draw};
+    match (limiter, kind) {
+        (Limiter::L2 | Limiter::Dram, Copy) => {
+            "Copy fewer bytes, write the data where it is needed in the first place, or move the \
+             copy to a transfer queue beside other work."
+        }
+        (Limiter::Arithmetic, Draw) => {
+            "Run fewer instructions: precompute, use 16-bit types, or shade fewer pixels and vertices."
+        }
+        (Limiter::Arithmetic, _) => {
+            "Run fewer instructions: hoist work out of loops, precompute, or use 16-bit types. The \
+             shader preset shows each pipe."
+        }
+        (Limiter::Tensor, _) => {
+            "The matrix units are full. Use narrower types, or do fewer multiplications."
+        }
+        (Limiter::L1Texture, Dispatch) => {
+            "Make fewer, wider accesses: have neighbouring threads read neighbouring addresses, pad \
+             shared arrays against bank conflicts, and use cheaper filtering or narrower formats."
+        }
+        (Limiter::L1Texture, _) => {
+            "Take fewer samples and loads, with cheaper filtering, mipmaps and narrower formats."
+        }
+        (Limiter::L2, Dispatch) => {
+            "Keep reused data closer: stage it in shared memory, give each workgroup a compact tile \
+             so that L1 hits, and read whole 32-byte sectors."
+        }
+        (Limiter::L2, _) => {
+            "Read less, and closer together: use mipmaps and compressed formats, and have \
+             neighbouring threads read neighbouring data."
+        }
+        (Limiter::Dram, _) => {
+            "Move fewer bytes: use narrower or compressed formats, merge passes that read what the \
+             last one wrote, or work in tiles that fit L2. More arithmetic here is free."
+        }
+        (Limiter::Pcie, _) => {
+            "Move less between host and GPU: keep what shaders use in device-local memory, read \
+             back only results, and check that the GPU's memory is not oversubscribed."
+        }
+        (Limiter::RtCores, _) => {
+            "Trace fewer or shorter rays, mark geometry opaque, end shadow rays on the first hit, \
+             and build acceleration structures for fast tracing."
+        }
+        (Limiter::Geometry, _) => {
+            "Send fewer vertices: cull earlier, use levels of detail, order indices for reuse, and \
+             pack the attributes."
+        }
+        (Limiter::Raster, _) => {
+            "Draw fewer tiny or long, thin triangles: use levels of detail, and cull before the \
+             rasteriser."
+        }
+        (Limiter::Prop, _) => {
+            "Send fewer pixels through the depth test: cut overdraw, draw front to back, and avoid \
+             discards and depth writes in the shader, which make the test late."
+        }
+        (Limiter::Rop, _) => {
+            "Write fewer pixels: cut overdraw and blending, and use fewer or narrower render \
+             targets and samples."
+        }
+        (Limiter::Occupancy, Draw) => {
+            "Few warps reach the SMs. Draw fewer, larger triangles, pass fewer attributes between \
+             the stages, and use fewer registers."
+        }
+        (Limiter::Occupancy, Dispatch) => {
+            "Put more warps on each SM: use fewer registers and less shared memory, and workgroups \
+             of 64 threads or more. If neither limits it, launch more workgroups."
+        }
+        (Limiter::Occupancy, _) => {
+            "Put more warps on each SM: split the work over more threads, or use fewer registers \
+             and less shared memory."
+        }
+        (Limiter::Latency, Dispatch) => {
+            "The warps mostly wait. Start loads earlier, shorten chains of dependent loads, and use \
+             fewer workgroup barriers. The shader preset shows what they wait for."
+        }
+        (Limiter::Latency, _) => {
+            "The warps mostly wait. Start loads and samples earlier, and avoid those whose address \
+             depends on another. The shader preset shows what they wait for."
+        }
+        (Limiter::Idle, _) => {
+            "The GPU waited for the CPU, a semaphore or the swapchain. Submit earlier, keep more \
+             frames in flight, and do not wait for the GPU in the middle of this range."
+        }
+        (Limiter::Launches, Draw) => {
+            "Merge render passes and draws, sort by pipeline, and batch the barriers between them."
+        }
+        (Limiter::Launches, Copy) => "Merge the copies: one command can have many regions.",
+        (Limiter::Launches, _) => {
+            "Fuse small kernels or passes, give each more work, and drop or batch the barriers \
+             between those that do not depend on each other."
+        }
+        (Limiter::IdleLanes, Draw) => {
+            "Fill the warps: draw larger triangles, and avoid branches and loops that differ \
+             between neighbouring pixels or vertices."
+        }
+        (Limiter::IdleLanes, _) => {
+            "Fill the warps: make workgroups a multiple of 32 threads, and avoid branches and loops \
+             that differ between neighbouring threads."
+        }
+        (Limiter::FewWorkgroups, _) => MORE_WORKGROUPS,
+        (Limiter::LongTail, Dispatch) => {
+            "A few workgroups take far longer than the rest. Split the large ones, start them \
+             first, or overlap the next dispatch by dropping the barrier."
+        }
+        (Limiter::LongTail, _) => {
+            "A few SMs do most of the work. Look for small draws with costly shaders, or a few \
+             pixels with long loops, and let other work overlap them."
+        }
+    }
+}
+
+const MORE_WORKGROUPS: &str = "Launch more workgroups, several for each SM: give each less of the \
+    work, or run independent dispatches with no barrier between them.";
+
+fn for_cause(cause: Cause, limiter: Limiter, kind: Kind) -> &'static str {
+    match (cause, limiter) {
+        (Cause::SmallWorkgroups, _) => {
+            "Use larger workgroups: a warp has 32 lanes, and a workgroup does best with 64 to 256 \
+             threads. If yours has 32, look for branches that differ between them."
+        }
+        (Cause::Divergence, _) => {
+            "Have neighbouring threads take the same path: sort or compact the items by cost, or \
+             give each kind a dispatch of its own."
+        }
+        (Cause::Registers, _) => {
+            "Keep fewer values alive: load or compute them just before their use, unroll less, or \
+             split the shader."
+        }
+        (Cause::SharedMemory, _) => {
+            "Use less shared memory for each workgroup, or have more threads share it."
+        }
+        (Cause::FewWorkgroups, _) => MORE_WORKGROUPS,
+        (Cause::ScatteredAccess, _) => {
+            "Have neighbouring threads read and write neighbouring addresses: sort the work by \
+             address, or store arrays of fields rather than arrays of structs."
+        }
+        (Cause::SpecialFunctions, _) => {
+            "Use fewer divisions, roots, powers, trigonometry and conversions: hoist them, or use a \
+             polynomial or a table."
+        }
+        (Cause::FragmentShader, Limiter::Arithmetic) => {
+            "Do less for each pixel: precompute, move work to the vertex shader, use 16-bit types, \
+             or shade fewer pixels with a depth prepass or a lower rate."
+        }
+        (Cause::VertexShader, _) => {
+            "Do less for each vertex, or send fewer: precompute, skin once for all passes, cull \
+             earlier, and use levels of detail."
+        }
+        (Cause::FragmentShader, _) => for_limiter(limiter, kind),
+        (Cause::Readback, _) => {
+            "Read back less: reduce the data on the GPU, and copy only the results to the host."
+        }
+        (Cause::HostReads, _) => {
+            "Upload less each frame, and keep what shaders read in device-local memory."
+        }
+        (Cause::MemoryWaits, _) => {
+            "Start loads earlier, issue several before using any, and shorten chains in which one \
+             load gives the next one's address."
+        }
+        (Cause::SharedWaits, _) => {
+            "Keep values in registers rather than shared memory, pad arrays against bank conflicts, \
+             and use subgroup operations."
+        }
+        (Cause::BarrierWaits, _) => {
+            "Use fewer workgroup barriers, even out the work between them, or use smaller workgroups."
+        }
+        (Cause::FetchWaits, _) => "Make the shader smaller: unroll and inline less.",
+    }
+}

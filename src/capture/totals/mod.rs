@@ -1,0 +1,204 @@
+//! Where the time goes: a capture's ranges, added up by name.
+
+mod findings;
+mod sum;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+use std::collections::HashMap;
+use std::fmt;
+
+pub use self::findings::Finding;
+use self::sum::{Adder, Sum, total};
+use self::verdict::Verdicts;
+use super::{Capture, Column, Diagnosis, Quality, Range, Reason, Value};
+
+/// A capture's ranges, added up by name. It displays as a table.
+#[derive(Clone)]
+pub struct Totals<'a> {
+    capture: &'a Capture,
+    groups: Vec<Group<'a>>,
+    findings: Vec<Finding>,
+}
+
+/// All the ranges of one name, wherever they lie in the tree and on whichever queue.
+#[derive(Clone)]
+pub struct Group<'a> {
+    capture: &'a Capture,
+    ranges: Vec<usize>,
+    sum: Sum,
+    self_ns: Value,
+    share_percent: Option<f64>,
+    diagnosis: Diagnosis,
+}
+
+/// The ranges of one name.
+#[derive(Default)]
+struct Calls {
+    all: Vec<usize>,
+    /// Those that lie in no other of them.
+    outermost: Vec<usize>,
+}
+
+impl Capture {
+    /// Adds the ranges up by name, and ranks what there is to gain.
+    pub fn by_name(&self) -> Totals<'_> {
+        let (names, adder) = (calls_by_name(self), Adder::new(self));
+        let verdicts = Verdicts::new(self, &adder);
+        let self_ns: Vec<_> = self.ranges().map(|range| range.self_ns()).collect();
+        let in_ranges: f64 = self_ns.iter().filter_map(Value::number).sum();
+        let (mut groups, mut leads) = (Vec::new(), Vec::new());
+        for Calls { all, outermost } in names {
+            let sum = adder.sum(outermost.iter().map(|&index| &self.ranges[index]));
+            let (diagnosis, lead) = verdicts.of_calls(&outermost, &sum);
+            let self_ns = total(all.iter().map(|&index| self_ns[index]));
+            let share_percent = percent(self_ns, in_ranges);
+            groups.push(Group {
+                capture: self,
+                ranges: all,
+                sum,
+                self_ns,
+                share_percent,
+                diagnosis,
+            });
+            leads.push(lead);
+        }
+        let findings = findings::rank(&verdicts, &groups, leads);
+        let key = |group: &Group<'_>| group.self_ns.number().unwrap_or(-1.0);
+        groups.sort_by(|one, other| key(other).total_cmp(&key(one)));
+        Totals { capture: self, groups, findings }
+    }
+
+    /// The frame's time on the profiler's queue that lies in no range: waits, and unmarked work.
+    pub(crate) fn outside_ns(&self) -> Value {
+        let quality = match self.losses.dropped_ranges {
+            0 => Quality::Exact,
+            _ => Quality::Estimated(Reason::DataLost),
+        };
+        Value::new(self.frame.elapsed_ns.saturating_sub(self.frame.busy_ns) as f64, quality)
+    }
+
+    /// A time as a share of the whole frame's.
+    pub(crate) fn frame_percent(&self, time: Value) -> Option<f64> {
+        percent(time, self.frame.elapsed_ns as f64)
+    }
+}
+
+fn percent(part: Value, whole: f64) -> Option<f64> {
+    Some(100.0 * part.number()? / whole).filter(|percent| percent.is_finite())
+}
+
+fn calls_by_name(capture: &Capture) -> Vec<Calls> {
+    let (mut numbers, mut names) = (HashMap::new(), Vec::<(Calls, usize)>::new());
+    let mut ancestors: Vec<usize> = Vec::new();
+    for range in capture.ranges() {
+        ancestors
+            .drain(range.depth().min(ancestors.len())..)
+            .for_each(|number| names[number].1 -= 1);
+        let number = *numbers.entry(range.name()).or_insert(names.len());
+        names.resize_with(names.len().max(number + 1), Default::default);
+        let (calls, open) = &mut names[number];
+        calls.all.push(range.index());
+        calls.outermost.extend((*open == 0).then_some(range.index()));
+        *open += 1;
+        ancestors.push(number);
+    }
+    names.into_iter().map(|(calls, _)| calls).collect()
+}
+
+impl<'a> Totals<'a> {
+    pub(crate) fn capture(&self) -> &'a Capture {
+        self.capture
+    }
+
+    /// One for each name, the most [self time](Group::self_ns) first.
+    pub fn groups(&self) -> &[Group<'a>] {
+        &self.groups
+    }
+
+    /// The group of this name.
+    pub fn group(&self, name: &str) -> Option<&Group<'a>> {
+        self.groups.iter().find(|group| group.name() == name)
+    }
+
+    /// The frame's time on the profiler's queue that lies in no range: waits, and unmarked work.
+    pub fn outside_ns(&self) -> Value {
+        self.capture.outside_ns()
+    }
+
+    /// What to work on, the most to gain first. No name is in two of them.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+}
+
+impl<'a> Group<'a> {
+    /// The name that its ranges were pushed with.
+    pub fn name(&self) -> &'a str {
+        &self.capture.ranges[self.ranges[0]].name
+    }
+
+    /// How many ranges it has.
+    pub fn calls(&self) -> usize {
+        self.ranges.len()
+    }
+
+    /// Its ranges, in the capture's order.
+    pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<'a>> + use<'a, '_> {
+        self.ranges.iter().map(|&index| Range::new(self.capture, index))
+    }
+
+    /// Their durations added up. One that lies in another of the same name does not count again.
+    pub fn total_ns(&self) -> Value {
+        self.sum.duration_ns
+    }
+
+    /// Their [self times](Range::self_ns) added up.
+    pub fn self_ns(&self) -> Value {
+        self.self_ns
+    }
+
+    /// Its self time as a share of all groups', if it has one.
+    pub fn share_percent(&self) -> Option<f64> {
+        self.share_percent
+    }
+
+    /// Its value for a metric, as for [`Range::value`]. Counts add up, rates and percentages are
+    /// weighted by time, and a derived column is computed from those.
+    pub fn value(&self, metric: &str) -> Option<Value> {
+        self.capture.column_index(metric).map(|column| self.sum.values[column])
+    }
+
+    /// Its value for each of the capture's columns.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = (&'a Column, Value)> + use<'a, '_> {
+        self.capture.columns.iter().zip(self.sum.values.iter().copied())
+    }
+
+    /// What limits the calls that take most of its time.
+    pub fn diagnosis(&self) -> &Diagnosis {
+        &self.diagnosis
+    }
+
+    /// Its values, and the time that the rates among them are over.
+    pub(crate) fn numbers(&self) -> (&[Value], Value) {
+        (&self.sum.values, self.sum.time)
+    }
+}
+
+impl fmt::Debug for Totals<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Totals").field("groups", &self.groups).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Group<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Group")
+            .field("name", &self.name())
+            .field("calls", &self.calls())
+            .field("total_ns", &self.total_ns())
+            .field("self_ns", &self.self_ns)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,108 @@
+use crate::capture::testing::{capture, exact};
+use crate::capture::{Limiter, Quality, Reason, Value, Verdict};
+
+const TRIAGE: &[&str] = &[
+    "sm_throughput",
+    "l1_throughput",
+    "l2_throughput",
+    "dram_throughput",
+    "sm_active",
+    "occupancy",
+];
+const ARITHMETIC: &[f64] = &[95.0, 5.0, 5.0, 5.0, 99.0, 90.0];
+const DRAM: &[f64] = &[5.0, 5.0, 40.0, 90.0, 99.0, 90.0];
+const BOTH: &[f64] = &[80.0, 5.0, 40.0, 90.0, 99.0, 90.0];
+const LATENCY: &[f64] = &[5.0, 5.0, 5.0, 5.0, 99.0, 90.0];
+
+#[test]
+fn counts_add_up_and_percentages_go_by_time() {
+    let rows: &[(&str, f64, &[f64])] = &[
+        ("frame", 1000.0, &[0.0, 0.0]),
+        (" blur", 100.0, &[90.0, 7.0]),
+        (" blur", 300.0, &[10.0, 5.0]),
+    ];
+    let mut capture = capture(&["load", "groups"], rows);
+    (capture.columns[1].source, capture.columns[1].unit) =
+        ("sm__ctas_launched.sum".into(), "ctas".into());
+    (capture.frame.elapsed_ns, capture.frame.busy_ns) = (1500, 1000);
+    capture.derive("each = duration_ns / groups").unwrap();
+    let totals = capture.by_name();
+    let times = totals
+        .groups()
+        .iter()
+        .map(|it| (it.name(), it.calls(), it.total_ns(), it.self_ns(), it.share_percent()));
+    let expected = [
+        ("frame", 1, exact(1000.0), exact(600.0), Some(60.0)),
+        ("blur", 2, exact(400.0), exact(400.0), Some(40.0)),
+    ];
+    assert!(times.eq(expected), "{totals:?}");
+    let values: Vec<_> = totals.group("blur").unwrap().values().map(|(_, value)| value).collect();
+    assert_eq!(values, [exact(30.0), exact(12.0), exact(400.0 / 12.0)]);
+    assert_eq!(totals.outside_ns(), exact(500.0));
+}
+
+#[test]
+fn a_name_inside_itself_counts_once() {
+    let rows: &[(&str, f64, &[f64])] =
+        &[("a", 10.0, &[]), (" b", 8.0, &[]), ("  a", 5.0, &[]), ("a", 1.0, &[])];
+    let capture = capture(&[], rows);
+    let totals = capture.by_name();
+    let a = totals.group("a").unwrap();
+    assert_eq!((a.calls(), a.total_ns(), a.self_ns()), (3, exact(11.0), exact(8.0)));
+}
+
+#[test]
+fn a_child_on_another_queue_takes_none_of_its_parents_time() {
+    let mut capture = capture(&[], &[("a", 10.0, &[]), (" b", 8.0, &[]), (" c", 7.0, &[])]);
+    capture.ranges[1].queue = Some("async".into());
+    assert_eq!(capture.range("a").unwrap().self_ns(), exact(3.0));
+}
+
+#[test]
+fn a_total_with_a_missing_part_is_estimated() {
+    let rows: &[(&str, f64, &[f64])] =
+        &[("a", 10.0, &[50.0]), ("a", f64::NAN, &[f64::NAN]), ("b", f64::NAN, &[f64::NAN])];
+    let capture = capture(&["load"], rows);
+    let totals = capture.by_name();
+    let [a, b] = totals.groups() else { panic!("{totals:?}") };
+    let partial = |number| Value::new(number, Quality::Estimated(Reason::Undefined));
+    assert_eq!((a.total_ns(), a.value("load")), (partial(10.0), Some(partial(50.0))));
+    assert_eq!((b.total_ns().number(), b.share_percent()), (None, None));
+}
+
+#[test]
+fn the_calls_that_take_most_of_the_time_give_the_verdict() {
+    let verdict = |rows: &[(&str, f64, &[f64])]| {
+        capture(TRIAGE, rows).by_name().groups()[0].diagnosis().clone()
+    };
+    let most = verdict(&[("a", 1e6, ARITHMETIC), ("a", 1e6, ARITHMETIC), ("a", 6e6, DRAM)]);
+    assert_eq!(most.verdict, Verdict::Limited { limiter: Limiter::Dram, percent: 90.0 });
+    assert!(most.reason.contains("1 of its 3 calls, which take 75%"), "{}", most.reason);
+    for dram_ns in [0.99e6, 1.01e6] {
+        let tie = verdict(&[("a", 1e6, ARITHMETIC), ("a", dram_ns, DRAM)]);
+        assert_eq!(
+            (tie.verdict.limiter(), tie.close_second),
+            (Some(Limiter::Arithmetic), Some(Limiter::Dram))
+        );
+    }
+    assert_eq!(
+        verdict(&[("a", 1e6, ARITHMETIC), ("a", 1e6, DRAM), ("a", 1e6, LATENCY)]).verdict,
+        Verdict::Mixed
+    );
+}
+
+#[test]
+fn findings_go_by_gain_and_name_nothing_twice() {
+    let mut rows = vec![("pass", 3e6, BOTH), (" balanced", 3e6, BOTH)];
+    rows.extend([("kernel", 2e5, ARITHMETIC); 5]);
+    rows.extend([("tiny", 4e3, LATENCY), ("small", 5e3, LATENCY)]);
+    let capture = capture(TRIAGE, &rows);
+    let totals = capture.by_name();
+    let found: Vec<_> = totals
+        .findings()
+        .iter()
+        .map(|it| (it.names.join("+"), it.calls, it.gain_ns.round()))
+        .collect();
+    let expected = [("kernel", 5, 950e3), ("balanced", 1, 600e3), ("small+tiny", 2, 90.0)];
+    assert_eq!(found, expected.map(|(names, calls, gain)| (names.to_owned(), calls, gain)));
+}
