@@ -25,11 +25,31 @@ fn read_and_report<const RANGES: usize>(bencher: Bencher, format: Format) {
     bencher.bench(|| format.write(&Capture::from_json(&text).unwrap(), Discard).unwrap());
 }
 
+#[divan::bench(consts = [1_000, 10_000], args = [Format::Text, Format::Csv], sample_count = 5)]
+fn read_and_report_by_name<const RANGES: usize>(bencher: Bencher, format: Format) {
+    let text = synthetic::document(RANGES, METRICS).to_string();
+    bencher.bench(|| format.write_by_name(&Capture::from_json(&text).unwrap(), Discard).unwrap());
+}
+
+#[divan::bench(args = [1_000, 10_000], sample_count = 5)]
+fn read_derive_and_sum_up(bencher: Bencher, ranges: usize) {
+    let text = synthetic::document(ranges, METRICS).to_string();
+    bencher.bench(|| {
+        let mut capture = Capture::from_json(&text).unwrap();
+        capture.derive("rate = (sm_active + occupancy) / duration_ns").unwrap();
+        capture.summary().to_string()
+    });
+}
+
 #[divan::bench(args = [1_000, 10_000], sample_count = 5)]
 fn read_and_compare(bencher: Bencher, ranges: usize) {
     let text = synthetic::document(ranges, METRICS).to_string();
     let read = || Capture::from_json(&text).unwrap();
-    bencher.bench(|| Comparison::new(&read(), &read()).to_string());
+    bencher.bench(|| {
+        let comparison = Comparison::new(&read(), &read());
+        comparison.write_html(Discard).unwrap();
+        comparison.to_string()
+    });
 }
 
 /// Unlike `io::sink`, this does not skip the formatting.

@@ -7,7 +7,6 @@ use crate::capture::{Diagnosis, Finding, Group, Judgement, Limiter, Totals, Verd
 use crate::text::numbers::{counted, time};
 use crate::text::table::write_paragraph;
 
-const NAMES_SHOWN: usize = 2;
 /// A finding that could save less of the time in ranges than this is left out, unless it is the first.
 const LEAST_GAIN: f64 = 0.01;
 
@@ -53,12 +52,14 @@ pub(super) fn untold<'a>(totals: &'a Totals<'a>) -> Option<&'a Group<'a>> {
     totals.groups().first().filter(is_untold)
 }
 
-/// As in `blur, copy and 3 more`.
+/// As in `blur and 3 more`.
 pub(super) fn names(finding: &Finding) -> String {
-    let shown: Vec<_> = finding.names.iter().take(NAMES_SHOWN).map(|it| name(it)).collect();
-    match finding.names.len() - shown.len() {
-        0 => shown.join(" and "),
-        more => format!("{} and {more} more", shown.join(", ")),
+    match &finding.names[..] {
+        [one, other] => format!("{} and {}", name(one), name(other)),
+        [first, rest @ ..] if !rest.is_empty() => {
+            format!("{} and {} more", name(first), rest.len())
+        }
+        names => name(&names.concat()),
     }
 }
 

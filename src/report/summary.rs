@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::capture::{Capture, ClockState, Engine, PassedOver, Reason, Skipped};
+use crate::capture::{Capture, ClockState, Engine, PassedOver, Reason, Rules, Skipped};
 use crate::text::Printable;
 use crate::text::numbers::{counted, time};
 use crate::text::table::write_paragraph;
@@ -164,7 +164,7 @@ fn outside(capture: &Capture) -> Option<String> {
     }
 }
 
-/// The engines and metrics that were left out, and why.
+/// The engines and metrics that were left out, and how to read the rest.
 pub(crate) fn notes(capture: &Capture) -> Vec<String> {
     let engines = capture.passed_over.iter();
     engines
@@ -174,8 +174,18 @@ pub(crate) fn notes(capture: &Capture) -> Vec<String> {
         })
         .chain(skipped(&capture.skipped))
         .chain(unwatched(capture))
+        .chain(few_draw(capture))
         .map(|note| note.lines().map(str::trim).collect::<Vec<_>>().join(" "))
         .collect()
+}
+
+fn few_draw(capture: &Capture) -> Option<String> {
+    let rules = Rules::new(capture);
+    capture.ranges().any(|range| rules.is_scaled(range)).then(|| {
+        "Only a few of this chip's SMs can draw. A draw's verdict is of those; the columns are means \
+         over all SMs."
+            .into()
+    })
 }
 
 /// The timing engine can never watch, so its captures need no note of that.

@@ -24,8 +24,9 @@ fn step(rig: &mut Rig, work: &Work) -> bool {
 fn every_frame_arrives_in_order_or_is_counted_as_lost() {
     let mut rig = Rig::lavapipe(Default::default());
     let work = Work::new(&rig.gpu, 7);
-    rig.profiler.start_live(Preset::Live);
+    rig.profiler.start_live(Request::from(Preset::Live).derive("time = duration_ns"));
     let first = until(|| (step(&mut rig, &work), rig.profiler.poll_live()).1);
+    assert!(first.ranges().all(|range| range.value("time") == Some(range.duration_ns())));
     assert_eq!(
         (first.engine, paths(&first)),
         (Engine::Timing, vec!["frame".into(), "frame/work".into()])

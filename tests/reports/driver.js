@@ -18,12 +18,34 @@ function type(selector, value) {
   Object.assign(one(selector), { value }).dispatchEvent(new Event("input"));
 }
 
-/** @param {() => unknown} steps */
+/** @param {string} selector @param {string} key */
+const press = (selector, key) => one(selector).dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+const selected = () => one("#details h2").textContent;
+/** The timeline draws in the next frame. */
+const drawn = () => new Promise((done) => setTimeout(done, 50));
+// No frames come while the browser skips time.
+window.requestAnimationFrame = (draw) => setTimeout(draw);
+
+/** @param {number} share How far across the timeline. @param {number} lane */
+function clickTimeline(share, lane) {
+  const { left, top, width } = one("#timeline").getBoundingClientRect();
+  const at = { clientX: left + width * share, clientY: top + 20 + 24 * lane + 10 };
+  one("#timeline").dispatchEvent(new MouseEvent("click", at));
+  return selected();
+}
+
+/** Whether the start of an element is what shows at its place. @param {Element} element */
+function isInView(element) {
+  const { left, top, height } = element.getBoundingClientRect();
+  return element.contains(document.elementFromPoint(left + 4, top + height / 2));
+}
+
+/** @param {() => Promise<unknown>} steps */
 function report(steps) {
-  addEventListener("load", () => {
+  addEventListener("load", async () => {
     let value = null;
     try {
-      value = steps();
+      value = await steps();
     } catch (error) {
       errors.push(`${error}`);
     }

@@ -66,7 +66,7 @@ fn more_time_is_worse_and_overlapping_intervals_are_noise() {
     ]);
     let comparison = SweepComparison::new(&edited(&[]), &new);
     assert_eq!(changes(&comparison), [Slower, WithinNoise, Faster, Unchanged]);
-    assert!(!comparison.passed() && comparison.warnings.is_empty());
+    assert!(!comparison.passed() && comparison.warnings.iter().all(|it| it.contains("time is 0")));
     assert_eq!(
         (&*comparison.cases[0].case, comparison.cases[0].percent),
         ("m=1000,r=s", Some(100.0))
@@ -87,12 +87,29 @@ fn a_fallen_rate_and_a_zero_baseline_are_regressions() {
 }
 
 #[test]
+fn a_time_of_zero_is_flagged_and_never_the_fastest() {
+    let failed = edited(&[
+        (r#"["0.01", "0.0099", "0.0101"]"#, r#"["0", "0", "0"]"#),
+        (r#"["0.2", "0.198", "0.202"]"#, r#"["inf", "inf", "inf"]"#),
+    ]);
+    let [text, _, _, html] = FORMATS.map(|format| view(format, &failed));
+    assert!(
+        [text, html.clone()]
+            .iter()
+            .all(|it| it.contains("m=1000,r=s: its time is 0") && it.contains("did not run?"))
+    );
+    assert!(html.contains("<title>m=2000,r=s: ") && !html.contains("<title>m=1000,r=s: "));
+    let comparison = SweepComparison::new(&edited(&[]), &failed);
+    assert_eq!(comparison.cases[0].change, nvperf::capture::Change::NotComparable);
+}
+
+#[test]
 fn other_cases_options_and_gpus_are_pointed_out() {
     let new = edited(&[("r=d", "r=c"), ("axpyi", "doti"), ("65520", "32752")]);
     let comparison = SweepComparison::new(&edited(&[]), &new);
     assert_eq!(comparison.added, ["m=1000,r=c", "m=2000,r=c"]);
     assert_eq!(comparison.removed, ["m=1000,r=d", "m=2000,r=d"]);
-    let [gpu, options] = &comparison.warnings[..] else { panic!("{comparison:?}") };
+    let [gpu, options, _, _] = &comparison.warnings[..] else { panic!("{comparison:?}") };
     assert!(gpu.contains("memory differs") && options.contains("-f doti"));
 }
 

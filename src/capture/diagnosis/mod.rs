@@ -188,6 +188,12 @@ impl Rules {
         }
     }
 
+    /// Whether the range is judged by the few SMs that can draw.
+    pub(crate) fn is_scaled(&self, range: Range<'_>) -> bool {
+        self.few_draw
+            && Profile::new(self, self.subject(range)).is_some_and(|it| it.sm_scale > Some(1.0))
+    }
+
     /// The most of its time that removing the limiter could save, from 0 to 1.
     pub(super) fn gain(&self, subject: Subject<'_>, limiter: Limiter) -> f64 {
         Profile::new(self, subject).map_or(0.0, |profile| profile.gain(limiter))

@@ -78,7 +78,7 @@ const list = (() => {
   /** @type {Field} */
   const queue = { title: "queue", about: "", width: 90, isText: true, key: (row) => row.queue ?? "main", cell: (row) => element("td", "text", row.queue ?? "main") };
   const widestName = rows.reduce((most, row) => Math.max(most, 7 * row.name.length + 14 * Math.min(row.depth, MAX_INDENT)), 0);
-  const widestBrief = rows.reduce((most, row) => Math.max(most, 6.4 * row.brief.length), 0);
+  const widestBrief = rows.reduce((most, row) => Math.max(most, 7.2 * row.brief.length), 0);
 
   /** @returns {Field[]} */
   function fields() {
@@ -88,7 +88,7 @@ const list = (() => {
     const limiter = {
       title: "limited by",
       about: "What holds it back, and how near that is to its peak.",
-      width: clamp(widestBrief + 44, 110, isNarrow ? 130 : 230),
+      width: clamp(widestBrief + 44, 110, isNarrow ? 150 : 250),
       isText: true,
       key: (/** @type {Row} */ row) => row.limiter,
       cell: limiterCell,

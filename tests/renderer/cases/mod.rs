@@ -35,6 +35,7 @@ macro_rules! renderer_cases {
             frames::polling_any_number_of_times
             frames::unbalanced_ranges
             frames::cancelling
+            names::derived_columns
             names::repeated_names
             names::odd_names
             names::ten_thousand_ranges

@@ -3,7 +3,7 @@
 use nvperf::Engine;
 
 use super::Open;
-use crate::common::{Work, paths};
+use crate::common::{GROUPS, Work, paths};
 
 pub fn repeated_names(open: Open) {
     let mut rig = open(Default::default());
@@ -99,4 +99,30 @@ pub fn more_ranges_than_capacity(open: Open) {
     assert!(capture.to_string().contains("dropped"), "{capture}");
     rig.expect(&capture, "all", 100);
     rig.expect(&capture, "all/one[6]", 1);
+}
+
+pub fn derived_columns(open: Open) {
+    let mut rig = open(Default::default());
+    let work = Work::new(&rig.gpu, 300);
+    let request = rig.request.clone().derive("us = duration_ns / 1000").repeat(2);
+    rig.request = request.derive(&format!("threads = 256 * {GROUPS}"));
+    let capture = rig.capture(|recorder, commands| work.in_range(recorder, commands, "work"));
+    let range = capture.range("work").unwrap();
+    assert_eq!(
+        range.value("us").unwrap().number(),
+        range.duration_ns().number().map(|ns| ns / 1000.0)
+    );
+    match rig.engine {
+        Engine::Timing => {
+            assert!(capture.skipped.iter().any(|it| it.name == "threads"), "{capture}")
+        }
+        _ => assert_eq!(
+            range.value("threads").unwrap().number(),
+            range.value(GROUPS).unwrap().number().map(|it| 256.0 * it)
+        ),
+    }
+
+    rig.request = rig.request.clone().derive("x = (1");
+    let failure = rig.try_capture(|recorder, commands| work.in_range(recorder, commands, "work"));
+    assert!(failure.unwrap_err().to_string().contains("at character 7"));
 }

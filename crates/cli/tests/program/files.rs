@@ -98,6 +98,87 @@ fn diff_gates_on_time_and_warns_about_the_rest() {
 }
 
 #[test]
+fn a_comparison_of_nothing_exits_2_with_the_cause() {
+    let missing = json!({"quality": "missing", "reason": "not_submitted"});
+    let folder = Folder::with(&[
+        ("old", include_str!("../../../../tests/data/cases/nocommon-old.json")),
+        ("new", include_str!("../../../../tests/data/cases/nocommon-new.json")),
+        ("good", &changed(|_| ())),
+        (
+            "untimed",
+            &changed(|file| {
+                (0..3).for_each(|at| file["ranges"][at]["duration_ns"] = missing.clone())
+            }),
+        ),
+    ]);
+    folder.run("diff old new").assert_refused(2, "a parent's name differs");
+    folder.run("diff old good --json").assert_refused(2, "no range in common");
+    folder.run("diff good untimed").assert_refused(2, "no range has a time");
+}
+
+#[test]
+fn diff_writes_a_page_even_when_it_fails() {
+    let slower = changed(|file| file["ranges"][1]["duration_ns"] = exact(9e5));
+    let folder = Folder::with(&[("old", &changed(|_| ())), ("new", &slower)]);
+    let result = folder.run("diff old new --html page --json --derive x=duration_ns/2").json(1);
+    assert_eq!(
+        [&result["frame"]["percent"], &result["groups"][0]["total"]["path"]],
+        [&json!(0.0), &json!("range 1")]
+    );
+    assert!(
+        folder.read("page").contains("SLOWER")
+            && folder.read("page").contains("x 28,960 -&#62; 450,000")
+    );
+    folder.run("diff old new --html new").assert_refused(2, "names an input");
+}
+
+#[test]
+fn a_report_comes_by_name_summed_up_or_with_derived_columns() {
+    let list = "occupancy\r\n# per millisecond\r\nrate = occupancy / duration_ns * 1e6\r\n";
+    let folder = Folder::with(&[("a", &document(100, 6).to_string()), ("list", list)]);
+    for (options, file) in [
+        ("--by name", "r.txt"),
+        ("--by name --format csv", "r.csv"),
+        ("--by name --format html", "r.html"),
+        ("--summary", "s.txt"),
+    ] {
+        let printed = folder.run(&format!("report a {options}"));
+        assert!(
+            printed.status == 0 && printed.out.contains("(outside all ranges)"),
+            "{}",
+            printed.err
+        );
+        folder.run(&format!("report a {options} -o {file}"));
+        assert_eq!(folder.read(file), printed.out);
+    }
+    assert!(
+        folder.read("s.txt").lines().count() <= 60
+            && folder.run("report a").out.contains("range 99")
+    );
+    assert!(folder.run("report a --derive @list --format csv").out.contains("\"rate quality\""));
+    folder.run("report a --derive x=occupancy/nope").assert_refused(2, "at character 13");
+    folder.run("report a --by name --format trace").assert_refused(2, "no totals by name");
+    folder.run("report a --summary --format csv").assert_refused(2, "the summary is text");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_long_frame_is_summed_up_on_a_terminal() {
+    let folder = Folder::with(&[
+        ("long", &document(41, 6).to_string()),
+        ("short", &document(40, 6).to_string()),
+    ]);
+    let is_summary = |arguments: &str| {
+        let line = format!("'{}' report {arguments}", env!("CARGO_BIN_EXE_nvperf"));
+        let mut script = std::process::Command::new("script");
+        let ran = run(script.args(["-qec", &line, "/dev/null"]).current_dir(&folder.0));
+        assert_eq!(ran.status, 0, "{}", ran.out);
+        ran.out.contains("of the time in ranges")
+    };
+    assert_eq!(["long", "short", "long --format text"].map(is_summary), [true, false, false]);
+}
+
+#[test]
 fn a_closed_pipe_is_no_failure() {
     let folder = Folder::with(&[("a", &document(1000, 20).to_string())]);
     for format in ["text", "csv", "trace", "html"] {

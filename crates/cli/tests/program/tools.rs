@@ -44,6 +44,7 @@ fn occupancy_recomputes_a_file() {
     );
     let page = fs::read_to_string(folder.path().join("page.html")).unwrap();
     assert_eq!(page.matches("<svg").count(), 6 * 4);
+    assert!(page.contains("dispatch 6 is not recomputed") && page.contains(" VGPRs, "), "{page}");
 
     let wrong = TABLE.replace(",30,9,4", ",50,9,4").replace("blur", "\x1b[2J");
     fs::write(folder.path().join("wrong"), wrong).unwrap();
@@ -56,7 +57,14 @@ fn occupancy_computes_for_nvidia() {
     let line = "occupancy --cc 9.0 --threads 128 --registers 128 --shared 0";
     let expected =
         json!({ "blocks_per_sm": 4, "computed_percent": 25.0, "limited_by": "registers" });
-    assert_eq!(json_of(Path::new("."), line, 0), expected);
+    let folder = folder();
+    assert_eq!(json_of(folder.path(), &format!("{line} --html page.html"), 0), expected);
+    let page = fs::read_to_string(folder.path().join("page.html")).unwrap();
+    assert!(
+        ["Registers per thread: 128", "0 to 32: 100.0%", "97 to 128: 25.0%"]
+            .iter()
+            .all(|it| page.contains(it))
+    );
 }
 
 #[test]
@@ -71,6 +79,7 @@ fn bad_input_exits_2_with_the_cause_and_harms_nothing() {
         ("occupancy table --cc 8.9", "cannot be used with"),
         ("occupancy --cc 5.0 --threads 1 --registers 1", "not known"),
         ("occupancy --cc 8.9 --threads 2048 --registers 1", "1 to 1024"),
+        ("report sweep --by name", "this is a sweep"),
         ("diff sweep other", "no case in common"),
     ] {
         let [out, error] = run(folder.path(), line, 2);
@@ -92,5 +101,8 @@ fn report_and_diff_take_sweeps() {
         json_of(folder.path(), "diff sweep slower", 1)["regressions"],
         json!(["m=1000,r=s"])
     );
-    assert_eq!(json_of(folder.path(), "diff slower sweep", 0)["passed"], true);
+    assert_eq!(json_of(folder.path(), "diff slower sweep --html page.html", 0)["passed"], true);
+    assert!(
+        fs::read_to_string(folder.path().join("page.html")).unwrap().contains("<td>faster</td>")
+    );
 }
