@@ -237,6 +237,13 @@ pub enum Error {
     /// A derived column has a bad definition.
     #[error(transparent)]
     Expression(ExpressionError),
+
+    /// The device cannot be given an intercepting profiler.
+    #[error(
+        "the device was not made through `nvperf::intercept::entry`, has a profiler already, or \
+         spans several GPUs"
+    )]
+    NotIntercepted,
 }
 
 fn did_you_mean(near: &[String]) -> String {

@@ -51,6 +51,9 @@ mod engine;
 
 pub mod vulkan;
 
+#[cfg(feature = "intercept")]
+pub mod intercept;
+
 pub mod report;
 
 #[cfg(feature = "bench")]

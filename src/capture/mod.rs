@@ -1,6 +1,7 @@
 //! What a profiler measured, as plain data that needs neither Vulkan nor NVIDIA's library.
 #![forbid(unsafe_code)]
 
+mod command;
 #[cfg(feature = "json")]
 mod comparison;
 mod context;
@@ -24,6 +25,7 @@ mod totals;
 pub(crate) mod tree;
 mod value;
 
+pub use command::Command;
 #[cfg(feature = "json")]
 pub use comparison::{Change, Comparison, FrameChange, GroupChange, MetricChange, RangeChange};
 pub use context::{ClockState, Device, Engine, FrameTimes, Losses, PassedOver, Sampling, Skipped};

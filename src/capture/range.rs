@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Capture, Column, Quality, Value};
+use super::{Capture, Column, Command, Quality, Value};
 
 /// In bytes.
 #[cfg(feature = "json")]
@@ -18,6 +18,7 @@ pub(crate) struct RangeData {
     pub parent: Option<u32>,
     /// `None` for the profiler's own.
     pub queue: Option<Arc<str>>,
+    pub command: Option<Box<Command>>,
     pub start_ns: Option<u64>,
     pub duration_ns: Value,
     pub alone_ns: Option<Value>,
@@ -143,6 +144,11 @@ impl<'a> Range<'a> {
     /// The name of the queue that it ran on, unless that is the profiler's own.
     pub fn queue(&self) -> Option<&'a str> {
         self.data().queue.as_deref()
+    }
+
+    /// The draw, dispatch or ray trace that it consists of, if it was intercepted as one.
+    pub fn command(&self) -> Option<&'a Command> {
+        self.data().command.as_deref()
     }
 
     /// When it began, in nanoseconds from the start of the frame, if it ran.

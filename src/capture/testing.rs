@@ -28,6 +28,7 @@ pub(crate) fn capture(metrics: &[&str], rows: &[(&str, f64, &[f64])]) -> Capture
             depth,
             parent,
             queue: None,
+            command: None,
             start_ns: Some(0),
             alone_ns: None,
             duration_ns: exact(duration),

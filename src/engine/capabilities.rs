@@ -84,6 +84,9 @@ impl Capabilities {
     ) -> Result<Capture> {
         let can_run = |engine| match engine {
             Engine::Native if live => Err(Error::unsupported(engine, Refusal::NotLive)),
+            Engine::Native if self.gpu.facts.is_intercepted => {
+                Err(Error::unsupported(engine, Refusal::NotIntercepted))
+            }
             Engine::Native if request.single_frame.is_some() => {
                 Err(Error::unsupported(engine, Refusal::NotSingleFrame))
             }

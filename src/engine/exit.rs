@@ -6,7 +6,7 @@
 //! handler, so one of those renews ours at the last moment.
 
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
 use super::mailbox::Mailbox;
@@ -18,6 +18,9 @@ const WAIT_LIMIT: Duration = Duration::from_secs(10);
 static PROFILERS: Mutex<Vec<(Weak<Gpu>, Weak<Mailbox>)>> = Mutex::new(Vec::new());
 /// The process that has their threads. A forked child has none to wait for.
 static PROCESS: AtomicU32 = AtomicU32::new(0);
+
+/// Runs at an exit while the workers still do, to finish what they are measuring.
+pub(crate) static BEFORE_STOP: OnceLock<fn()> = OnceLock::new();
 
 pub(super) fn stop_at_exit(gpu: &Arc<Gpu>, mailbox: &Arc<Mailbox>) {
     let mut profilers = lock(&PROFILERS);
@@ -65,6 +68,7 @@ extern "C" fn stop_profilers() {
     if PROCESS.load(Ordering::Relaxed) != std::process::id() {
         return;
     }
+    BEFORE_STOP.get().into_iter().for_each(|finish| finish());
     let profilers = std::mem::take(&mut *lock(&PROFILERS));
     for (gpu, mailbox) in profilers {
         let (Some(gpu), Some(mailbox)) = (gpu.upgrade(), mailbox.upgrade()) else { continue };

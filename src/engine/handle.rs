@@ -177,6 +177,19 @@ impl Handle {
         }
     }
 
+    /// Does the worker's chores. Then gives the gap, in timestamps, that the next frame is to be
+    /// recorded with, if the worker is ready to measure it.
+    ///
+    /// # Safety
+    /// No other thread may use the queue during the call.
+    #[cfg(feature = "intercept")]
+    pub unsafe fn next_gap(&self) -> Option<u32> {
+        exit::watch_this_thread();
+        // SAFETY: passed on to the caller.
+        self.gpu().is_open().then(|| unsafe { self.do_chores() })?;
+        self.mailbox.offered_gap()
+    }
+
     /// Closes dropped frames, and runs the worker's task.
     unsafe fn do_chores(&self) {
         let (abandoned, task) = self.mailbox.take_chores();

@@ -16,7 +16,7 @@
 //!    frames of a capture, and [`history`] through those of live mode.
 //! 7. The result goes into the mailbox, where the handle polls it.
 //!
-//! Step 4 is all that a feeder needs to know. `vulkan` is one.
+//! Step 4 is all that a feeder needs to know. `vulkan` is one, and `intercept` the other.
 
 mod capabilities;
 mod capture;
@@ -38,6 +38,8 @@ mod setup;
 mod timing;
 mod worker;
 
+#[cfg(feature = "intercept")]
+pub(crate) use exit::BEFORE_STOP;
 pub use failure::Failure;
 pub(crate) use handle::Handle;
 pub use lease::Pass;

@@ -42,6 +42,14 @@ impl OpenFrame {
         }
     }
 
+    /// Likewise for intercepted command buffers.
+    #[cfg(feature = "intercept")]
+    pub fn hand_in_sequence(&mut self, sequence: crate::gpu::Sequence) {
+        if let Some((lease, _)) = &mut self.measured {
+            lease.slot.sequences.push(sequence);
+        }
+    }
+
     /// Whether it must do the same work as the frames around it.
     pub fn hold_still(&self) -> bool {
         self.status.hold_still

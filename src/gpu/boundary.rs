@@ -8,7 +8,7 @@ use crate::Sdk;
 use crate::metrics::Stages;
 use crate::timeline::{Event, FIRST_OTHER_QUERY, Mark, NONE};
 
-const MAX_NAME_BYTES: usize = 1 << 16;
+pub(crate) const MAX_NAME_BYTES: usize = 1 << 16;
 
 /// How to mark a boundary. The default is one timestamp.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,6 +28,38 @@ pub(crate) struct Target {
     pub commands: vk::CommandBuffer,
     /// 0 outside a render pass.
     pub views: u32,
+}
+
+impl Target {
+    /// How many queries a boundary takes. With multiview, a timestamp takes one for each view.
+    #[inline(always)]
+    pub(super) fn queries(self, gap: u32, is_lazy: bool) -> u32 {
+        self.views.max(1) * (gap + 1 + u32::from(is_lazy))
+    }
+
+    /// Records a boundary, whose queries must be reset before it runs.
+    #[inline(always)]
+    pub(super) unsafe fn mark(
+        self,
+        device: &ash::Device,
+        tools: Tools,
+        first: u32,
+        gap: u32,
+        is_lazy: bool,
+    ) -> Mark {
+        let width = self.views.max(1);
+        let mark = Mark { first, last: first + gap * width };
+        // SAFETY: passed on to the caller.
+        let record = |step: Step| unsafe { step.record(device, self.commands, tools) };
+        match gap {
+            0 if is_lazy => {
+                [first, first + width].map(Step::Timestamp).into_iter().for_each(record)
+            }
+            0 => record(Step::Timestamp(first)),
+            _ => Step::of(mark, width).for_each(record),
+        }
+        mark
+    }
 }
 
 /// One Vulkan command of a boundary.
@@ -173,28 +205,16 @@ impl QueryLog {
         if is_pop { self.timestamps.len } else { self.push_limit }
     }
 
-    /// How many queries a boundary takes. With multiview, a timestamp takes one for each view.
     #[inline(always)]
     fn queries_of(&self, target: Target, gap: u32) -> u32 {
-        target.views.max(1) * (gap + 1 + u32::from(self.gpu().facts.has_lazy_timestamps()))
+        target.queries(gap, self.gpu().facts.has_lazy_timestamps())
     }
 
     #[inline(always)]
     unsafe fn record_mark(&self, target: Target, tools: Tools, first: u32, gap: u32) -> Mark {
-        let width = target.views.max(1);
-        let mark = Mark { first, last: first + gap * width };
+        let (gpu, is_lazy) = (self.gpu(), self.gpu().facts.has_lazy_timestamps());
         // SAFETY: passed on to the caller.
-        let record = |step: Step| unsafe {
-            step.record(self.gpu().recording_device(), target.commands, tools)
-        };
-        match gap {
-            0 if self.gpu().facts.has_lazy_timestamps() => {
-                [first, first + width].map(Step::Timestamp).into_iter().for_each(record)
-            }
-            0 => record(Step::Timestamp(first)),
-            _ => Step::of(mark, width).for_each(record),
-        }
-        mark
+        unsafe { target.mark(gpu.recording_device(), tools, first, gap, is_lazy) }
     }
 
     /// Begins the pipeline statistics of the range pushed last, if it is to get any.

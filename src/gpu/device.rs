@@ -78,6 +78,8 @@ pub(crate) struct Facts {
     pub is_nvidia: bool,
     pub features: Features,
     pub max_ranges: u32,
+    /// Its ranges come as sequences, which bring their own queries.
+    pub is_intercepted: bool,
 }
 
 impl Facts {
@@ -95,14 +97,14 @@ impl Facts {
                 is_nvidia: is_nvidia(instance, *physical),
                 features: Features::default(),
                 max_ranges: DEFAULT_MAX_RANGES,
+                is_intercepted: false,
             }
         }
     }
 
-    /// Lavapipe takes a timestamp only when the next one flushes it, so each gets a follower.
     #[inline]
     pub(super) fn has_lazy_timestamps(&self) -> bool {
-        self.properties.vendor_id == vk::VendorId::MESA.as_raw() as u32
+        has_lazy_timestamps(&self.properties)
     }
 
     /// NVIDIA's drivers of the R570 branch cannot collect PCIe's counters.
@@ -136,6 +138,12 @@ impl Facts {
         let local = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
         local.map(|heap| heap.size).max()
     }
+}
+
+/// Lavapipe takes a timestamp only when the next one flushes it, so each gets a follower.
+#[inline]
+pub(super) fn has_lazy_timestamps(properties: &vk::PhysicalDeviceProperties) -> bool {
+    properties.vendor_id == vk::VendorId::MESA.as_raw() as u32
 }
 
 pub(crate) struct Gpu {

@@ -15,7 +15,13 @@ mod query_pool;
 mod queue;
 mod recording;
 mod repeatable;
+#[cfg(feature = "intercept")]
+mod sequence;
 mod slot;
+#[cfg(feature = "intercept")]
+mod stamps;
+#[cfg(feature = "intercept")]
+mod stock;
 
 pub(crate) use boundary::{Instrumentation, Target, truncated};
 #[cfg(feature = "bench")]
@@ -27,3 +33,10 @@ pub(crate) use queue::{OtherQueue, can_be_profiled};
 pub(crate) use recording::{Recording, Run};
 pub(crate) use repeatable::Repeatable;
 pub(crate) use slot::{LeadIn, Slot, SlotSpec};
+#[cfg(feature = "intercept")]
+pub(crate) use {
+    boundary::MAX_NAME_BYTES,
+    sequence::{Execution, Sequence},
+    stamps::Stamps,
+    stock::Stock,
+};

@@ -36,7 +36,7 @@ pub(super) enum Object {
 impl Object {
     /// # Safety
     /// It must be the device's, and the GPU must be done with it.
-    unsafe fn destroy(self, device: &ash::Device) {
+    pub unsafe fn destroy(self, device: &ash::Device) {
         // SAFETY: passed on to the caller.
         unsafe {
             match self {

@@ -109,7 +109,7 @@ impl QueryPool {
     pub unsafe fn read_timestamps_on(&self, device: &ash::Device) -> Result<Vec<[u64; 2]>> {
         let mut results = vec![[0; 2]; self.used() as usize];
         // SAFETY: passed on to the caller.
-        unsafe { self.read(device, results.as_flattened_mut(), 2) }.map(|()| results)
+        unsafe { read(device, *self.handle, results.as_flattened_mut(), 2) }.map(|()| results)
     }
 
     /// Each used query's counts.
@@ -117,36 +117,46 @@ impl QueryPool {
         let counted = self.statistics.as_raw().count_ones() as usize;
         let mut results = vec![0; self.used() as usize * (counted + 1)];
         // SAFETY: the guard keeps the device alive.
-        unsafe { self.read(&self.handle.gpu().guard()?.device, &mut results, counted + 1) }?;
+        unsafe {
+            read(&self.handle.gpu().guard()?.device, *self.handle, &mut results, counted + 1)
+        }?;
         let spread = |row: &[u64]| {
             let mut counts = row.iter().copied().filter(|_| row[counted] != 0);
             STATISTIC_FLAGS.map(|flag| self.statistics.contains(flag).then(|| counts.next())?)
         };
         Ok(results.chunks_exact(counted + 1).map(spread).collect())
     }
+}
 
-    /// The last word of each query says whether it was written.
-    unsafe fn read(&self, device: &ash::Device, into: &mut [u64], stride: usize) -> Result<()> {
-        if into.is_empty() {
-            return Ok(());
-        }
-        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
-        // SAFETY: the caller vouches for the device, the queries were reset, and `into` has the size given.
-        let result = unsafe {
-            (device.fp_v1_0().get_query_pool_results)(
-                device.handle(),
-                *self.handle,
-                0,
-                (into.len() / stride) as u32,
-                size_of_val(into),
-                into.as_mut_ptr().cast(),
-                8 * stride as u64,
-                flags,
-            )
-        };
-        match result {
-            vk::Result::SUCCESS | vk::Result::NOT_READY => Ok(()),
-            error => Err(Error::vulkan("vkGetQueryPoolResults")(error)),
-        }
+/// Reads the first queries of a pool. The last word of each says whether it was written.
+///
+/// # Safety
+/// The device must be alive and the pool's, and those queries reset at some time.
+pub(super) unsafe fn read(
+    device: &ash::Device,
+    pool: vk::QueryPool,
+    into: &mut [u64],
+    stride: usize,
+) -> Result<()> {
+    if into.is_empty() {
+        return Ok(());
+    }
+    let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
+    // SAFETY: passed on to the caller, and `into` has the size given.
+    let result = unsafe {
+        (device.fp_v1_0().get_query_pool_results)(
+            device.handle(),
+            pool,
+            0,
+            (into.len() / stride) as u32,
+            size_of_val(into),
+            into.as_mut_ptr().cast(),
+            8 * stride as u64,
+            flags,
+        )
+    };
+    match result {
+        vk::Result::SUCCESS | vk::Result::NOT_READY => Ok(()),
+        error => Err(Error::vulkan("vkGetQueryPoolResults")(error)),
     }
 }

@@ -51,6 +51,8 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
     headings.extend(["alone_ns", "alone_ns quality"].into_iter().filter(|_| has_alone).map(text));
     let has_queues = capture.ranges().any(|range| range.queue().is_some());
     headings.extend(has_queues.then(|| "queue".into()));
+    let has_commands = capture.ranges().any(|range| range.command().is_some());
+    headings.extend(has_commands.then(|| "command".into()));
     let has_close_calls = capture.ranges().any(|range| rules.judge(range).close_second.is_some());
     headings.extend(has_close_calls.then(|| "close_second".into()));
     writer.write_record(&headings).map_err(unwrapped)?;
@@ -71,6 +73,10 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
             row.extend([number(alone.number()), alone.quality().to_string()]);
         }
         row.extend(has_queues.then(|| text(range.queue().unwrap_or_default())));
+        row.extend(
+            has_commands
+                .then(|| range.command().map(|it| text(&it.to_string())).unwrap_or_default()),
+        );
         row.extend(has_close_calls.then(|| limiter_name(judgement.close_second)));
         writer.write_record(&row).map_err(unwrapped)?;
     }

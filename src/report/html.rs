@@ -86,6 +86,7 @@ struct Row {
     members: Option<Vec<usize>>,
     /// `None` for the profiler's own.
     queue: Option<String>,
+    command: Option<String>,
     start: Option<u64>,
     /// Its time alone, and the quality of that.
     alone: Option<(f64, usize)>,
@@ -210,6 +211,7 @@ impl RowMaker {
             name,
             depth: range.depth(),
             queue: range.queue().map(printable),
+            command: range.command().map(|command| printable(&command.to_string())),
             start: range.start_ns(),
             alone,
             occupancy: super::theoretical::sentence(range),

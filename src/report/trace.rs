@@ -55,6 +55,9 @@ impl Serialize for Details<'_> {
         if rules.apply() {
             map.serialize_entry("diagnosis", &rules.diagnosis(range).to_string())?;
         }
+        if let Some(command) = range.command() {
+            map.serialize_entry("command", &command.to_string())?;
+        }
         if let Some(occupancy) = range.theoretical_occupancy() {
             map.serialize_entry("theoretical occupancy", &occupancy.to_string())?;
         }

@@ -40,6 +40,8 @@ pub enum Refusal {
     Unexplained,
     /// The engine needs several frames, and the request is for a single one.
     NotSingleFrame,
+    /// The engine needs markers, which intercepted commands do not get.
+    NotIntercepted,
 }
 
 impl fmt::Display for Refusal {
@@ -68,6 +70,7 @@ impl fmt::Display for Refusal {
             Refusal::FeatureNotEnabled => "a required feature is off (enable what `device_requirements` gives, and tell the builder)",
             Refusal::NotLive => "it has no live mode (use the sampled or the timing engine)",
             Refusal::NotSingleFrame => "it replays the frame (use the sampled engine)",
+            Refusal::NotIntercepted => "it cannot measure intercepted commands (use the sampled engine)",
             Refusal::Unexplained => "NVIDIA's library gives no reason (use another engine)",
         })
     }

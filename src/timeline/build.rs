@@ -198,6 +198,7 @@ impl Timeline {
             let number = run.queue_of(log).map_or(0, |queue| queue.number);
             let track = self.tracks.partition_point(|track| track.queue.number < number);
             let (mut open, mut name_start) = (Vec::<(u32, usize)>::new(), 0);
+            let mut commands = log.commands.iter();
             for event in &log.events {
                 match (*event, self.nodes.last_mut()) {
                     (Event::Push { mark, name_end, views }, _) => {
@@ -222,6 +223,7 @@ impl Timeline {
                             instrumented: run.instrumented,
                             label: None,
                             statistics: Statistics::default(),
+                            command: None,
                             log: first_log + index,
                         });
                         name_start = name_end as usize;
@@ -241,6 +243,9 @@ impl Timeline {
                         });
                     }
                     (Event::Label(label), Some(node)) => node.label = Some(label),
+                    (Event::Command, Some(node)) => {
+                        node.command = commands.next().cloned().map(Box::new)
+                    }
                     (_, None) => {}
                 }
             }

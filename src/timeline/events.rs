@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::Error;
+use crate::capture::Command;
 
 /// Stands for no query and no range.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -41,6 +42,9 @@ pub(crate) enum Event {
     Statistics { first: u32, count: u32 },
     /// What NVIDIA's range profiler calls the range pushed last.
     Label(u64),
+    /// The range pushed last is the log's next command.
+    #[cfg_attr(not(feature = "intercept"), expect(dead_code))]
+    Command,
 }
 
 /// Where commands ran.
@@ -62,6 +66,7 @@ pub(crate) struct Log {
     pub events: Vec<Event>,
     /// The names of its ranges, one after another.
     pub names: String,
+    pub commands: Vec<Command>,
     /// The id of the range that its outermost ranges belong to.
     pub parent: Option<u32>,
     /// Its queue, if that was known while it recorded.
@@ -77,6 +82,7 @@ impl Log {
     pub fn clear(&mut self) {
         self.events.clear();
         self.names.clear();
+        self.commands.clear();
         (self.parent, self.queue, self.dropped, self.error) = (None, None, 0, None);
     }
 

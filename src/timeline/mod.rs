@@ -19,7 +19,7 @@ pub(crate) use spans::Spans;
 pub(crate) use track::Track;
 
 use crate::Error;
-use crate::capture::{FrameTimes, Quality, RangeData, Reason, STATISTICS, Value};
+use crate::capture::{Command, FrameTimes, Quality, RangeData, Reason, STATISTICS, Value};
 
 /// A value is not exact if the profiler's own share of it can be larger than this.
 pub(crate) const EXACT_OWN_SHARE: f64 = 0.01;
@@ -51,6 +51,7 @@ pub(crate) struct Node {
     /// What NVIDIA's range profiler calls it.
     pub label: Option<u64>,
     pub statistics: Statistics,
+    pub command: Option<Box<Command>>,
     /// Which recorder pushed it.
     log: usize,
 }
@@ -174,6 +175,7 @@ impl Timeline {
                 depth: node.depth,
                 parent: node.parent.map(|parent| parent as u32),
                 queue: self.tracks[node.track].queue.name.clone(),
+                command: node.command.clone(),
                 start_ns: node.span.as_ref().map(|span| net_time(span.start) - frame_start),
                 duration_ns: Value::new(self.net_ns(node) as f64, quality),
                 alone_ns: None,

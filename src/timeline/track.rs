@@ -26,6 +26,8 @@ pub(crate) struct Track {
 impl Track {
     pub(super) fn new(queue: Queue, mut boundaries: Vec<Boundary>) -> Self {
         boundaries.sort_unstable_by_key(|it| (it.span.start, it.span.end));
+        // A pop and a push can share one.
+        boundaries.dedup_by(|one, other| one.span == other.span);
         let gaps = boundaries.iter().filter(|it| it.is_gap).map(|it| it.span.clone()).collect();
         let next_starts = boundaries.iter().skip(1).map(|it| it.span.start).chain([u64::MAX]);
         let mut before = 0;

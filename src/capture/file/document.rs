@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::capture::{
-    Capture, Column, Device, Engine, FrameTimes, Losses, MAX_DEPTH, Occupancy, PassedOver,
+    Capture, Column, Command, Device, Engine, FrameTimes, Losses, MAX_DEPTH, Occupancy, PassedOver,
     RangeData, Readings, Reason, Sampling, Skipped, Tracks, Value,
 };
 
@@ -45,6 +45,8 @@ struct StoredRange<'a> {
     depth: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     queue: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    command: Option<Box<Command>>,
     start_ns: Option<u64>,
     duration_ns: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -71,6 +73,7 @@ impl<'a> Document<'a> {
             duration_ns: range.duration_ns,
             alone_ns: range.alone_ns,
             queue: range.queue.as_deref().map(Cow::Borrowed),
+            command: range.command.clone(),
             values: Cow::Borrowed(&range.values),
             theoretical_occupancy: capture.theoretical.get(index).cloned().flatten(),
         });
@@ -157,6 +160,7 @@ fn tree(stored: Vec<StoredRange<'_>>, width: usize) -> Result<Vec<RangeData>, St
             duration_ns: range.duration_ns,
             alone_ns: range.alone_ns,
             queue: range.queue.map(Into::into),
+            command: range.command,
             values: range.values.into_owned(),
         });
         ancestors.push(index as u32);

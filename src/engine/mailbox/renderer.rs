@@ -132,6 +132,14 @@ impl Mailbox {
         self.update(|state| state.task_done = true);
     }
 
+    /// How the next frame is to mark its boundaries, if it is to be measured.
+    #[cfg(feature = "intercept")]
+    pub fn offered_gap(&self) -> Option<u32> {
+        let state = self.state();
+        let offer = state.offers.front().filter(|offer| state.wants(offer.job))?;
+        Some(offer.slot.spec().instrumentation.gap_timestamps)
+    }
+
     /// Notes that a frame begins. Gives its lease if it is to be measured.
     pub fn begin_frame(&self) -> (Option<FrameLease>, Status) {
         let mut state = self.state();

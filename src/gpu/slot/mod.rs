@@ -101,6 +101,8 @@ pub(crate) struct Slot {
     /// The recordings that the frame's commands refer to.
     cleared: Vec<Arc<Recording>>,
     runs: Vec<Run>,
+    #[cfg(feature = "intercept")]
+    pub sequences: Vec<super::Sequence>,
     /// The frame's copy of the results of each repeatable run, one after another.
     copies: Option<HostBuffer>,
     /// The first thing that failed on the render thread.
@@ -124,6 +126,8 @@ impl Slot {
             used_other: None,
             cleared: Vec::new(),
             runs: Vec::new(),
+            #[cfg(feature = "intercept")]
+            sequences: Vec::new(),
             copies: None,
             error: Mutex::default(),
         })
@@ -145,6 +149,8 @@ impl Slot {
     /// Lets go of the recordings, and keeps the objects of one that nobody else holds.
     fn release_recordings(&mut self) {
         self.cleared.clear();
+        #[cfg(feature = "intercept")]
+        self.sequences.clear();
         let unshared = self.runs.drain(..).filter_map(|run| Arc::into_inner(run.recording));
         if let Some(recording) = unshared.into_iter().find(|it| it.results.is_none()) {
             self.query_log = Some(recording.into_query_log());
@@ -161,9 +167,10 @@ impl Slot {
         self.lead_in.submitted.store(false, Ordering::Relaxed);
         self.release_recordings();
         let (instrumentation, marks) = (spec.instrumentation.clone(), spec.marks());
+        let max_ranges = if self.gpu.facts.is_intercepted { 0 } else { spec.max_ranges };
         let mut query_log = match self.query_log.take() {
-            Some(used) => used.reused(instrumentation, spec.max_ranges)?,
-            None => QueryLog::new(&self.gpu, instrumentation, spec.max_ranges)?,
+            Some(used) => used.reused(instrumentation, max_ranges)?,
+            None => QueryLog::new(&self.gpu, instrumentation, max_ranges)?,
         };
         if let Some(clean) = self.clean_other.take() {
             self.used_other = query_log.other.replace(clean).and_then(OtherPool::reused);

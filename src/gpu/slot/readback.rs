@@ -37,6 +37,12 @@ impl Slot {
                 ran_again,
             });
         }
+        #[cfg(feature = "intercept")]
+        for sequence in &self.sequences {
+            let _alive = self.gpu.guard()?;
+            // SAFETY: the guard keeps the device alive, and the frame's own queue is done.
+            runs.push(unsafe { sequence.read() }?);
+        }
         let own = self.timestamps.read_timestamps()?;
         let (facts, marks) = (&self.gpu.facts, self.spec.marks());
         let usual_ns = *lock(&self.gpu.timestamp_ns);

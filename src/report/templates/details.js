@@ -40,6 +40,7 @@
     else if (row.numbers[TIME] !== null) time.append(`, ${shareOf(row, TIME).toFixed(1)}% of the time in ranges`);
     if (row.members && row.members.length > 1) time.append(`, in ${WHOLE.format(row.members.length)} calls`);
     if (row.queue !== null) time.append(`, on the queue ${row.queue}`);
+    if (row.command) time.append(`; ${row.command}`);
     if (row.alone) {
       const [number, mark] = row.alone;
       const alone = element("span", mark ? "estimated" : "", (mark ? "~" : "") + quantity(number, "nanoseconds"));

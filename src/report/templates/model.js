@@ -8,6 +8,7 @@
  * @property {number} depth
  * @property {number[]} [members] A group's ranges.
  * @property {?string} queue
+ * @property {?string} command
  * @property {?number} start
  * @property {?[number, number]} alone
  * @property {(?number)[]} numbers

@@ -1,0 +1,110 @@
+//! What to intercept, and where frames end.
+
+use std::fmt;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use crate::{Capture, Failure, Sdk};
+
+/// What becomes a range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Detail {
+    /// Debug labels; in a frame that has none, command buffers.
+    Labels,
+    /// Labels, render passes, dispatches, ray traces and copies.
+    #[default]
+    Passes,
+    /// Those, and each draw.
+    Draws,
+}
+
+/// Where a frame ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum FrameEnd {
+    /// Where `VK_EXT_frame_boundary` says; else at presents; else where the submits repeat.
+    #[default]
+    Auto,
+    /// At each present.
+    Present,
+    /// Wherever the host waits for the GPU.
+    Wait,
+    /// After this many submits.
+    Submits(NonZeroU32),
+    /// Never: up to one second of work from the first draw or dispatch is one frame. Its capture
+    /// must be requested before any command buffer is recorded, and must fit one pass.
+    All,
+    /// At [`Profiler::end_frame`](super::Profiler::end_frame).
+    Manual,
+}
+
+pub(super) type Sink = Arc<dyn Fn(Result<Capture, Failure>) + Send + Sync>;
+
+/// The options of a [`Profiler`](super::Profiler).
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Options {
+    pub(super) sdk: Option<Sdk>,
+    pub(super) detail: Detail,
+    pub(super) frame_end: FrameEnd,
+    pub(super) skipped_frames: u64,
+    pub(super) holds: bool,
+    pub(super) is_live: bool,
+    pub(super) sink: Option<Sink>,
+}
+
+impl Options {
+    /// Gives NVIDIA's library. Without it, only the timing engine runs.
+    pub fn sdk(self, sdk: impl Into<Option<Sdk>>) -> Self {
+        Self { sdk: sdk.into(), ..self }
+    }
+
+    /// Says what becomes a range.
+    pub fn detail(self, detail: Detail) -> Self {
+        Self { detail, ..self }
+    }
+
+    /// Says where a frame ends.
+    pub fn frame_end(self, frame_end: FrameEnd) -> Self {
+        Self { frame_end, ..self }
+    }
+
+    /// Measures none of the first frames.
+    pub fn skip_frames(self, skipped_frames: u64) -> Self {
+        Self { skipped_frames, ..self }
+    }
+
+    /// Holds the program between frames while the profiler works, up to 10 s each time. A capture
+    /// then takes frames that follow each other, so even a program that soon exits gives one.
+    pub fn hold(self, holds: bool) -> Self {
+        Self { holds, ..self }
+    }
+
+    /// Gives reused command buffers no gaps. They then cost little, and their counters are
+    /// estimates. Otherwise each of their ranges costs an NVIDIA GPU about 15 us in every run.
+    pub fn for_live_mode(self, is_live: bool) -> Self {
+        Self { is_live, ..self }
+    }
+
+    /// Gives each result to `sink` instead of [`poll`](super::Profiler::poll), as soon as it is
+    /// found: in one of the program's queue calls, in `poll`, or as the device or the process ends.
+    /// It must call neither Vulkan nor the profiler.
+    pub fn on_result(
+        self,
+        sink: impl Fn(Result<Capture, Failure>) + Send + Sync + 'static,
+    ) -> Self {
+        Self { sink: Some(Arc::new(sink)), ..self }
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options")
+            .field("detail", &self.detail)
+            .field("frame_end", &self.frame_end)
+            .finish_non_exhaustive()
+    }
+}
