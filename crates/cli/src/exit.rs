@@ -16,6 +16,8 @@ pub enum Stop {
     CheckFailed,
     BadInput(String),
     Unable(String),
+    /// That of a program that we ran.
+    Status(u8),
 }
 
 impl Stop {
@@ -46,6 +48,7 @@ pub fn code(outcome: Outcome) -> ExitCode {
     let (code, cause) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Stop::CheckFailed) => return ExitCode::from(1),
+        Err(Stop::Status(code)) => return ExitCode::from(code),
         Err(Stop::BadInput(cause)) => (2, cause),
         Err(Stop::Unable(cause)) => (3, cause),
     };

@@ -27,6 +27,15 @@ pub fn text(result: &impl Display) -> Outcome {
     })
 }
 
+/// As [`text`], on standard error, for when standard output is another program's.
+pub fn aside(result: &impl Display) {
+    let text = match terminal_size::terminal_size_of(io::stderr()) {
+        Some((width, _)) => format!("{result:0$}", width.0.into()),
+        None => result.to_string(),
+    };
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
 pub fn json(result: &impl Serialize) -> Outcome {
     write(|out| nvperf::json::write(out, result))
 }

@@ -15,6 +15,11 @@ pub fn bar(what: &'static str, steps: u64) -> ProgressBar {
     shown(ProgressBar::new(steps), "{msg} [{bar:30}] {pos}/{len} {elapsed}", what)
 }
 
+/// A spinner for a message that changes. It clears itself when dropped.
+pub fn line() -> ProgressBar {
+    shown(ProgressBar::new_spinner(), "{spinner} nvperf: {msg}", "")
+}
+
 fn shown(bar: ProgressBar, template: &str, what: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template(template).unwrap_or_else(|_| bar.style());
     let bar = bar

@@ -19,11 +19,17 @@ pub struct Metrics {
 
 impl Metrics {
     pub fn request(&self) -> Result<Request, Stop> {
+        let (presets, metrics) = self.lists()?;
+        let request = presets.into_iter().fold(Request::timing(), Request::preset);
+        Ok(metrics.into_iter().fold(request, Request::metric))
+    }
+
+    /// The presets, and the further metrics.
+    pub fn lists(&self) -> Result<(Vec<Preset>, Vec<String>), Stop> {
         if self.preset.is_empty() && self.metric.is_empty() {
-            return Ok(Preset::Triage.into());
+            return Ok((vec![Preset::Triage], Vec::new()));
         }
-        let request = self.preset.iter().copied().fold(Request::timing(), Request::preset);
-        Ok(expanded(&self.metric)?.into_iter().fold(request, Request::metric))
+        Ok((self.preset.clone(), expanded(&self.metric)?))
     }
 }
 

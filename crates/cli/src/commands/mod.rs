@@ -7,6 +7,7 @@ mod metrics;
 mod occupancy;
 mod plan;
 mod report;
+mod run;
 mod selftest;
 mod setup;
 
@@ -14,6 +15,7 @@ use crate::exit::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Run(run::Arguments),
     Setup(setup::Arguments),
     Doctor(doctor::Arguments),
     Metrics(metrics::Arguments),
@@ -28,6 +30,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Outcome {
         match self {
+            Command::Run(arguments) => run::run(arguments),
             Command::Setup(arguments) => setup::run(arguments),
             Command::Doctor(arguments) => doctor::run(arguments),
             Command::Metrics(arguments) => metrics::run(arguments),

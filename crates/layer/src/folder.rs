@@ -1,0 +1,156 @@
+//! The folder in which `nvperf run` and the layers that it started meet. Each file has one writer.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use nvperf::intercept::{Detail, FrameEnd, Progress};
+use nvperf::{Preset, Request};
+use serde::{Deserialize, Serialize};
+
+/// The layer's name, for `VK_INSTANCE_LAYERS`.
+pub const LAYER: &str = "VK_LAYER_NVPERF_run";
+/// The environment variable that names the folder.
+pub const VARIABLE: &str = "NVPERF_RUN";
+
+/// What the layer is to do.
+#[derive(Serialize, Deserialize)]
+pub struct Settings {
+    /// By their names.
+    pub presets: Vec<String>,
+    /// As [`Request::metric`] takes them.
+    pub metrics: Vec<String>,
+    /// See [`Request::repeat`].
+    pub repeats: u32,
+    /// How many frames come before the first that may be measured.
+    pub skipped_frames: u64,
+    /// What becomes a range.
+    pub detail: Detail,
+    /// Where a frame ends.
+    pub frame_end: FrameEnd,
+    /// A request starts live mode.
+    pub is_live: bool,
+}
+
+impl Settings {
+    pub(crate) fn request(&self) -> Request {
+        let presets = Preset::ALL.iter().filter(|it| self.presets.iter().any(|n| n == it.name()));
+        let request = presets.copied().fold(Request::timing(), Request::preset);
+        self.metrics.iter().fold(request, Request::metric).repeat(self.repeats)
+    }
+}
+
+/// What the layer has seen in one process.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    /// One for each device, in the order that they were made.
+    pub devices: Vec<Progress>,
+    /// Its failures and warnings, each once.
+    pub messages: Vec<String>,
+}
+
+/// The kinds of file that a layer writes.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// A [`Status`].
+    Status,
+    /// A finished capture, which the program takes away.
+    Capture,
+    /// A device's newest live frame, as a capture.
+    Live,
+}
+
+impl Kind {
+    fn extension(self) -> &'static str {
+        match self {
+            Kind::Status => "status",
+            Kind::Capture => "capture",
+            Kind::Live => "live",
+        }
+    }
+}
+
+/// Its path.
+pub struct Folder(pub PathBuf);
+
+impl Folder {
+    /// Fills an empty folder, so that the Vulkan loader finds the layer in it.
+    ///
+    /// # Safety
+    /// `library` must be this crate's shared library, since it is loaded.
+    pub unsafe fn prepare(&self, library: &[u8], settings: &Settings) -> io::Result<()> {
+        let manifest = serde_json::json!({
+            "file_format_version": "1.1.2",
+            "layer": {
+                "name": LAYER,
+                "type": "GLOBAL",
+                "library_path": serde_json::to_value(self.library())?,
+                "api_version": "1.4.0",
+                "implementation_version": "1",
+                "description": "nvperf run",
+            },
+        });
+        fs::write(self.library(), library)?;
+        fs::write(self.0.join("layer.json"), manifest.to_string())?;
+        fs::write(self.0.join("settings"), serde_json::to_vec(settings)?)?;
+        // A folder that allows no execution fails here, and not inside the user's program.
+        // SAFETY: passed on to the caller.
+        unsafe { self.pin_library() }
+    }
+
+    fn library(&self) -> PathBuf {
+        self.0.join(format!("{DLL_PREFIX}nvperf_layer{DLL_SUFFIX}"))
+    }
+
+    /// Loads the layer for good: its threads and exit handlers outlive the loader's hold on it.
+    ///
+    /// # Safety
+    /// The folder must have been prepared.
+    pub(crate) unsafe fn pin_library(&self) -> io::Result<()> {
+        // SAFETY: passed on to the caller.
+        let library = unsafe { libloading::Library::new(self.library()) };
+        library.map(std::mem::forget).map_err(io::Error::other)
+    }
+
+    pub(crate) fn settings(&self) -> io::Result<Settings> {
+        Ok(serde_json::from_slice(&fs::read(self.0.join("settings"))?)?)
+    }
+
+    /// Asks every device for a capture, also those that are yet to be made.
+    pub fn request(&self) -> io::Result<()> {
+        File::options().create(true).append(true).open(self.0.join("requests"))?.write_all(b"\n")
+    }
+
+    /// How many there have been.
+    pub fn requests(&self) -> u64 {
+        fs::metadata(self.0.join("requests")).map_or(0, |file| file.len())
+    }
+
+    /// This process's file of that kind and number.
+    pub(crate) fn file(&self, kind: Kind, number: usize) -> PathBuf {
+        self.0.join(format!("{:010}-{number:010}.{}", std::process::id(), kind.extension()))
+    }
+
+    /// Those of all processes, in order.
+    pub fn files(&self, kind: Kind) -> Vec<PathBuf> {
+        let all = fs::read_dir(&self.0).into_iter().flatten().flatten().map(|entry| entry.path());
+        let is_wanted = |path: &PathBuf| path.extension().is_some_and(|it| it == kind.extension());
+        let mut files: Vec<_> = all.filter(is_wanted).collect();
+        files.sort();
+        files
+    }
+
+    pub(crate) fn save_status(&self, status: &Status) -> io::Result<()> {
+        let path = self.file(Kind::Status, 0);
+        let temporary = path.with_extension("new");
+        fs::write(&temporary, serde_json::to_vec(status)?)?;
+        fs::rename(temporary, path)
+    }
+
+    /// One for each process that has loaded the layer.
+    pub fn statuses(&self) -> Vec<Status> {
+        let read = |path: &Path| serde_json::from_slice(&fs::read(path).ok()?).ok();
+        self.files(Kind::Status).iter().filter_map(|path| read(path)).collect()
+    }
+}

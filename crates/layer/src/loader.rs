@@ -1,0 +1,131 @@
+//! The Vulkan loader's protocol for layers, version 2.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::mem::transmute;
+use std::panic::catch_unwind;
+
+use nvperf::ash::vk::{self, Handle};
+use nvperf::intercept::glue;
+
+use crate::process::Process;
+
+const VERSION: u32 = 2;
+/// The purpose of the [`LoaderInfo`] that has the links.
+const LINKS: i32 = 0;
+
+#[repr(C)]
+struct Negotiation {
+    kind: i32,
+    next: *mut c_void,
+    version: u32,
+    instance_function: Option<vk::PFN_vkGetInstanceProcAddr>,
+    device_function: Option<vk::PFN_vkGetDeviceProcAddr>,
+    physical_device_function: vk::PFN_vkVoidFunction,
+}
+
+/// What the loader adds to the chain of a create call.
+#[repr(C)]
+struct LoaderInfo {
+    kind: vk::StructureType,
+    next: *mut LoaderInfo,
+    purpose: i32,
+    link: *const Link,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct Link {
+    next: *const Link,
+    instance_function: vk::PFN_vkGetInstanceProcAddr,
+    /// An instance's link has another function here.
+    device_function: Option<vk::PFN_vkGetDeviceProcAddr>,
+}
+
+#[unsafe(export_name = "vkNegotiateLoaderLayerInterfaceVersion")]
+extern "system" fn negotiate(negotiation: &mut Negotiation) -> vk::Result {
+    if negotiation.version < VERSION {
+        return vk::Result::ERROR_INITIALIZATION_FAILED;
+    }
+    negotiation.version = VERSION;
+    negotiation.instance_function = Some(instance_function);
+    negotiation.device_function = Some(glue::device_function);
+    negotiation.physical_device_function = None;
+    vk::Result::SUCCESS
+}
+
+/// Takes our link, and leaves the next one for the layer below.
+///
+/// # Safety
+/// `chain` must be that of a create call from the loader.
+unsafe fn take_link(chain: *const c_void, kind: vk::StructureType) -> Option<Link> {
+    let mut info = chain.cast::<LoaderInfo>().cast_mut();
+    // SAFETY: every structure begins with those two fields, and the loader's own are mutable.
+    unsafe {
+        while !info.is_null() && !((*info).kind == kind && (*info).purpose == LINKS) {
+            info = (*info).next;
+        }
+        let info = info.as_mut()?;
+        let link = *info.link.as_ref()?;
+        info.link = link.next;
+        Some(link)
+    }
+}
+
+unsafe extern "system" fn instance_function(
+    instance: vk::Instance,
+    name: *const c_char,
+) -> vk::PFN_vkVoidFunction {
+    // SAFETY: the loader keeps this function's contract, and each has the type of its name.
+    unsafe {
+        let own = match CStr::from_ptr(name).to_bytes() {
+            b"vkGetInstanceProcAddr" => instance_function as *const (),
+            b"vkCreateInstance" => create_instance as _,
+            b"vkCreateDevice" => create_device as _,
+            _ if instance.is_null() => return None,
+            _ => return glue::instance_function(instance, name),
+        };
+        transmute::<*const (), vk::PFN_vkVoidFunction>(own)
+    }
+}
+
+unsafe extern "system" fn create_instance(
+    info: *const vk::InstanceCreateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    instance: *mut vk::Instance,
+) -> vk::Result {
+    _ = catch_unwind(Process::current);
+    // SAFETY: the loader keeps this function's contract.
+    unsafe {
+        let link = take_link((*info).p_next, vk::StructureType::LOADER_INSTANCE_CREATE_INFO);
+        let next = link.map(|link| link.instance_function);
+        let create = next.and_then(|next| next(vk::Instance::null(), c"vkCreateInstance".as_ptr()));
+        let create = transmute::<vk::PFN_vkVoidFunction, Option<vk::PFN_vkCreateInstance>>(create);
+        let Some((next, create)) = next.zip(create) else {
+            return vk::Result::ERROR_INITIALIZATION_FAILED;
+        };
+        let result = create(info, allocator, instance);
+        if result == vk::Result::SUCCESS {
+            glue::instance_created(*instance, next);
+        }
+        result
+    }
+}
+
+unsafe extern "system" fn create_device(
+    physical: vk::PhysicalDevice,
+    info: *const vk::DeviceCreateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    device: *mut vk::Device,
+) -> vk::Result {
+    // SAFETY: the loader keeps this function's contract.
+    unsafe {
+        let link = take_link((*info).p_next, vk::StructureType::LOADER_DEVICE_CREATE_INFO);
+        let Some(link) = link else { return vk::Result::ERROR_INITIALIZATION_FAILED };
+        let result = glue::create_device(physical, info, allocator, device, link.device_function);
+        if result == vk::Result::SUCCESS {
+            let device = *device;
+            _ = catch_unwind(|| Process::current().map(|process| process.add_device(device)));
+        }
+        result
+    }
+}
