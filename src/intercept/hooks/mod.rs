@@ -181,6 +181,7 @@ table! {
     waits::device_wait_idle PFN_vkDeviceWaitIdle;
     waits::wait_for_fences PFN_vkWaitForFences;
     waits::get_fence_status PFN_vkGetFenceStatus;
+    waits::get_semaphore_counter_value PFN_vkGetSemaphoreCounterValue "KHR";
     waits::wait_semaphores PFN_vkWaitSemaphores "KHR";
 }
 

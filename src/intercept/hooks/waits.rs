@@ -74,3 +74,16 @@ pub(super) unsafe extern "system" fn wait_semaphores(
         waited(&device, next!(device.wait_semaphores(handle, info, timeout)))
     }
 }
+
+/// How wgpu waits when the work is already done.
+pub(super) unsafe extern "system" fn get_semaphore_counter_value(
+    handle: vk::Device,
+    semaphore: vk::Semaphore,
+    value: *mut u64,
+) -> vk::Result {
+    // SAFETY: the program keeps this function's contract.
+    unsafe {
+        let Some(device) = chain::device(handle) else { return Answer::ABSENT };
+        waited(&device, next!(device.get_semaphore_counter_value(handle, semaphore, value)))
+    }
+}
