@@ -17,7 +17,7 @@ pub const PIXELS: &str = "pixel_threads";
 pub const SECOND_PASS: &str = "sm__thread_inst_executed_pipe_fma_pred_on.sum";
 
 /// Fails the test if validation said anything, up to and including the device's destruction.
-struct Silence(Messages);
+pub struct Silence(pub Messages);
 
 impl Drop for Silence {
     fn drop(&mut self) {

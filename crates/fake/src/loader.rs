@@ -45,6 +45,9 @@ unsafe fn hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
         b"vkCmdCopyQueryPoolResults" => copy_results as _,
         b"vkBeginCommandBuffer" => begin as _,
         b"vkCmdDispatch" => dispatch as _,
+        b"vkCmdDispatchIndirect" => dispatch_indirect as _,
+        b"vkCmdTraceRaysKHR" => trace_rays as _,
+        b"vkCmdDrawMeshTasksEXT" => draw_mesh as _,
         b"vkCmdDraw" => draw as _,
         b"vkCmdPipelineBarrier" => barrier as _,
         b"vkCmdWriteTimestamp" => timestamp as _,
@@ -61,6 +64,7 @@ unsafe fn hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
         b"vkCreateCommandPool" => queues::create_command_pool as _,
         b"vkCreateBuffer" => queues::create_buffer as _,
         b"vkQueueSubmit" => queues::submit as _,
+        b"vkQueueSubmit2" => queues::submit2 as _,
         b"vkWaitForFences" => queues::wait_for_fences as _,
         b"vkGetQueryPoolResults" => results as _,
         b"vkDestroyQueryPool" => destroy_pool as _,
@@ -184,6 +188,39 @@ unsafe extern "system" fn dispatch(buffer: vk::CommandBuffer, x: u32, y: u32, z:
     if record(buffer, Command::Dispatch { groups }) && groups <= MOST_REAL_GROUPS {
         real!(PFN_vkCmdDispatch)(buffer, x, y, z);
     }
+}
+
+/// The size is read now, from memory that must be mapped.
+unsafe extern "system" fn dispatch_indirect(
+    buffer: vk::CommandBuffer,
+    sizes: vk::Buffer,
+    offset: vk::DeviceSize,
+) {
+    let state = lock();
+    let (memory, start) = state.timeline.bindings[&sizes];
+    let [x, y, z] = *((state.timeline.mappings[&memory] + start + offset) as *const [u32; 3]);
+    drop(state);
+    dispatch(buffer, x, y, z);
+}
+
+/// Only simulated, with a workgroup for each ray: lavapipe has no such command.
+unsafe extern "system" fn trace_rays(
+    buffer: vk::CommandBuffer,
+    _: *const c_void,
+    _: *const c_void,
+    _: *const c_void,
+    _: *const c_void,
+    x: u32,
+    y: u32,
+    z: u32,
+) {
+    record(buffer, Command::Dispatch { groups: (x * y * z).into() });
+}
+
+/// Only simulated too, with a triangle and a row of pixels for each task.
+unsafe extern "system" fn draw_mesh(buffer: vk::CommandBuffer, x: u32, y: u32, z: u32) {
+    let tasks = u64::from(x * y * z);
+    record(buffer, Command::Draw { vertices: 3 * tasks, pixels: SIDE * tasks });
 }
 
 /// The scene's draws cover as many rows as their first instance says, or else all.

@@ -92,19 +92,42 @@ pub(crate) unsafe extern "system" fn submit(
     submits: *const vk::SubmitInfo<'_>,
     fence: vk::Fence,
 ) -> vk::Result {
+    let batches = array(submits, count).iter();
+    let batches = batches.map(|it| array(it.p_command_buffers, it.command_buffer_count).to_vec());
+    real!(PFN_vkQueueSubmit)(play(queue, batches, fence), count, submits, fence)
+}
+
+pub(crate) unsafe extern "system" fn submit2(
+    queue: vk::Queue,
+    count: u32,
+    submits: *const vk::SubmitInfo2<'_>,
+    fence: vk::Fence,
+) -> vk::Result {
+    let batches = array(submits, count).iter().map(|batch| {
+        let infos = array(batch.p_command_buffer_infos, batch.command_buffer_info_count);
+        infos.iter().map(|info| info.command_buffer).collect()
+    });
+    real!(PFN_vkQueueSubmit2)(play(queue, batches, fence), count, submits, fence)
+}
+
+/// Gives the real queue.
+unsafe fn play(
+    queue: vk::Queue,
+    batches: impl Iterator<Item = Vec<vk::CommandBuffer>>,
+    fence: vk::Fence,
+) -> vk::Queue {
     let (played, queue) = Queue::of(queue);
     lock().timeline.fences.remove(&fence);
-    for submit in array(submits, count) {
-        let buffers = array(submit.p_command_buffers, submit.command_buffer_count);
+    for buffers in batches {
         // The timeline writes at once, ahead of earlier submissions that may still read there.
-        if lock().timeline.copies_timestamps(buffers) {
+        if lock().timeline.copies_timestamps(&buffers) {
             let _ = real!(PFN_vkQueueWaitIdle)(queue);
         }
         let mut state = lock();
-        let done = state.submit(played, buffers);
+        let done = state.submit(played, &buffers);
         state.timeline.fences.insert(fence, done);
     }
-    real!(PFN_vkQueueSubmit)(queue, count, submits, fence)
+    queue
 }
 
 /// What is submitted after a wait runs after what was waited for.

@@ -97,6 +97,8 @@ pub struct Settings {
     pub other_process: Option<Bursts>,
     /// Draws go on through a wait for an event, as Vulkan allows.
     pub event_wait_does_not_drain: bool,
+    /// The compute queue's work counts as synchronous, as in a program with no graphics queue.
+    pub compute_queue_is_synchronous: bool,
 }
 
 impl Settings {

@@ -145,8 +145,9 @@ impl State {
         match command {
             Command::Dispatch { groups } => {
                 let time = LAUNCH_NS + GROUP_NS * groups;
-                let witness =
-                    if queue == Queue::Compute { Count::AsyncCompute } else { Count::SyncCompute };
+                let is_async =
+                    queue == Queue::Compute && !self.settings.compute_queue_is_synchronous;
+                let witness = if is_async { Count::AsyncCompute } else { Count::SyncCompute };
                 let counts = none.with(Count::Groups, groups).with(Count::Busy, time);
                 self.run(queue, time, counts.with(witness, time));
             }

@@ -30,6 +30,7 @@ pub struct InstanceOptions {
     extensions: Vec<&'static CStr>,
     validation: bool,
     loader: Option<PathBuf>,
+    through: fn(&ash::Entry) -> ash::Entry,
 }
 
 impl Default for InstanceOptions {
@@ -40,6 +41,7 @@ impl Default for InstanceOptions {
             extensions: Vec::new(),
             validation: false,
             loader: None,
+            through: Clone::clone,
         }
     }
 }
@@ -64,6 +66,11 @@ impl InstanceOptions {
     /// Turns on the validation layer, with synchronization validation.
     pub fn validation(self, validation: bool) -> Self {
         Self { validation, ..self }
+    }
+
+    /// Calls Vulkan through the entry that this makes of the loader's, as `nvperf::intercept::entry`.
+    pub fn through(self, through: fn(&ash::Entry) -> ash::Entry) -> Self {
+        Self { through, ..self }
     }
 
     /// Loads Vulkan from this file, in place of the system's loader.
@@ -107,6 +114,7 @@ impl Adapter {
         let entry = entry.map_err(|e| Error::NoLoader(e.to_string()))?;
         // Drivers leave threads and exit handlers behind, so unloading them can crash.
         std::mem::forget(entry.clone());
+        let entry = (options.through)(&entry);
         let messages = Messages::default();
         let instance = create_instance(&entry, options, &messages)?;
         let mut adapter = Self {

@@ -19,6 +19,7 @@ pub struct DeviceOptions {
     pub(crate) dynamic_rendering: bool,
     pipeline_executable_properties: bool,
     async_queues: bool,
+    synchronization2: bool,
 }
 
 impl DeviceOptions {
@@ -46,6 +47,11 @@ impl DeviceOptions {
     /// Enables dynamic rendering. Needs Vulkan 1.3.
     pub fn dynamic_rendering(self, dynamic_rendering: bool) -> Self {
         Self { dynamic_rendering, ..self }
+    }
+
+    /// Enables `vkQueueSubmit2` and its kin. Needs Vulkan 1.3.
+    pub fn synchronization2(self, synchronization2: bool) -> Self {
+        Self { synchronization2, ..self }
     }
 
     /// Also opens a queue that only computes and one that only copies, where the device has them.
@@ -167,6 +173,8 @@ impl Adapter {
         let mut multiview = vk::PhysicalDeviceMultiviewFeatures::default().multiview(true);
         let mut dynamic =
             vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
+        let mut submits =
+            vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
         let mut executables = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
             .pipeline_executable_info(true);
         let mut info =
@@ -184,6 +192,10 @@ impl Adapter {
         if options.dynamic_rendering {
             self.require(vk::API_VERSION_1_3, "dynamic rendering before Vulkan 1.3")?;
             info = info.push_next(&mut dynamic);
+        }
+        if options.synchronization2 {
+            self.require(vk::API_VERSION_1_3, "synchronization2 before Vulkan 1.3")?;
+            info = info.push_next(&mut submits);
         }
         if options.pipeline_executable_properties {
             info = info.push_next(&mut executables);

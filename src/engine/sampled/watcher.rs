@@ -59,6 +59,15 @@ impl<'a> Watcher<'a> {
         at.map_or(&[], |at| &self.fired[at])
     }
 
+    /// In a program with no graphics queue, a compute queue's own dispatches count as synchronous.
+    fn of_other_work(&self, timeline: &Timeline, track: &Track) -> impl Iterator<Item = Witness> {
+        let is_synchronous = timeline.tracks.iter().all(|track| !track.queue.graphics)
+            && self.watch.witnesses.contains(&Witness::AsyncCompute)
+            && self.samples_of(Witness::AsyncCompute).is_empty();
+        let all = Witness::of_other_work(track.queue.graphics).iter().copied();
+        all.filter(move |&witness| !(is_synchronous && witness == Witness::SyncCompute))
+    }
+
     /// What disturbed each node, and how many gaps were busy for no known cause. A sample reaches
     /// up to `margin_ns` past a node.
     pub fn judge(&self, timeline: &Timeline, margin_ns: u64) -> (Vec<Option<Reason>>, u64) {
@@ -78,7 +87,7 @@ impl<'a> Watcher<'a> {
                     reasons[node] = reasons[node].or(found);
                 }
             };
-            for &witness in Witness::of_other_work(track.queue.graphics) {
+            for witness in self.of_other_work(timeline, track) {
                 // What runs wholly inside a gap is in no range's sum.
                 let samples = self.samples_of(witness).iter();
                 let outside_gaps = samples.filter(|sample| track.gap_around(sample).is_none());
@@ -102,8 +111,8 @@ impl<'a> Watcher<'a> {
             return gaps;
         }
         gaps.dedup();
-        let witnessed = Witness::of_other_work(track.queue.graphics).iter();
-        let witnessed = witnessed.flat_map(|&witness| self.samples_of(witness)).cloned();
+        let witnessed = self.of_other_work(timeline, track);
+        let witnessed = witnessed.flat_map(|witness| self.samples_of(witness)).cloned();
         let others = (0..timeline.tracks.len()).filter(|&other| other != index);
         let declared = others.flat_map(|other| timeline.spans(other)).map(|(_, span)| span);
         let explained: Spans = witnessed.chain(declared).collect();

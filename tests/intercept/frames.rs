@@ -1,0 +1,99 @@
+//! Where frames end.
+
+use nvperf::ash::vk;
+use nvperf::intercept::{FrameEnd, Options};
+
+use crate::common::{GROUPS, paths, until};
+use crate::program::{Machine, Program, manual};
+
+pub fn auto_finds_the_cycle_of_submits(machine: Machine) {
+    let program = Program::new(machine, Options::default().hold(true));
+    let (upload, a, b) = (program.work("upload", 1), program.work("a", 7), program.work("b", 11));
+    (0..5).for_each(|_| program.run(&upload));
+    let capture = program.capture(|| [&a, &a, &b].into_iter().for_each(|work| program.run(work)));
+    // Where the cycle is cut depends on the host's pauses.
+    let mut names = paths(&capture);
+    let counts = names.iter().map(|name| (name.as_str(), if name == "b" { 11 } else { 7 }));
+    program.expect(&capture, &Vec::from_iter(counts));
+    names.sort();
+    assert_eq!(names, ["a", "a[1]", "b"]);
+}
+
+pub fn frame_boundaries_outrank_the_cycle(machine: Machine) {
+    let program = Program::new(machine, Options::default());
+    let (work, gpu) = (program.work("work", 7), &program.gpu);
+    let capture = program.capture(|| unsafe {
+        _ = (program.run(&work), program.run(&work));
+        let mut end = vk::FrameBoundaryEXT::default().flags(vk::FrameBoundaryFlagsEXT::FRAME_END);
+        let batch = vk::SubmitInfo::default().push_next(&mut end);
+        gpu.device.queue_submit(gpu.queue, &[batch], vk::Fence::null()).unwrap();
+    });
+    program.expect(&capture, &[("work", 7), ("work[1]", 7)]);
+    // No driver here has the extension, and each skips a structure that it does not know.
+    let messages = gpu.messages.take();
+    assert!(messages.iter().all(|it| it.contains("pNext")), "{messages:?}");
+}
+
+pub fn waits_and_counted_submits_end_frames(machine: Machine) {
+    let three = FrameEnd::Submits(3.try_into().unwrap());
+    let expected = [("work", 7), ("work[1]", 7), ("work[2]", 7)];
+    for (end, ranges) in [(FrameEnd::Wait, 1), (three, 3)] {
+        let program = Program::new(machine, Options::default().frame_end(end).skip_frames(9));
+        let work = program.work("work", 7);
+        program.expect(&program.capture(|| program.run(&work)), &expected[..ranges]);
+        assert!(program.profiler.progress().frames > 9);
+    }
+}
+
+pub fn work_that_runs_once(machine: Machine) {
+    let (sender, results) = std::sync::mpsc::channel();
+    let options = Options::default().on_result(move |result| sender.send(result).unwrap());
+    let program = Program::new(machine, options.frame_end(FrameEnd::All));
+    program.profiler.request_capture(program.request(&[GROUPS]));
+    let (a, b) = (program.work("a", 7), program.work("b", 11));
+    program.run(|it| _ = (a(it), b(it)));
+    drop((a, b, program));
+    let capture = results.try_recv().unwrap().unwrap();
+    assert_eq!(paths(&capture), ["a", "b"]);
+    let counts: Vec<_> = capture.ranges().filter_map(|it| it.value(GROUPS)?.exact()).collect();
+    assert_eq!(
+        counts,
+        if machine == Machine::Lavapipe { &[][..] } else { &[7.0, 11.0] },
+        "{capture}"
+    );
+}
+
+pub fn a_frame_unlike_the_first_is_passed_over(machine: Machine) {
+    let program = Program::new(machine, manual().hold(true));
+    let (works, mut frame) = ([program.work("a", 7), program.work("b", 11)], 0);
+    let capture = program.capture(|| _ = (program.run(&works[frame % 2]), frame += 1));
+    let name = &paths(&capture)[0];
+    program.expect(&capture, &[(name, if name == "a" { 7 } else { 11 })]);
+}
+
+pub fn live_mode(machine: Machine) {
+    let program = Program::new(machine, manual());
+    let work = program.work("work", 3000);
+    program.profiler.start_live(program.request(&[GROUPS]));
+    for _ in 0..20 {
+        let frame = until(|| {
+            _ = (program.run(&work), program.profiler.end_frame());
+            program.profiler.poll_live()
+        });
+        assert_eq!(paths(&frame), ["work"]);
+    }
+    assert_eq!(program.profiler.latest().unwrap().rows[0].name, "work");
+    program.profiler.stop_live();
+    program.expect(&program.capture(|| program.run(&work)), &[("work", 3000)]);
+}
+
+pub fn a_profiler_outlives_its_device(machine: Machine) {
+    let program = Program::new(machine, manual().hold(true));
+    let (work, profiler) = (program.work("work", 7), program.profiler.clone());
+    profiler.request_capture(program.request(&[GROUPS]).repeat(100));
+    (0..3).for_each(|_| _ = (program.run(&work), profiler.end_frame()));
+    assert!(profiler.progress().is_capturing);
+    drop((work, program));
+    profiler.end_frame();
+    assert!(profiler.progress().has_ended && profiler.poll_live().is_none());
+}
