@@ -121,6 +121,34 @@ need_default_library() {
     export NVPERF_LIB=$NVPERF_CACHE/wheels/${NVPERF_VERSIONS[0]}/libnvperf_host.so
 }
 
+# Installs from PyPI into a folder, which exists only once complete.
+# need_python_packages FOLDER PIP_ARGUMENT...
+need_python_packages() {
+    local folder=$1 work
+    shift
+    [[ -d $folder ]] && return
+    python3 -m pip --version &>/dev/null || need_packages python3-pip
+    say "Installing with pip into $folder: $*"
+    mkdir -p "$(dirname "$folder")"
+    work=$(mktemp -d "$folder.XXXXXX")
+    if PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check \
+        --only-binary :all: --target "$work" "$@"; then
+        mv -T "$work" "$folder" 2>/dev/null || true
+    fi
+    rm -rf "$work"
+    [[ -d $folder ]] || die "could not install $*"
+}
+
+# The programs of other people that `nvperf run` is tested on.
+need_other_programs() {
+    need_packages vulkan-tools
+    local folder=$NVPERF_CACHE/python
+    need_python_packages "$folder/pygfx-0.17.0" pygfx==0.17.0 wgpu==0.33.0 rendercanvas==3.1.2
+    # It needs only numpy of all that it asks for, and pygfx has brought that.
+    need_python_packages "$folder/ncnn-1.0.20261020" --no-deps ncnn==1.0.20261020
+    export NVPERF_TEST_PYTHON=$folder/pygfx-0.17.0:$folder/ncnn-1.0.20261020
+}
+
 # Installs and exports all that the tests without a GPU need.
 need_test_environment() {
     need_rust
@@ -128,6 +156,7 @@ need_test_environment() {
     need_newer_validation
     need_packages clang libclang-dev g++ xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6
     need_chromium
+    need_other_programs
     local version
     for version in "${NVPERF_VERSIONS[@]}"; do
         need_nvperf "$version"

@@ -17,8 +17,8 @@ pub fn draws_in_each_kind_of_pass(machine: Machine) {
             program.run(|it| unsafe {
                 program.push(it, "pass");
                 triangle.begin(it);
-                program.labelled(it, "few", || triangle.draw_rows(it, 8, 1));
-                program.labelled(it, "many", || triangle.draw_rows(it, 200, 1));
+                program.labelled(it, "few", || triangle.draw_rows(it, 8, 2));
+                program.labelled(it, "many", || triangle.draw_rows(it, 200, 2));
                 triangle.end(it);
                 program.pop(it);
             });
@@ -28,7 +28,7 @@ pub fn draws_in_each_kind_of_pass(machine: Machine) {
         let expected = [("pass", 208 * row), ("pass/few", 8 * row), ("pass/many", 200 * row)];
         program.expect_of(&capture, PIXELS, &expected);
         let draw = capture.range("pass/few").unwrap().command().unwrap();
-        assert!(draw.to_string().starts_with("vkCmdDraw 3 x 1 x 1, gfx "), "{draw}");
+        assert!(draw.to_string().starts_with("vkCmdDraw 6 x 1 x 1, gfx "), "{draw}");
     }
 }
 
@@ -45,8 +45,8 @@ pub fn draws_in_secondaries(machine: Machine) {
             vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE,
             vk::CommandBufferInheritanceInfo::default().push_next(&mut rendering),
             |it| {
-                program.labelled(it, "few", || triangle.draw_rows(it, 8, 1));
-                program.labelled(it, "many", || triangle.draw_rows(it, 200, 1));
+                program.labelled(it, "few", || triangle.draw_rows(it, 8, 2));
+                program.labelled(it, "many", || triangle.draw_rows(it, 200, 2));
             },
         );
         program.run(|it| {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{nvperf, run};
 
-fn on_lavapipe(arguments: &str) -> Command {
+pub fn on_lavapipe(arguments: &str) -> Command {
     let mut command = nvperf(arguments);
     let manifests =
         std::fs::read_dir("/usr/share/vulkan/icd.d").unwrap().map(|entry| entry.unwrap().path());

@@ -3,6 +3,10 @@
 mod catalogue;
 mod files;
 mod machine;
+#[cfg(target_os = "linux")]
+mod other_programs;
+#[cfg(target_os = "linux")]
+mod run;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod setup;
 #[path = "../../../../tests/reports/synthetic.rs"]
@@ -51,7 +55,7 @@ fn run(command: &mut Command) -> Ran {
 
 #[test]
 fn every_command_has_help_and_bad_usage_exits_2() {
-    for command in "setup doctor metrics plan demo selftest report diff occupancy".split(' ') {
+    for command in "run setup doctor metrics plan demo selftest report diff occupancy".split(' ') {
         let help = run(nvperf(command).arg("--help"));
         assert!(help.status == 0 && help.out.contains(&format!("Usage: nvperf {command}")));
         run(nvperf(command).arg("--nonsense")).assert_refused(2, "--nonsense");
