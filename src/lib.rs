@@ -18,6 +18,7 @@
 //! | `bench` | benchmark sweeps |
 //! | `monitor` | temperature, clock and power readings |
 //! | `occupancy` | theoretical occupancy |
+//! | `intercept` | ranges from a program's own Vulkan calls and debug labels |
 //! | `bindgen` | bindings generated at build time; needs libclang |
 
 mod error;

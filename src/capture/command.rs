@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-/// The one draw, dispatch or ray trace of an intercepted range.
+/// The one draw, dispatch, ray trace, copy or clear of an intercepted range.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
 pub struct Command {
@@ -22,7 +22,7 @@ impl Command {
     }
 
     /// Its grid of workgroups or rays; for a draw, its vertices or indices, its instances, and 1.
-    /// `None` if the GPU reads that from a buffer.
+    /// `None` if it has none, or the GPU reads it from a buffer.
     pub fn size(&self) -> Option<[u32; 3]> {
         self.size
     }

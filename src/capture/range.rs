@@ -146,7 +146,7 @@ impl<'a> Range<'a> {
         self.data().queue.as_deref()
     }
 
-    /// The draw, dispatch or ray trace that it consists of, if it was intercepted as one.
+    /// The draw, dispatch, ray trace, copy or clear that it consists of, if it was intercepted as one.
     pub fn command(&self) -> Option<&'a Command> {
         self.data().command.as_deref()
     }

@@ -220,11 +220,10 @@ impl Recorder {
         if let Some((_, fallback, bound)) = range {
             let (name, shader) = bound.and_then(|bound| device.names().shader(bound)).unzip();
             let command = Command { name: Cow::Borrowed(function), size, shader };
-            let command = Some(command).filter(|_| !matches!(action, Action::Other(_)));
             self.begin(
                 Kind::Command,
                 Some(name.map_or(Name::Fixed(fallback), Name::Given)),
-                command,
+                Some(command),
             );
         }
         // SAFETY: passed on to the caller.

@@ -41,7 +41,7 @@ fn program(frames: usize, draws: usize) {
             gpu.device.begin_command_buffer(commands, &once).unwrap();
             for _ in 0..PASSES {
                 triangle.begin(commands);
-                (0..draws / PASSES).for_each(|_| triangle.draw_rows(commands, 2, 1));
+                (0..draws / PASSES).for_each(|_| triangle.draw_rows(commands, 1, 2));
                 triangle.end(commands);
             }
             gpu.end(commands).unwrap();

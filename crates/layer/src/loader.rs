@@ -61,7 +61,7 @@ unsafe fn take_link(chain: *const c_void, kind: vk::StructureType) -> Option<Lin
     let mut info = chain.cast::<LoaderInfo>().cast_mut();
     // SAFETY: every structure begins with those two fields, and the loader's own are mutable.
     unsafe {
-        while !info.is_null() && !((*info).kind == kind && (*info).purpose == LINKS) {
+        while !info.is_null() && ((*info).kind != kind || (*info).purpose != LINKS) {
             info = (*info).next;
         }
         let info = info.as_mut()?;

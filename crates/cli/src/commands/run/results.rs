@@ -114,7 +114,8 @@ fn save_privately(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<
     let save = || {
         let mut out = BufWriter::new(NamedTempFile::new_in(path.with_file_name(""))?);
         write(&mut out)?;
-        Ok(drop(out.into_inner()?.persist(path)?))
+        out.into_inner()?.persist(path)?;
+        Ok(())
     };
     save().map_err(|error: io::Error| {
         Stop::BadInput(format!("cannot write {}: {error}", path.display()))
