@@ -131,13 +131,13 @@ fn presets_combine_in_any_order_and_derived_columns_bring_their_metrics() {
         both,
         names(Request::from(Preset::Memory).preset(Preset::Triage).preset(Preset::Memory))
     );
-    for name in FOR_A_DIAGNOSIS.into_iter().chain(["dram_read_bytes"]) {
+    for name in FOR_A_DIAGNOSIS.into_iter().chain(["l1_hit_rate"]) {
         assert_eq!(both.iter().filter(|it| *it == name).count(), 1, "{name}");
     }
 
-    let request = Request::metrics(["rate = dram_read_bytes / duration_ns"]);
+    let request = Request::metrics(["rate = pcie_read_bytes / duration_ns"]);
     let request = request.derive("each = rate / sm__ctas_launched.sum / compute_invocations");
-    assert_eq!(names(request), ["dram_read_bytes", "sm__ctas_launched.sum"]);
+    assert_eq!(names(request), ["pcie_read_bytes", "sm__ctas_launched.sum"]);
     for (definition, cause) in [
         ("x = 1 +", "at character 8"),
         ("occupancy = 1", "already"),
