@@ -61,8 +61,9 @@ impl Stamps {
     }
 
     /// The command buffers that get its queries ready, for its queue.
-    pub fn preambles(&self) -> impl Iterator<Item = vk::CommandBuffer> {
-        self.blocks.iter().map(|(block, _)| block.preamble)
+    pub fn preambles(&self, is_first_run: bool) -> impl Iterator<Item = vk::CommandBuffer> {
+        let blocks = self.blocks.iter().filter(move |(block, _)| !(block.is_ready && is_first_run));
+        blocks.map(|(block, _)| block.preamble)
     }
 
     pub(super) fn device(&self) -> &ash::Device {

@@ -32,6 +32,8 @@ pub(super) struct Block {
     /// What its gaps wait for.
     pub event: Option<vk::Event>,
     pub preamble: vk::CommandBuffer,
+    /// Its first run needs no preamble.
+    pub is_ready: bool,
 }
 
 #[derive(Default)]
@@ -46,21 +48,37 @@ struct Shelves {
 pub(crate) struct Stock {
     pub(super) device: ash::Device,
     pub(super) has_lazy_timestamps: bool,
+    host_reset: Option<vk::PFN_vkResetQueryPool>,
     shelves: Mutex<Shelves>,
 }
 
 impl Stock {
     /// # Safety
-    /// No other method may be called once the device is destroyed.
-    pub unsafe fn new(device: ash::Device, properties: &vk::PhysicalDeviceProperties) -> Self {
+    /// No other method may be called once the device is destroyed. With `host_reset`, that must have
+    /// the feature `hostQueryReset`.
+    pub unsafe fn new(
+        device: ash::Device,
+        properties: &vk::PhysicalDeviceProperties,
+        host_reset: Option<vk::PFN_vkResetQueryPool>,
+    ) -> Self {
         Self {
             device,
+            host_reset,
             has_lazy_timestamps: has_lazy_timestamps(properties),
             shelves: Mutex::default(),
         }
     }
 
     pub(super) fn take(&self, shape: Shape) -> Result<Block> {
+        let block = self.find(shape)?;
+        // That spares the queue a command buffer. But the event of a gap must be set on it.
+        let Some(reset) = self.host_reset.filter(|_| !shape.has_gaps) else { return Ok(block) };
+        // SAFETY: the device has the feature, and nothing that can still run refers to the block.
+        unsafe { reset(self.device.handle(), block.pool, 0, shape.queries) };
+        Ok(Block { is_ready: true, ..block })
+    }
+
+    fn find(&self, shape: Shape) -> Result<Block> {
         let shelves = &mut *lock(&self.shelves);
         if let Some(block) = shelves.free.get_mut(&shape).and_then(Vec::pop) {
             return Ok(block);
@@ -104,7 +122,7 @@ impl Stock {
                 device.cmd_set_event(preamble, event, vk::PipelineStageFlags::ALL_COMMANDS);
             }
             device.end_command_buffer(preamble)?;
-            Ok(Block { shape, pool, event, preamble })
+            Ok(Block { shape, pool, event, preamble, is_ready: false })
         }
     }
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex, RwLock};
 
 use ash::vk::{self, Handle};
 
+use super::additions::{self, Additions};
 use super::device::{Device, Queue};
 use super::hash::HandleMap;
 use super::hooks::{self, Next, find_in_chain};
@@ -18,6 +19,7 @@ pub(super) struct Instance {
     /// answers with the top of the chain.
     pub own: ash::Instance,
     pub entry: ash::Entry,
+    pub allows_additions: bool,
 }
 
 type Registry<K, V> = LazyLock<RwLock<HandleMap<K, Arc<V>>>>;
@@ -96,7 +98,7 @@ unsafe extern "system" fn create_instance(
     unsafe {
         let result = (loader.fp_v1_0().create_instance)(info, allocator, handle);
         if result == vk::Result::SUCCESS {
-            glue::instance_created(*handle, loader.static_fn().get_instance_proc_addr);
+            glue::instance_created(*handle, &*info, loader.static_fn().get_instance_proc_addr);
         }
         result
     }
@@ -199,8 +201,13 @@ pub mod glue {
     use super::*;
 
     /// # Safety
-    /// `next` must just have made `handle`, and its `vkCreateInstance` must not have returned.
-    pub unsafe fn instance_created(handle: vk::Instance, next: vk::PFN_vkGetInstanceProcAddr) {
+    /// `next` must have made `handle` from `info`. Unless it is the loader's, its
+    /// `vkCreateInstance` must not have returned.
+    pub unsafe fn instance_created(
+        handle: vk::Instance,
+        info: &vk::InstanceCreateInfo<'_>,
+        next: vk::PFN_vkGetInstanceProcAddr,
+    ) {
         // SAFETY: passed on to the caller.
         unsafe {
             let find = |name: &CStr| next(handle, name.as_ptr());
@@ -218,7 +225,8 @@ pub mod glue {
                 ash::EntryFnV1_0::load(none),
                 ash::EntryFnV1_1::load(none),
             );
-            let instance = Instance { own: ash::Instance::load_with(load, handle), entry };
+            let own = ash::Instance::load_with(load, handle);
+            let instance = Instance { own, entry, allows_additions: additions::are_allowed(info) };
             write(&INSTANCES).insert(*dispatch_table(handle), Arc::new(instance));
         }
     }
@@ -239,7 +247,9 @@ pub mod glue {
             let Some(instance) = instance(physical) else {
                 return vk::Result::ERROR_INITIALIZATION_FAILED;
             };
-            let result = (instance.own.fp_v1_0().create_device)(physical, info, allocator, handle);
+            let mut additions = Additions::new(&instance, physical, &*info);
+            let create = instance.own.fp_v1_0().create_device;
+            let result = create(physical, &additions.added_to(&*info), allocator, handle);
             if result != vk::Result::SUCCESS {
                 return result;
             }
@@ -252,8 +262,14 @@ pub mod glue {
             let group = find_in_chain::<vk::DeviceGroupDeviceCreateInfo<'_>>((*info).p_next);
             let is_group = group.is_some_and(|group| group.physical_device_count > 1);
             let (own, next) = (ash::Device::load_with(own, *handle), Next::load(next, *handle));
-            write(&DEVICES)
-                .insert(*handle, Arc::new(Device::new(instance, physical, own, next, is_group)));
+            let host_reset = find(c"vkResetQueryPoolEXT").or(find(c"vkResetQueryPool"));
+            let host_reset = transmute::<vk::PFN_vkVoidFunction, Option<vk::PFN_vkResetQueryPool>>(
+                host_reset.filter(|_| {
+                    additions.resets_on_host && std::env::var_os("X_NO_HOST").is_none()
+                }),
+            );
+            let device = Device::new(instance, physical, own, next, host_reset, is_group);
+            write(&DEVICES).insert(*handle, Arc::new(device));
             _ = BEFORE_STOP.set(finish_at_exit);
             result
         }

@@ -97,13 +97,14 @@ impl Device {
         physical: vk::PhysicalDevice,
         own: ash::Device,
         next: Next,
+        host_reset: Option<vk::PFN_vkResetQueryPool>,
         is_group: bool,
     ) -> Self {
         // SAFETY: passed on to the caller; `destroy` ends all use of the stock.
         let (properties, families, stock) = unsafe {
             let properties = instance.own.get_physical_device_properties(physical);
             let families = instance.own.get_physical_device_queue_family_properties(physical);
-            (properties, families, Arc::new(Stock::new(own.clone(), &properties)))
+            (properties, families, Arc::new(Stock::new(own.clone(), &properties, host_reset)))
         };
         let (names, pools, queues, session, marking, unused_in_a_row, has_retired) =
             Default::default();

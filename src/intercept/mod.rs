@@ -23,6 +23,7 @@
 //! writes boundaries into it. A `submit` gets those ready to run. The `session` finds the frames,
 //! and in each that the engine measures, a `stream` for each queue turns what ran into ranges.
 
+mod additions;
 mod buffers;
 mod chain;
 mod cycle;

@@ -194,10 +194,20 @@ impl Recorder {
         self.summary.launches +=
             u64::from(matches!(action, Action::Draw | Action::Dispatch | Action::Trace));
         self.summary.has_work = true;
-        if self.is_marking() {
+        if self.is_marking() && !self.adds_nothing(action) {
             // SAFETY: passed on to the caller.
             device.contain(|| unsafe { self.note(device, action, function, size) });
         }
+    }
+
+    /// Whether a command only goes on with the work before it, as most draws do.
+    #[inline]
+    fn adds_nothing(&self, action: Action) -> bool {
+        let has_no_range = match action {
+            Action::Draw => self.detail < Detail::Draws,
+            _ => self.detail == Detail::Labels,
+        };
+        has_no_range && matches!(self.steps.last(), Some(Step::Work))
     }
 
     #[inline(never)]

@@ -48,13 +48,14 @@ impl Submission {
                 before = position;
             }
             for part in [&recorded].into_iter().chain(&recorded.secondaries) {
-                part.submits.fetch_add(1, Ordering::Relaxed);
+                let is_first_run = part.submits.fetch_add(1, Ordering::Relaxed) == 0;
                 let Some(stamps) = &part.stamps else { continue };
                 if let Some(last) = std::mem::take(&mut *lock(&part.last_run)).upgrade() {
                     // SAFETY: it has a fence, or else Vulkan requires that it has ended by now.
                     log_failure(unsafe { last.read() });
                 }
-                self.preambles.extend(stamps.preambles().map(|preamble| (batch, before, preamble)));
+                let preambles = stamps.preambles(is_first_run);
+                self.preambles.extend(preambles.map(|preamble| (batch, before, preamble)));
             }
             self.buffers.push(Submitted { handle, recorded, runs_again: false });
         }

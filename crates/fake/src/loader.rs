@@ -52,6 +52,7 @@ unsafe fn hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
         b"vkCmdPipelineBarrier" => barrier as _,
         b"vkCmdWriteTimestamp" => timestamp as _,
         b"vkCmdResetQueryPool" => reset as _,
+        b"vkResetQueryPool" | b"vkResetQueryPoolEXT" => reset_on_host as _,
         b"vkCmdExecuteCommands" => execute as _,
         b"vkCmdCopyBuffer" => copy as _,
         b"vkCmdSetEvent" => set_event as _,
@@ -336,6 +337,16 @@ unsafe extern "system" fn reset(
 ) {
     lock().timeline.record(buffer, Command::Reset(pool, first..first + count));
     real!(PFN_vkCmdResetQueryPool)(buffer, pool, first, count);
+}
+
+unsafe extern "system" fn reset_on_host(
+    device: vk::Device,
+    pool: vk::QueryPool,
+    first: u32,
+    count: u32,
+) {
+    lock().timeline.reset(pool, first..first + count);
+    real!(PFN_vkResetQueryPool)(device, pool, first, count);
 }
 
 unsafe extern "system" fn execute(

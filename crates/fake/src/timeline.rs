@@ -90,6 +90,10 @@ impl Timeline {
         self.recorded.entry(buffer).or_default().push(command);
     }
 
+    pub fn reset(&mut self, pool: vk::QueryPool, queries: std::ops::Range<u32>) {
+        self.timestamps.retain(|(of, at), _| *of != pool || !queries.contains(at));
+    }
+
     pub fn copies_timestamps(&self, buffers: &[vk::CommandBuffer]) -> bool {
         let mut commands = buffers.iter().filter_map(|buffer| self.recorded.get(buffer)).flatten();
         commands.any(|command| matches!(command, Command::CopyTimestamp { .. }))
@@ -185,9 +189,7 @@ impl State {
                 }
                 self.run(queue, TIMESTAMP_NS, none.with(Count::Timestamps, 1));
             }
-            Command::Reset(pool, queries) => {
-                self.timeline.timestamps.retain(|(of, at), _| *of != pool || !queries.contains(at));
-            }
+            Command::Reset(pool, queries) => self.timeline.reset(pool, queries),
             Command::CopyTimestamp { pool, query, address } => {
                 let time = self.timeline.timestamps.get(&(pool, query));
                 // SAFETY: Vulkan has the buffer outlive the submission, and it stays mapped.

@@ -105,7 +105,7 @@ unsafe extern "system" fn create_instance(
         };
         let result = create(info, allocator, instance);
         if result == vk::Result::SUCCESS {
-            glue::instance_created(*instance, next);
+            glue::instance_created(*instance, &*info, next);
         }
         result
     }

@@ -208,7 +208,7 @@ unsafe fn record<'a>(commands: vk::CommandBuffer) -> Option<(&'a Device, &'a mut
 
 /// # Safety
 /// `items` must point to `count` of them, unless that is 0.
-unsafe fn array<'a, T>(items: *const T, count: impl TryInto<usize>) -> &'a [T] {
+pub(super) unsafe fn array<'a, T>(items: *const T, count: impl TryInto<usize>) -> &'a [T] {
     match count.try_into() {
         // SAFETY: passed on to the caller.
         Ok(count @ 1..) if !items.is_null() => unsafe { std::slice::from_raw_parts(items, count) },
