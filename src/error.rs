@@ -234,6 +234,17 @@ pub enum Error {
     #[error("the profiler has been shut down. Build a new one")]
     ShutDown,
 
+    /// This build has the feature `opt-in`, and not `enable`.
+    #[error("profiling is compiled out of this build. Turn on nvperf's feature `enable`")]
+    CompiledOut,
+
+    /// A library that can run on several graphics APIs is not running on Vulkan.
+    #[error("only Vulkan can be profiled, and {cause}")]
+    NotVulkan {
+        /// What it runs on instead, or why Vulkan does not start.
+        cause: String,
+    },
+
     /// A derived column has a bad definition.
     #[error(transparent)]
     Expression(ExpressionError),
@@ -258,6 +269,11 @@ impl Error {
     /// For `map_err` on a Vulkan call.
     pub(crate) fn vulkan(call: &'static str) -> impl Fn(vk::Result) -> Self {
         move |result| Self::Vulkan { call, result: VulkanResult(result.as_raw()) }
+    }
+
+    /// Why a profiler has no worker.
+    pub(crate) fn stopped() -> Self {
+        if crate::ENABLED { Error::ShutDown } else { Error::CompiledOut }
     }
 
     pub(crate) fn panicked() -> Self {

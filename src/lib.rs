@@ -19,6 +19,9 @@
 //! | `monitor` | temperature, clock and power readings |
 //! | `occupancy` | theoretical occupancy |
 //! | `intercept` | ranges from a program's own Vulkan calls and debug labels |
+//! | `tracy` | live frames in Tracy, whose client listens on loopback |
+//! | `tracy-remote` | the same, on every address unless `tracy` is on too |
+//! | `opt-in`, `enable` | with only the first, profiling is compiled out and every call is inert |
 //! | `bindgen` | bindings generated at build time; needs libclang |
 
 mod error;
@@ -68,6 +71,9 @@ pub use files::FileError;
 pub use files::json;
 pub use metrics::{Preset, Request};
 pub use sdk::Sdk;
-pub use vulkan::{Failure, Frame, Ranges, VulkanProfiler};
+pub use vulkan::{Failure, Frame, FrameHandle, Ranges, VulkanProfiler};
 
 pub use ash;
+
+/// Whether profiling is compiled in: always, unless the feature `opt-in` is on and `enable` is not.
+pub const ENABLED: bool = cfg!(any(not(feature = "opt-in"), feature = "enable"));

@@ -131,6 +131,33 @@ pub struct FrameTimes {
     /// What the GPU's clock moves by, as far as the frame's timestamps show.
     #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
     pub clock_step_ns: Option<u64>,
+    /// What the GPU's clock read where the [starts](super::Range::start_ns) of ranges count from.
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    pub gpu_start_ns: Option<u64>,
+    /// That clock beside the CPU's, if the device has `VK_EXT_calibrated_timestamps` enabled.
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    pub calibration: Option<Calibration>,
+}
+
+impl FrameTimes {
+    /// [`gpu_start_ns`](Self::gpu_start_ns) on the [CPU's clock](crate::sdk::cpu_clock_ns).
+    pub fn cpu_start_ns(&self) -> Option<u64> {
+        let Calibration { gpu_ns, cpu_ns, .. } = self.calibration?;
+        cpu_ns.checked_add(self.gpu_start_ns?)?.checked_sub(gpu_ns)
+    }
+}
+
+/// One moment near a frame, on the GPU's clock and on the CPU's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Calibration {
+    /// On the clock of Vulkan's timestamps.
+    pub gpu_ns: u64,
+    /// On the [CPU's clock](crate::sdk::cpu_clock_ns).
+    pub cpu_ns: u64,
+    /// The most that the two readings can lie apart.
+    pub deviation_ns: u64,
 }
 
 /// How the sampled engine ran.

@@ -9,6 +9,7 @@ pub(crate) mod derived;
 mod diagnosis;
 #[cfg(feature = "json")]
 pub(crate) mod file;
+pub(crate) mod history;
 pub(crate) mod matching;
 pub(crate) mod median;
 mod occupancy;
@@ -28,7 +29,9 @@ mod value;
 pub use command::Command;
 #[cfg(feature = "json")]
 pub use comparison::{Change, Comparison, FrameChange, GroupChange, MetricChange, RangeChange};
-pub use context::{ClockState, Device, Engine, FrameTimes, Losses, PassedOver, Sampling, Skipped};
+pub use context::{
+    Calibration, ClockState, Device, Engine, FrameTimes, Losses, PassedOver, Sampling, Skipped,
+};
 pub use derived::ExpressionError;
 pub use diagnosis::{Cause, Diagnosis, Evidence, Limiter, Verdict};
 pub(crate) use diagnosis::{Judgement, Rules};
@@ -59,6 +62,8 @@ pub const MAX_DEPTH: usize = 256;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Capture {
+    /// The [label](crate::Request::label) of the request that it answers.
+    pub label: Option<String>,
     /// Where it was measured.
     pub device: Device,
     /// The engine that measured it.
@@ -95,6 +100,7 @@ pub struct Capture {
 impl Capture {
     pub(crate) fn new(device: Device, engine: Engine) -> Self {
         Self {
+            label: None,
             device,
             engine,
             passed_over: Vec::new(),

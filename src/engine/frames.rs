@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::job::{Job, JobEnd};
 use super::lease::{FrameLease, Pass};
 use super::mailbox::Mailbox;
-use crate::gpu::{Gpu, LeadIn, Slot, SlotSpec};
+use crate::gpu::{Calibrator, Gpu, LeadIn, Slot, SlotSpec};
 use crate::metrics::range_profiler::RangeSession;
 use crate::timeline::Timeline;
 use crate::{Error, Result};
@@ -41,6 +41,7 @@ impl Finished {
 pub(super) struct FrameSource {
     pub gpu: Arc<Gpu>,
     pub mailbox: Arc<Mailbox>,
+    pub calibrator: Calibrator,
     pub job: Job,
     /// From the next measured frame on, the renderer is asked to hold still.
     pub must_match: bool,
@@ -56,8 +57,18 @@ pub(super) struct FrameSource {
 impl FrameSource {
     pub fn new(gpu: Arc<Gpu>, mailbox: Arc<Mailbox>) -> Self {
         let (must_match, has_measured, spare, next_ticket, first_valid_ticket) = Default::default();
-        let job = Job::Cleanup;
-        Self { gpu, mailbox, job, must_match, has_measured, spare, next_ticket, first_valid_ticket }
+        let (job, calibrator) = (Job::Cleanup, Calibrator::default());
+        Self {
+            gpu,
+            mailbox,
+            calibrator,
+            job,
+            must_match,
+            has_measured,
+            spare,
+            next_ticket,
+            first_valid_ticket,
+        }
     }
 
     pub fn begin_job(&mut self, job: Job) {

@@ -37,6 +37,11 @@ impl Handle {
     /// No other thread may use the queue during [`shutdown`](Self::shutdown) or the drop.
     pub unsafe fn start(gpu: Arc<Gpu>, sdk: Option<Sdk>) -> Result<Self> {
         let (capabilities, mailbox) = (Arc::new(Capabilities::new(gpu, sdk)?), Arc::default());
+        if !crate::ENABLED {
+            let handle = Self { capabilities, mailbox, worker: None, next_frame: 0 };
+            handle.close();
+            return Ok(handle);
+        }
         let shared = (capabilities.clone(), Arc::clone(&mailbox));
         let thread = std::thread::Builder::new().name("nvperf-worker".into());
         let worker = thread.spawn(move || worker::run(shared.0, shared.1));
@@ -50,7 +55,7 @@ impl Handle {
     }
 
     fn check_running(&self) -> Result<()> {
-        if self.gpu().is_open() { Ok(()) } else { Err(Error::ShutDown) }
+        if self.gpu().is_open() { Ok(()) } else { Err(Error::stopped()) }
     }
 
     pub fn engine_status(&self, engine: Engine) -> Result<()> {

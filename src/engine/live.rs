@@ -4,12 +4,13 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::history::Rolling;
+use super::failure::Failure;
 use super::job::JobEnd;
 use super::sampled::LiveSampler;
 use super::setup::Resources;
 use super::timing;
 use crate::Request;
+use crate::capture::history::Rolling;
 use crate::capture::matching::path_keys;
 
 /// Frames in flight, and those that pile up while the worker is held up.
@@ -52,10 +53,14 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
         }
         capture.derive_or_skip(request.derived());
         let overview = Arc::new(rolling.add(&capture, &keys));
+        #[cfg(feature = "tracy-remote")]
+        if request.tracy {
+            resources.tracy.send(&frame.timeline, &overview);
+        }
         // A mistake that is made in every frame is reported once.
         let is_new =
             |mistake: &_| last_mistake.replace(Clone::clone(mistake)).as_ref() != Some(mistake);
-        let mistake = frame.timeline.error.filter(is_new);
+        let mistake = frame.timeline.error.filter(is_new).map(|it| Failure::of(request, it));
         frames.mailbox.publish_live(frames.job, capture, overview, mistake)?;
     }
 }

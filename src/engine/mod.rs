@@ -13,7 +13,7 @@
 //!    records them, and hands in its recordings with the queue that each ran on.
 //! 5. `end_frame` gives the lease back. The worker waits for the GPU, and reads a timeline.
 //! 6. The engine adds counters to the timeline's ranges. [`passes`] follows a range through the
-//!    frames of a capture, and [`history`] through those of live mode.
+//!    frames of a capture.
 //! 7. The result goes into the mailbox, where the handle polls it.
 //!
 //! Step 4 is all that a feeder needs to know. `vulkan` is one, and `intercept` the other.
@@ -25,7 +25,6 @@ mod exit;
 mod failure;
 mod frames;
 mod handle;
-mod history;
 mod job;
 mod lease;
 mod live;
@@ -36,6 +35,8 @@ mod passes;
 mod sampled;
 mod setup;
 mod timing;
+#[cfg(feature = "tracy-remote")]
+mod tracy;
 mod worker;
 
 #[cfg(feature = "intercept")]

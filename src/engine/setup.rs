@@ -25,6 +25,8 @@ pub(super) struct Resources {
     /// The engine that the job chose last, and those that have failed it.
     pub engine: Option<Engine>,
     pub failed: Vec<(Engine, Error)>,
+    #[cfg(feature = "tracy-remote")]
+    pub tracy: super::tracy::Tracy,
     availability: HashMap<Engine, AlignedBytes>,
     /// The last request's, since the next is often the same.
     counters: Option<Rc<Counters>>,
@@ -41,6 +43,8 @@ impl Resources {
             saw_compute_queue,
             engine,
             failed,
+            #[cfg(feature = "tracy-remote")]
+            tracy: Default::default(),
             availability,
             counters,
         }

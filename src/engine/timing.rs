@@ -76,7 +76,9 @@ pub(super) fn capture(
     request: &Request,
     frames: &FrameSource,
 ) -> Capture {
+    capture.label = request.label.clone();
     capture.frame = timeline.frame_times();
+    capture.frame.calibration = frames.calibrator.latest(&frames.gpu);
     capture.losses.dropped_ranges = timeline.dropped;
     capture.ranges = timeline.ranges();
     if statistics(frames, request).is_some() {

@@ -23,7 +23,7 @@ pub(super) fn run(capabilities: Arc<Capabilities>, mailbox: Arc<Mailbox>) {
         };
         resources.frames.begin_job(job);
         let result = catch_unwind(AssertUnwindSafe(|| do_job(&mut resources, &request, goal)));
-        let result = result.unwrap_or_else(|_| Some(Err(Error::panicked().into())));
+        let result = result.unwrap_or_else(|_| Some(Err(Failure::of(&request, Error::panicked()))));
         resources.failed.clear();
         resources.frames.forget_frames();
         resources.sampler.rest(result.as_ref().is_some_and(Result::is_err));
@@ -49,7 +49,9 @@ fn do_job(
     };
     match outcome {
         Ok(capture) => Some(Ok(capture)),
-        Err(JobEnd::Failed(error)) => Some(Err(Failure { error, timings: timings.map(Box::new) })),
+        Err(JobEnd::Failed(error)) => {
+            Some(Err(Failure { timings: timings.map(Box::new), ..Failure::of(request, error) }))
+        }
         Err(JobEnd::Interrupted) => None,
     }
 }

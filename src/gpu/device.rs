@@ -182,13 +182,13 @@ impl Gpu {
 
     #[inline]
     pub fn is_open(&self) -> bool {
-        !self.closed.load(Ordering::SeqCst)
+        crate::ENABLED && !self.closed.load(Ordering::SeqCst)
     }
 
     /// The handles, unless the shutdown has begun.
     pub fn guard(&self) -> Result<Guard<'_>> {
         let _held = self.guards.read().unwrap_or_else(PoisonError::into_inner);
-        if self.is_open() {
+        if !self.closed.load(Ordering::SeqCst) {
             Ok(Guard { handles: &self.handles, _held })
         } else {
             Err(Error::ShutDown)

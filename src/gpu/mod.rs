@@ -5,6 +5,7 @@
 
 mod boundary;
 mod buffer;
+mod calibrator;
 mod commands;
 mod device;
 mod markers;
@@ -24,6 +25,7 @@ mod stamps;
 mod stock;
 
 pub(crate) use boundary::{Instrumentation, Target, truncated};
+pub(crate) use calibrator::Calibrator;
 #[cfg(feature = "bench")]
 pub(crate) use commands::CommandPool;
 pub(crate) use device::{Facts, Gpu, Handles};

@@ -1,6 +1,7 @@
 //! A recording in the making: queries, and a log for each recorder that takes some.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -39,6 +40,25 @@ pub(crate) struct Writer {
 struct Writers {
     all: Vec<Box<RefCell<Writer>>>,
     in_use: usize,
+    /// Those that a command buffer keeps for the whole recording, with its queue's number.
+    kept: HashMap<(vk::CommandBuffer, Option<u32>), usize>,
+}
+
+impl Writers {
+    /// The index of a blank one.
+    fn add(&mut self, parent: Option<u32>, queue: Option<Arc<OtherQueue>>) -> usize {
+        if self.in_use == self.all.len() {
+            self.all.push(Box::default());
+        }
+        let writer = RefCell::get_mut(&mut self.all[self.in_use]);
+        writer.log.clear();
+        writer.markers.clear();
+        (writer.block, writer.block_size, writer.statistics_open) = (0..0, 0, false);
+        (writer.log.parent, writer.log.queue) = (parent, queue.as_ref().map(|it| it.about.clone()));
+        writer.queue = queue;
+        self.in_use += 1;
+        self.in_use - 1
+    }
 }
 
 pub(crate) struct QueryLog {
@@ -107,7 +127,9 @@ impl QueryLog {
         if instrumentation.gap_timestamps > 0 && self.event.is_none() {
             self.event = Some(gpu.event()?);
         }
-        self.writers.get_mut().unwrap_or_else(PoisonError::into_inner).in_use = 0;
+        let writers = self.writers.get_mut().unwrap_or_else(PoisonError::into_inner);
+        writers.in_use = 0;
+        writers.kept.clear();
         let serial = SERIAL.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1;
         Ok(Self { serial, instrumentation, push_limit, ..self })
     }
@@ -140,18 +162,25 @@ impl QueryLog {
     /// A writer for the calling thread alone.
     pub fn writer(&self, parent: Option<u32>, queue: Option<Arc<OtherQueue>>) -> &RefCell<Writer> {
         let mut writers = lock(&self.writers);
-        let index = writers.in_use;
-        writers.in_use += 1;
-        if index == writers.all.len() {
-            writers.all.push(Box::default());
-        }
-        let writer = RefCell::get_mut(&mut writers.all[index]);
-        writer.log.clear();
-        writer.markers.clear();
-        (writer.block, writer.block_size, writer.statistics_open) = (0..0, 0, false);
-        (writer.log.parent, writer.log.queue) = (parent, queue.as_ref().map(|it| it.about.clone()));
-        writer.queue = queue;
+        let index = writers.add(parent, queue);
         // SAFETY: the box stays where it is, and is not touched again while `self` is borrowed.
+        unsafe { &*std::ptr::from_ref(&*writers.all[index]) }
+    }
+
+    /// The same writer for each call with this command buffer, so that its ranges nest.
+    ///
+    /// # Safety
+    /// The caller must have the command buffer to itself while it uses the writer.
+    pub unsafe fn writer_of(
+        &self,
+        commands: vk::CommandBuffer,
+        queue: Option<Arc<OtherQueue>>,
+    ) -> &RefCell<Writer> {
+        let (mut writers, key) =
+            (lock(&self.writers), (commands, queue.as_ref().map(|it| it.about.number)));
+        let index = writers.kept.get(&key).copied().unwrap_or_else(|| writers.add(None, queue));
+        writers.kept.insert(key, index);
+        // SAFETY: the box stays where it is, and the caller keeps other threads from it.
         unsafe { &*std::ptr::from_ref(&*writers.all[index]) }
     }
 

@@ -57,6 +57,9 @@ pub(super) fn add_queue(device: &Arc<Device>, handle: vk::Queue, family: u32, in
 /// An entry that passes every call on to `loader`, so that devices made through it can have a
 /// [`Profiler`](super::Profiler). With two loaders, a new instance gets the one of the latest call.
 pub fn entry(loader: &ash::Entry) -> ash::Entry {
+    if !crate::ENABLED {
+        return loader.clone();
+    }
     let address = |entry: &ash::Entry| entry.static_fn().get_instance_proc_addr as usize;
     let mut loaders = lock(&LOADERS);
     loaders.retain(|other| address(other) != address(loader));

@@ -39,6 +39,9 @@ pub struct Progress {
 impl Profiler {
     /// Make it right after the device: a command buffer that is recorded earlier has no ranges.
     pub fn new(device: vk::Device, options: Options) -> Result<Self> {
+        if !crate::ENABLED {
+            return Err(Error::CompiledOut);
+        }
         let device =
             chain::device(device).filter(|it| !it.is_group).ok_or(Error::NotIntercepted)?;
         let mut session = lock(&device.session);

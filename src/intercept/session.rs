@@ -177,8 +177,11 @@ impl Session {
             match device.start_engine(&queue, self.options.sdk.clone()) {
                 Ok(handle) => self.engine = Some(Engine { handle, queue }),
                 Err(error) => {
-                    (self.requests, self.live) = Default::default();
-                    self.deliver(Err(error.into()));
+                    for request in
+                        std::mem::take(&mut self.requests).into_iter().chain(self.live.take())
+                    {
+                        self.deliver(Err(Failure::of(&request, error.clone())));
+                    }
                 }
             }
         }

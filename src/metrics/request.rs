@@ -36,6 +36,9 @@ pub struct Request {
     pub(crate) live_interval: Duration,
     /// How long that frame can take, if there is to be only one.
     pub(crate) single_frame: Option<Duration>,
+    pub(crate) label: Option<String>,
+    #[cfg(feature = "tracy-remote")]
+    pub(crate) tracy: bool,
 }
 
 impl Request {
@@ -51,6 +54,9 @@ impl Request {
             raw_samples: false,
             live_interval: Duration::from_micros(100),
             single_frame: None,
+            label: None,
+            #[cfg(feature = "tracy-remote")]
+            tracy: false,
         }
     }
 
@@ -159,6 +165,21 @@ impl Request {
     /// missing, and a long time makes for coarse samples.
     pub fn single_frame(mut self, longest: Duration) -> Self {
         self.single_frame = Some(longest.min(Duration::from_secs(60)));
+        self
+    }
+
+    /// Names the request. Its result carries the name, as [`Capture::label`](crate::Capture::label)
+    /// or [`Failure::label`](crate::Failure::label), and so does each frame of live mode.
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = Some(label.into());
+        self
+    }
+
+    /// Has live mode send each frame to a connected Tracy: its ranges as GPU zones, and its counters
+    /// as plots. This starts Tracy's client. It needs the feature `tracy`, or `tracy-remote`.
+    #[cfg(feature = "tracy-remote")]
+    pub fn tracy(mut self) -> Self {
+        self.tracy = true;
         self
     }
 

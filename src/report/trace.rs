@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::summary;
-use crate::capture::{Capture, Quality, Range, Rules};
+use crate::capture::{Capture, Quality, Range, Reason, Rules};
 
 const PROCESS: u32 = 1;
 /// Ranges that still overlap share the last one.
@@ -79,6 +79,9 @@ impl Serialize for Details<'_> {
 pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
     let rules = Rules::new(capture);
     let microseconds = |nanoseconds: u64| nanoseconds as f64 / 1000.0;
+    // So that it lines up with a trace of the CPU.
+    let start_ns = capture.frame.cpu_start_ns();
+    let moment = |nanoseconds: u64| microseconds(nanoseconds.saturating_add(start_ns.unwrap_or(0)));
     let label =
         |name, tid, text| Event::Label { name, pid: PROCESS, tid, args: Label { name: text } };
     let mut events = vec![label("process_name", 0, capture.device.name.clone())];
@@ -94,7 +97,7 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
             name: range.name(),
             pid: PROCESS,
             tid: tid(queue, lanes[queue].place(start, end)),
-            ts: microseconds(start),
+            ts: moment(start),
             dur: microseconds(end - start),
             args: Details(range, &rules),
         });
@@ -110,7 +113,7 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
     for (span, numbers) in capture.tracks().into_iter().flat_map(|tracks| tracks.samples()) {
         events.extend(std::iter::zip(capture.columns(), numbers).filter_map(
             |(column, &number)| {
-                let (ts, args) = (microseconds(span.start), Level { value: number? });
+                let (ts, args) = (moment(span.start), Level { value: number? });
                 Some(Event::Counter { name: &column.name, pid: PROCESS, ts, args })
             },
         ));
@@ -120,6 +123,9 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
         json!({ "warnings": summary::warnings(capture), "notes": summary::notes(capture) });
     for (label, fact) in summary::facts(capture) {
         other_data[label.to_lowercase()] = fact.into();
+    }
+    if let Some(start_ns) = start_ns {
+        other_data["cpu_start_ns"] = start_ns.into();
     }
     other_data["units"] =
         capture.columns().iter().map(|column| (&column.name, column.unit.as_str())).collect();
@@ -151,7 +157,9 @@ fn slices(capture: &Capture) -> Vec<Slice<'_>> {
             continue;
         };
         let mut end = start.saturating_add(duration as u64);
-        if capture.repeats > 1 {
+        // One that skips some repeats may have taken turns with a sibling, in the same place.
+        let skips = range.duration_ns().quality() == Quality::Estimated(Reason::AbsentFromPass);
+        if capture.repeats > 1 && !skips {
             (start, end) = (start.clamp(from, to), end.clamp(from, to));
             rooms[range.depth()].0 = end;
         }

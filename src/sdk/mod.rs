@@ -2,6 +2,7 @@
 
 mod buffer;
 mod clocks;
+mod cpu_clock;
 mod device;
 mod discovery;
 pub(crate) mod driver;
@@ -16,6 +17,7 @@ use std::sync::Mutex;
 
 pub(crate) use buffer::AlignedBytes;
 pub use clocks::{ClockGuard, ClockLevel};
+pub use cpu_clock::cpu_clock_ns;
 pub(crate) use device::Trigger;
 pub use device::{NvidiaDevice, Refusal};
 pub use discovery::Attempt;
@@ -95,6 +97,9 @@ impl Sdk {
     }
 
     unsafe fn load_first(candidates: Vec<Result<PathBuf, Attempt>>) -> Result<Self> {
+        if !crate::ENABLED {
+            return Err(Error::CompiledOut);
+        }
         static LOADED: Mutex<Vec<Sdk>> = Mutex::new(Vec::new());
         let mut loaded = lock(&LOADED);
         let mut tried = Vec::new();

@@ -15,7 +15,7 @@ pub(crate) struct Clock {
 
 impl Clock {
     /// An `f64` would lose the last 256 ns of NVIDIA's timestamps, which count from 1970.
-    pub(super) fn to_ns(self, ticks: u64) -> u64 {
+    pub fn to_ns(self, ticks: u64) -> u64 {
         if self.tick_ns == 1.0 { ticks } else { (ticks as f64 * self.tick_ns) as u64 }
     }
 

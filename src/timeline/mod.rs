@@ -150,6 +150,8 @@ impl Timeline {
         let elapsed_ns = track.net_ns(&self.work);
         FrameTimes {
             number: self.number,
+            gpu_start_ns: Some(self.widened(&self.work).start),
+            calibration: None,
             clock_step_ns: Some(self.step_ns).filter(|&ns| ns > 0),
             elapsed_ns,
             busy_ns: busy.iter().map(|span| track.net_ns(span)).sum(),

@@ -1,14 +1,18 @@
 //! The token for one frame.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, RwLock};
 
 use super::feeder::Feeder;
 use crate::engine::{OpenFrame, Pass};
 use crate::gpu::{QueryLog, Run, Slot};
+use crate::sync::write;
+
+/// A measured frame's queries as its handles reach them: only under this lock, and until it ends.
+pub(super) type Lent = Arc<RwLock<Option<Arc<QueryLog>>>>;
 
 /// One frame, from `VulkanProfiler::begin_frame` to `end_frame`. Share it with every thread that
-/// records.
+/// records, or give them a [`FrameHandle`](super::FrameHandle).
 ///
 /// It owns the queries that its command buffers write, even past a shutdown. Dropping it skips the
 /// frame; submit none of its command buffers after that.
@@ -18,18 +22,27 @@ use crate::gpu::{QueryLog, Run, Slot};
 pub struct Frame {
     open: OpenFrame,
     /// Set if the frame is measured.
-    recording: Option<(QueryLog, Arc<Feeder>)>,
+    recording: Option<(Arc<QueryLog>, Lent, Arc<Feeder>)>,
 }
 
 impl Frame {
     pub(super) fn new(mut open: OpenFrame, feeder: &Arc<Feeder>) -> Self {
-        Self { recording: open.take_query_log().map(|queries| (queries, feeder.clone())), open }
+        let recording = open
+            .take_query_log()
+            .map(Arc::new)
+            .map(|queries| (queries.clone(), Arc::new(RwLock::new(Some(queries))), feeder.clone()));
+        Self { recording, open }
     }
 
     /// What a measured frame's ranges are recorded into.
     #[inline]
     pub(super) fn queries(&self) -> Option<&QueryLog> {
-        self.recording.as_ref().map(|(queries, _)| queries)
+        self.recording.as_ref().map(|(queries, ..)| &**queries)
+    }
+
+    #[inline]
+    pub(super) fn lend(&self) -> Option<Lent> {
+        self.recording.as_ref().map(|(_, lent, _)| lent.clone())
     }
 
     pub(super) fn slot(&self) -> Option<&Slot> {
@@ -38,7 +51,9 @@ impl Frame {
 
     /// Hands in all that may have run, and leaves an idle frame.
     pub(super) fn finish(&mut self) -> OpenFrame {
-        if let Some((queries, feeder)) = self.recording.take() {
+        if let Some((queries, lent, feeder)) = self.recording.take() {
+            *write(&lent) = None;
+            let queries = Arc::into_inner(queries).expect("handles never clone what they are lent");
             let recordings = [Arc::new(queries.finish())].into_iter().chain(feeder.repeating.all());
             self.open.hand_in(recordings.map(|recording| Run { recording, queue: None }));
         }

@@ -3,6 +3,7 @@
 mod builder;
 mod feeder;
 mod frame;
+mod frame_handle;
 mod labels;
 mod profiler;
 mod range_commands;
@@ -13,6 +14,7 @@ mod reusable;
 
 pub use builder::ProfilerBuilder;
 pub use frame::Frame;
+pub use frame_handle::{FrameHandle, OwnedScope};
 pub use profiler::VulkanProfiler;
 pub use range_commands::RangeCommands;
 pub use ranges::Ranges;

@@ -9,7 +9,7 @@ use ash::vk;
 use super::feeder::Feeder;
 use super::labels::{Label, Labelled};
 use crate::Error;
-use crate::gpu::{QueryLog, Target, Writer};
+use crate::gpu::{OtherQueue, QueryLog, Target, Writer};
 use crate::sync::lock;
 use crate::timeline::NONE;
 
@@ -70,6 +70,21 @@ impl<'a> Recorder<'a> {
         commands: vk::CommandBuffer,
         queue: Option<usize>,
     ) -> Self {
+        Self::with_writer(feeder, queries, commands, queue, |queries, queue| {
+            queries.writer(None, queue)
+        })
+    }
+
+    /// `writer` chooses the log that it writes to.
+    #[inline]
+    pub(super) fn with_writer(
+        feeder: Option<&'a Feeder>,
+        queries: Option<&'a QueryLog>,
+        commands: vk::CommandBuffer,
+        queue: Option<usize>,
+        writer: impl FnOnce(&'a QueryLog, Option<Arc<OtherQueue>>) -> &'a RefCell<Writer>,
+    ) -> Self {
+        let feeder = feeder.filter(|_| crate::ENABLED);
         // Another profiler's queries are of use only while they are known to be on this device.
         let usable = |(Feeder { gpu, .. }, queries): &(&Feeder, &QueryLog)| {
             Arc::ptr_eq(gpu, queries.gpu()) || gpu.shares_device_with(queries.gpu())
@@ -79,7 +94,7 @@ impl<'a> Recorder<'a> {
                 Some(queue) => Some(lock(&feeder.queues).get(queue)?.clone()),
                 None => None,
             };
-            Some((queries, queries.writer(None, queue)))
+            Some((queries, writer(queries, queue)))
         });
         let labels = feeder.is_some_and(|feeder| feeder.labels.is_some());
         let feeder = feeder.filter(|_| labels || log.is_some());
@@ -145,13 +160,15 @@ impl<'a> Recorder<'a> {
     /// Any name will do; only its first 64 KiB are kept.
     #[inline]
     pub fn push(&self, name: &str) -> RangeId {
-        self.feeder.map_or(RangeId::IDLE, |feeder| self.record_push(feeder, name))
+        self.feeder
+            .filter(|_| crate::ENABLED)
+            .map_or(RangeId::IDLE, |feeder| self.record_push(feeder, name))
     }
 
     /// Closes a range.
     #[inline]
     pub fn pop(&self, range: RangeId) {
-        if let Some(feeder) = self.feeder {
+        if let Some(feeder) = self.feeder.filter(|_| crate::ENABLED) {
             self.record_pop(feeder, range);
         }
     }

@@ -86,7 +86,22 @@ unsafe extern "system" fn device_function(
     device: vk::Device,
     name: *const c_char,
 ) -> vk::PFN_vkVoidFunction {
-    hook(name).or_else(|| real!(PFN_vkGetDeviceProcAddr)(device, name))
+    let real = real!(PFN_vkGetDeviceProcAddr)(device, name);
+    if CStr::from_ptr(name).to_bytes().starts_with(b"vkGetCalibratedTimestamps") {
+        return real.and(std::mem::transmute::<*const (), vk::PFN_vkVoidFunction>(clock as _));
+    }
+    hook(name).or(real)
+}
+
+unsafe extern "system" fn clock(
+    _: vk::Device,
+    _: u32,
+    _: *const c_void,
+    now: *mut u64,
+    _: *mut u64,
+) -> vk::Result {
+    now.write(lock().timeline.now);
+    vk::Result::SUCCESS
 }
 
 /// Says whether the real device should get the command too.

@@ -15,6 +15,8 @@ use crate::capture::{
 pub(super) struct Document<'a> {
     pub format: String,
     pub version: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<String>,
     device: Device,
     engine: Engine,
     #[serde(default)]
@@ -88,6 +90,7 @@ impl<'a> Document<'a> {
         Self {
             format: super::FORMAT.into(),
             version: super::VERSION,
+            label: capture.label.clone(),
             device: capture.device.clone(),
             engine: capture.engine,
             passed_over: capture.passed_over.clone(),
@@ -108,6 +111,7 @@ impl<'a> Document<'a> {
     pub fn into_capture(self) -> Result<Capture, String> {
         let width = self.metrics.len();
         Ok(Capture {
+            label: self.label,
             device: self.device,
             engine: self.engine,
             passed_over: self.passed_over,

@@ -79,6 +79,12 @@ impl Capture {
         Value::new(self.frame.elapsed_ns.saturating_sub(self.frame.busy_ns) as f64, quality)
     }
 
+    /// Each column's value for the outermost ranges of the profiler's queue together.
+    pub(crate) fn frame_values(&self) -> Vec<Value> {
+        let roots = self.ranges.iter().filter(|it| it.depth == 0 && it.queue.is_none());
+        Adder::new(self).sum(roots).values
+    }
+
     /// A time as a share of the whole frame's.
     pub(crate) fn frame_percent(&self, time: Value) -> Option<f64> {
         percent(time, self.frame.elapsed_ns as f64)

@@ -38,7 +38,9 @@ impl Mailbox {
             // Frames from before the request say nothing of those after it.
             state.empty_frames = 0;
             if state.stop {
-                state.results.push_back((Job::Capture(id), Err(Error::ShutDown.into())));
+                state
+                    .results
+                    .push_back((Job::Capture(id), Err(Failure::of(&request, Error::stopped()))));
             } else {
                 let at = if urgent { 0 } else { state.requests.len() };
                 state.requests.insert(at, (id, request, goal));
@@ -91,7 +93,7 @@ impl Mailbox {
         self.update(|state| {
             let id = state.next_id();
             if state.stop {
-                state.report_live(id, Error::ShutDown.into());
+                state.report_live(id, Failure::of(&request, Error::stopped()));
             } else {
                 state.live = Some(LiveOrder { id, request, durations_only: false });
                 state.overview = None;

@@ -10,7 +10,7 @@ use crate::capture::{Capture, Overview};
 use crate::engine::failure::Failure;
 use crate::engine::job::{Goal, Job, JobEnd};
 use crate::engine::lease::FrameLease;
-use crate::{Engine, Error, Request};
+use crate::{Engine, Request};
 
 /// What the worker is to do next.
 pub(in crate::engine) enum Order {
@@ -155,14 +155,14 @@ impl Mailbox {
         job: Job,
         frame: Capture,
         overview: Arc<Overview>,
-        mistake: Option<Error>,
+        mistake: Option<Failure>,
     ) -> Result<(), JobEnd> {
         let mut state = self.state();
         let (Job::Live(id), true) = (job, state.wants(job)) else {
             return Err(JobEnd::Interrupted);
         };
         if let Some(mistake) = mistake {
-            state.report_live(id, mistake.into());
+            state.report_live(id, mistake);
         }
         // Frames can end in another order than they began.
         let number = frame.frame.number;
