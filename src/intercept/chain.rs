@@ -7,11 +7,9 @@ use std::sync::{Arc, LazyLock, Mutex, RwLock};
 
 use ash::vk::{self, Handle};
 
-use super::additions::{self, Additions};
 use super::device::{Device, Queue};
+use super::glue;
 use super::hash::HandleMap;
-use super::hooks::{self, Next, find_in_chain};
-use crate::engine::BEFORE_STOP;
 use crate::sync::{lock, read, try_lock, write};
 
 pub(super) struct Instance {
@@ -20,24 +18,26 @@ pub(super) struct Instance {
     pub own: ash::Instance,
     pub entry: ash::Entry,
     pub allows_additions: bool,
+    /// It lacks `VK_EXT_debug_utils`, and its program is given labels and names all the same.
+    pub plays_labels: bool,
 }
 
 type Registry<K, V> = LazyLock<RwLock<HandleMap<K, Arc<V>>>>;
 
 /// By the dispatch table that it shares with its physical devices.
-static INSTANCES: Registry<usize, Instance> = LazyLock::new(Default::default);
-static DEVICES: Registry<vk::Device, Device> = LazyLock::new(Default::default);
+pub(super) static INSTANCES: Registry<usize, Instance> = LazyLock::new(Default::default);
+pub(super) static DEVICES: Registry<vk::Device, Device> = LazyLock::new(Default::default);
 static QUEUES: Registry<vk::Queue, Queue> = LazyLock::new(Default::default);
 /// What [`entry`] was last given. None is dropped, since that could unload it.
 static LOADERS: Mutex<Vec<ash::Entry>> = Mutex::new(Vec::new());
 
 /// # Safety
 /// The handle must be alive, and dispatchable.
-unsafe fn dispatch_table(handle: impl Handle) -> *mut usize {
+pub(super) unsafe fn dispatch_table(handle: impl Handle) -> *mut usize {
     handle.as_raw() as usize as _
 }
 
-unsafe fn instance(handle: impl Handle) -> Option<Arc<Instance>> {
+pub(super) unsafe fn instance(handle: impl Handle) -> Option<Arc<Instance>> {
     // SAFETY: passed on to the caller; such a handle begins with a pointer.
     read(&INSTANCES).get(&unsafe { *dispatch_table(handle) }).cloned()
 }
@@ -117,7 +117,7 @@ unsafe extern "system" fn create_device(
     unsafe { glue::create_device(physical, info, allocator, handle, None) }
 }
 
-unsafe extern "system" fn destroy_instance(
+pub(super) unsafe extern "system" fn destroy_instance(
     handle: vk::Instance,
     allocator: *const vk::AllocationCallbacks<'_>,
 ) {
@@ -131,7 +131,7 @@ unsafe extern "system" fn destroy_instance(
     }
 }
 
-unsafe extern "system" fn destroy_device(
+pub(super) unsafe extern "system" fn destroy_device(
     handle: vk::Device,
     allocator: *const vk::AllocationCallbacks<'_>,
 ) {
@@ -147,7 +147,7 @@ unsafe extern "system" fn destroy_device(
 
 /// Allocates the profiler's own command buffers. The loader does not see them, so it is up to us to
 /// give them the device's dispatch table, which the layers below look for.
-unsafe extern "system" fn allocate_own(
+pub(super) unsafe extern "system" fn allocate_own(
     handle: vk::Device,
     info: *const vk::CommandBufferAllocateInfo<'_>,
     buffers: *mut vk::CommandBuffer,
@@ -168,7 +168,7 @@ unsafe extern "system" fn allocate_own(
 }
 
 /// Leaves the properties as they are, where neither Vulkan 1.1 nor its extension is there.
-unsafe extern "system" fn no_properties(
+pub(super) unsafe extern "system" fn no_properties(
     _: vk::PhysicalDevice,
     _: *mut vk::PhysicalDeviceProperties2<'_>,
 ) {
@@ -181,12 +181,12 @@ pub(super) unsafe fn erased(function: *const ()) -> vk::PFN_vkVoidFunction {
     unsafe { transmute::<*const (), vk::PFN_vkVoidFunction>(function) }
 }
 
-fn address(function: vk::PFN_vkVoidFunction) -> *const c_void {
+pub(super) fn address(function: vk::PFN_vkVoidFunction) -> *const c_void {
     function.map_or(null(), |function| function as _)
 }
 
 /// Finishes each capture that needs no further frame, at an exit with a live device.
-fn finish_at_exit() {
+pub(super) fn finish_at_exit() {
     let devices: Vec<_> = read(&DEVICES).values().cloned().collect();
     for device in devices.iter().filter(|device| device.is_profiled()) {
         let session = (0..1000).find_map(|_| {
@@ -196,129 +196,5 @@ fn finish_at_exit() {
             })
         });
         device.contain(|| session.map(|mut session| session.finish(device)));
-    }
-}
-
-/// What a Vulkan layer adds its loader's protocol to. Not a stable interface.
-pub mod glue {
-    use super::*;
-
-    /// # Safety
-    /// `next` must have made `handle` from `info`. Unless it is the loader's, its
-    /// `vkCreateInstance` must not have returned.
-    pub unsafe fn instance_created(
-        handle: vk::Instance,
-        info: &vk::InstanceCreateInfo<'_>,
-        next: vk::PFN_vkGetInstanceProcAddr,
-    ) {
-        // SAFETY: passed on to the caller.
-        unsafe {
-            let find = |name: &CStr| next(handle, name.as_ptr());
-            let load = |name: &CStr| match name.to_bytes() {
-                b"vkGetPhysicalDeviceProperties2" => {
-                    let any = find(c"vkGetPhysicalDeviceProperties2KHR").or(find(name));
-                    address(any.or(erased(no_properties as _)))
-                }
-                _ => address(find(name)),
-            };
-            let (statics, none) =
-                (ash::StaticFn { get_instance_proc_addr: next }, |_: &CStr| null());
-            let entry = ash::Entry::from_parts_1_1(
-                statics,
-                ash::EntryFnV1_0::load(none),
-                ash::EntryFnV1_1::load(none),
-            );
-            let own = ash::Instance::load_with(load, handle);
-            let instance = Instance { own, entry, allows_additions: additions::are_allowed(info) };
-            write(&INSTANCES).insert(*dispatch_table(handle), Arc::new(instance));
-        }
-    }
-
-    /// Creates a device down the chain. `next` finds its functions, unless the instance's own does.
-    ///
-    /// # Safety
-    /// As for `vkCreateDevice`.
-    pub unsafe fn create_device(
-        physical: vk::PhysicalDevice,
-        info: *const vk::DeviceCreateInfo<'_>,
-        allocator: *const vk::AllocationCallbacks<'_>,
-        handle: *mut vk::Device,
-        next: Option<vk::PFN_vkGetDeviceProcAddr>,
-    ) -> vk::Result {
-        // SAFETY: passed on to the caller.
-        unsafe {
-            let Some(instance) = instance(physical) else {
-                return vk::Result::ERROR_INITIALIZATION_FAILED;
-            };
-            let mut additions = Additions::new(&instance, physical, &*info);
-            let create = instance.own.fp_v1_0().create_device;
-            let result = create(physical, &additions.added_to(&*info), allocator, handle);
-            if result != vk::Result::SUCCESS {
-                return result;
-            }
-            let next = next.unwrap_or(instance.own.fp_v1_0().get_device_proc_addr);
-            let find = |name: &CStr| next(*handle, name.as_ptr());
-            let own = |name: &CStr| match name.to_bytes() {
-                b"vkAllocateCommandBuffers" => allocate_own as _,
-                _ => address(find(name)),
-            };
-            let group = find_in_chain::<vk::DeviceGroupDeviceCreateInfo<'_>>((*info).p_next);
-            let is_group = group.is_some_and(|group| group.physical_device_count > 1);
-            let (own, next) = (ash::Device::load_with(own, *handle), Next::load(next, *handle));
-            let host_reset = find(c"vkResetQueryPoolEXT").or(find(c"vkResetQueryPool"));
-            let host_reset = transmute::<vk::PFN_vkVoidFunction, Option<vk::PFN_vkResetQueryPool>>(
-                host_reset.filter(|_| {
-                    additions.resets_on_host && std::env::var_os("X_NO_HOST").is_none()
-                }),
-            );
-            let device = Device::new(instance, physical, own, next, host_reset, is_group);
-            write(&DEVICES).insert(*handle, Arc::new(device));
-            _ = BEFORE_STOP.set(finish_at_exit);
-            result
-        }
-    }
-
-    /// `vkGetInstanceProcAddr`, but for the two functions that create.
-    ///
-    /// # Safety
-    /// As for that, with an instance that is not null.
-    pub unsafe fn instance_function(
-        handle: vk::Instance,
-        name: *const c_char,
-    ) -> vk::PFN_vkVoidFunction {
-        // SAFETY: passed on to the caller.
-        unsafe {
-            let next = instance(handle)?.entry.get_instance_proc_addr(handle, name)?;
-            match CStr::from_ptr(name).to_bytes() {
-                b"vkDestroyInstance" => erased(destroy_instance as _),
-                _ => own_device_function(CStr::from_ptr(name)).or(Some(next)),
-            }
-        }
-    }
-
-    /// `vkGetDeviceProcAddr`.
-    ///
-    /// # Safety
-    /// As for that.
-    pub unsafe extern "system" fn device_function(
-        handle: vk::Device,
-        name: *const c_char,
-    ) -> vk::PFN_vkVoidFunction {
-        // SAFETY: passed on to the caller.
-        unsafe {
-            let next = (device(handle)?.next.look_up)(handle, name)?;
-            own_device_function(CStr::from_ptr(name)).or(Some(next))
-        }
-    }
-
-    fn own_device_function(name: &CStr) -> vk::PFN_vkVoidFunction {
-        // SAFETY: each has the signature that its name stands for.
-        unsafe {
-            match name.to_bytes() {
-                b"vkGetDeviceProcAddr" => erased(device_function as _),
-                b"vkDestroyDevice" => erased(destroy_device as _),
-                _ => hooks::find(name),
-            }
-        }
     }
 }

@@ -14,12 +14,16 @@ use crate::engine::OpenFrame;
 use crate::error::log_failure;
 use crate::timeline;
 
+/// A frame with more is given up: the program has stopped ending its frames.
+const MOST_BUFFERS: usize = 1 << 16;
+
 pub(super) struct Measurement {
     frame: OpenFrame,
     pub began: Instant,
     /// The profiler's own first.
     streams: Vec<(Arc<Queue>, Stream)>,
     gap_timestamps: u32,
+    buffers: usize,
     /// It has a command buffer that was recorded for another frame, and may be recorded again.
     pub is_stale: bool,
 }
@@ -29,7 +33,18 @@ impl Measurement {
     pub fn new(frame: OpenFrame, main: Arc<Queue>) -> Option<Self> {
         let gap_timestamps = frame.slot()?.spec().instrumentation.gap_timestamps;
         let streams = vec![(main, Stream::default())];
-        Some(Self { frame, began: Instant::now(), streams, gap_timestamps, is_stale: false })
+        Some(Self {
+            frame,
+            began: Instant::now(),
+            streams,
+            gap_timestamps,
+            buffers: 0,
+            is_stale: false,
+        })
+    }
+
+    pub fn is_endless(&self) -> bool {
+        self.buffers > MOST_BUFFERS
     }
 
     pub fn stream(&mut self, queue: &Arc<Queue>) -> &mut Stream {
@@ -73,6 +88,7 @@ impl Measurement {
             }
         }
         self.is_stale |= is_stale;
+        self.buffers += buffers.len();
         if !unfenced.is_empty() {
             // SAFETY: passed on to the caller.
             let fence = unsafe { device.stock.fence_behind(queue.handle) };

@@ -29,6 +29,8 @@ mod chain;
 mod cycle;
 mod device;
 mod frames;
+#[doc(hidden)]
+pub mod glue;
 mod hash;
 mod hooks;
 mod measurement;
@@ -42,7 +44,5 @@ mod submit;
 mod unmeasured;
 
 pub use chain::entry;
-#[doc(hidden)]
-pub use chain::glue;
 pub use options::{Detail, FrameEnd, Options};
 pub use profiler::{Profiler, Progress};

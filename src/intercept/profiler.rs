@@ -32,7 +32,7 @@ pub struct Progress {
     pub has_settled: bool,
     /// Whether a requested capture is unfinished.
     pub is_capturing: bool,
-    /// Whether the profiler has ended, with its device or after a fault of its own.
+    /// Whether the profiler has ended: by `close`, with its device, or after a fault of its own.
     pub has_ended: bool,
 }
 
@@ -96,6 +96,12 @@ impl Profiler {
     /// Ends a frame after its last submit, under [`FrameEnd::Manual`](super::FrameEnd::Manual).
     pub fn end_frame(&self) {
         self.0.with_session(|session| session.note(&self.0, None, Event::Manual));
+    }
+
+    /// Ends all measuring for good, and gives the counters back, while the device goes on.
+    pub fn close(&self) {
+        self.0.with_session(|session| session.close(&self.0));
+        self.0.has_retired.store(true, Ordering::Relaxed);
     }
 
     /// How far the program has come. This waits while the program is being held.

@@ -107,6 +107,7 @@ impl Session {
             // SAFETY: passed on to the caller.
             unsafe { measurement.add(device, held, buffers) };
         }
+        self.measurement.take_if(|measurement| measurement.is_endless());
         // Uploads come and go as they please, and would hide a cycle.
         if !held.can_be_profiled {
             return;
@@ -260,6 +261,19 @@ impl Session {
             self.end_frame(device, held, Digest::default());
             device.set_gap(None);
         }
+    }
+
+    /// Drops the requests and the frame in progress, and has the worker end.
+    pub fn close(&mut self, device: &Device) {
+        (self.requests, self.live, self.measurement) = Default::default();
+        if let Some(Engine { handle, queue }) = &self.engine {
+            if let Some(_alone) = queue.borrow(None) {
+                // SAFETY: the queue is ours. This ends the frame that was just dropped.
+                unsafe { handle.next_gap() };
+            }
+            handle.close();
+        }
+        device.set_gap(None);
     }
 
     /// Gets the result that needs no further frame, as the device or the process ends.

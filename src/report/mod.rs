@@ -24,10 +24,13 @@ pub(crate) mod text;
 mod theoretical;
 #[cfg(feature = "report")]
 mod trace;
+mod words;
 
 #[cfg(feature = "report")]
 pub use format::Format;
 #[cfg(feature = "report")]
 pub use occupancy::{save_occupancy_html, save_occupancy_html_with_warnings};
+
+pub use words::format_time;
 
 pub use crate::text::Printable;

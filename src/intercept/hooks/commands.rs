@@ -185,6 +185,18 @@ pub(super) unsafe extern "system" fn cmd_end_debug_utils_label_ext(commands: vk:
     }
 }
 
+/// Only for a device whose labels we play.
+pub(super) unsafe extern "system" fn cmd_insert_debug_utils_label_ext(
+    commands: vk::CommandBuffer,
+    info: *const vk::DebugUtilsLabelEXT<'_>,
+) {
+    // SAFETY: the program keeps this function's contract.
+    unsafe {
+        let Some((device, _)) = record(commands) else { return };
+        next!(device.cmd_insert_debug_utils_label_ext(commands, info))
+    }
+}
+
 pub(super) unsafe extern "system" fn cmd_debug_marker_begin_ext(
     commands: vk::CommandBuffer,
     info: *const vk::DebugMarkerMarkerInfoEXT<'_>,

@@ -38,20 +38,24 @@ macro_rules! table {
         /// The next link's functions.
         pub(super) struct Next {
             pub look_up: vk::PFN_vkGetDeviceProcAddr,
+            /// Labels and names end with us.
+            pub plays_labels: bool,
             $(pub $hook: Option<vk::$pointer>,)+
         }
 
         impl Next {
             /// # Safety
             /// `look_up` must find the functions of `device`.
-            pub unsafe fn load(look_up: vk::PFN_vkGetDeviceProcAddr, device: vk::Device) -> Self {
+            pub unsafe fn load(look_up: vk::PFN_vkGetDeviceProcAddr, device: vk::Device, plays_labels: bool) -> Self {
                 let find = |pointer: &str, suffixes: &[&str]| suffixes.iter().find_map(|suffix| {
+                    (!plays_labels || !is_of_labels(pointer)).then_some(())?;
                     let name = CString::new([&pointer["PFN_".len()..], suffix].concat()).ok()?;
                     // SAFETY: passed on to the caller.
                     unsafe { look_up(device, name.as_ptr()) }
                 });
                 Self {
                     look_up,
+                    plays_labels,
                     // SAFETY: a function has the type that its name stands for.
                     $($hook: unsafe {
                         transmute::<vk::PFN_vkVoidFunction, Option<vk::$pointer>>(
@@ -140,6 +144,7 @@ table! {
     commands::cmd_pipeline_barrier PFN_vkCmdPipelineBarrier;
     commands::cmd_pipeline_barrier2 PFN_vkCmdPipelineBarrier2 "KHR";
     commands::cmd_begin_debug_utils_label_ext PFN_vkCmdBeginDebugUtilsLabelEXT;
+    commands::cmd_insert_debug_utils_label_ext PFN_vkCmdInsertDebugUtilsLabelEXT;
     commands::cmd_end_debug_utils_label_ext PFN_vkCmdEndDebugUtilsLabelEXT;
     commands::cmd_debug_marker_begin_ext PFN_vkCmdDebugMarkerBeginEXT;
     commands::cmd_debug_marker_end_ext PFN_vkCmdDebugMarkerEndEXT;
@@ -183,6 +188,10 @@ table! {
     waits::get_fence_status PFN_vkGetFenceStatus;
     waits::get_semaphore_counter_value PFN_vkGetSemaphoreCounterValue "KHR";
     waits::wait_semaphores PFN_vkWaitSemaphores "KHR";
+}
+
+pub(super) fn is_of_labels(function: &str) -> bool {
+    function.contains("DebugUtils")
 }
 
 /// What a function returns if the device or the next link lacks it.

@@ -1,0 +1,107 @@
+//! A frame as the text that the overlay shows.
+
+use std::sync::Arc;
+
+use nvperf::capture::{Diagnosis, Finding, Group, Overview, Row};
+use nvperf::report::{Printable, format_time};
+use nvperf::{Capture, Quality, Range, Value};
+
+const MOST_FINDINGS: usize = 2;
+/// In characters. More would not fit a window.
+const LONGEST_NAME: usize = 200;
+
+pub(crate) struct Sheet {
+    pub tree: Vec<Line>,
+    pub names: Vec<Line>,
+    /// What to work on first, each with its subject.
+    pub findings: Vec<(String, Diagnosis)>,
+    /// Why there are no counters.
+    pub note: Option<String>,
+}
+
+/// A range, or all those of one name.
+pub(crate) struct Line {
+    /// Its path or its name.
+    pub key: Arc<str>,
+    pub name: String,
+    pub depth: usize,
+    pub has_children: bool,
+    pub time: String,
+    /// A range's 95th percentile, or a name's number of calls.
+    pub extra: String,
+    /// From 0 to 1.
+    pub share: f32,
+    pub verdict: String,
+    pub diagnosis: Diagnosis,
+}
+
+impl Sheet {
+    /// `overview` has a row for each of the capture's ranges.
+    pub fn new(capture: &Capture, overview: &Overview) -> Self {
+        let totals = capture.by_name();
+        let roots = capture.roots().filter_map(|range| range.duration_ns().number());
+        let whole_ns = roots.sum::<f64>().max(1.0);
+        let of_range = |(range, row): (Range, &Row)| Line {
+            depth: row.depth,
+            has_children: range.children().next().is_some(),
+            extra: row
+                .recent
+                .filter(|it| it.frames > 1)
+                .map(|it| format_time(it.p95_ns))
+                .unwrap_or_default(),
+            share: (range.duration_ns().number().unwrap_or(0.0) / whole_ns) as f32,
+            ..Line::new(row.path.clone(), &row.name, range.duration_ns(), range.diagnosis())
+        };
+        let of_group = |group: &Group| Line {
+            extra: group.calls().to_string(),
+            share: group.share_percent().unwrap_or(0.0) as f32 / 100.0,
+            ..Line::new(
+                group.name().into(),
+                group.name(),
+                group.self_ns(),
+                group.diagnosis().clone(),
+            )
+        };
+        let of_finding = |Finding { names, gain_ns, diagnosis, .. }: &Finding| {
+            let more = if names.len() > 1 {
+                format!(" and {} more", names.len() - 1)
+            } else {
+                String::new()
+            };
+            let first = names.first().map(|name| shown(name)).unwrap_or_default();
+            (format!("{first}{more} (up to {} to gain)", format_time(*gain_ns)), diagnosis.clone())
+        };
+        let cause = capture.passed_over.first().filter(|_| capture.columns().is_empty());
+        Self {
+            tree: capture.ranges().zip(&overview.rows).map(of_range).collect(),
+            names: totals.groups().iter().map(of_group).collect(),
+            findings: totals.findings().iter().take(MOST_FINDINGS).map(of_finding).collect(),
+            note: cause.map(|it| format!("No counters: {}", it.reason)),
+        }
+    }
+}
+
+impl Line {
+    fn new(key: Arc<str>, name: &str, time: Value, diagnosis: Diagnosis) -> Self {
+        let mark = |quality| if matches!(quality, Quality::Estimated(_)) { "~" } else { "" };
+        let verdict_mark = diagnosis.verdict.limiter().map_or("", |_| mark(diagnosis.quality));
+        Self {
+            key,
+            name: shown(name),
+            depth: 0,
+            has_children: false,
+            time: time
+                .number()
+                .map_or("-".into(), |ns| format!("{}{}", mark(time.quality()), format_time(ns))),
+            extra: String::new(),
+            share: 0.0,
+            verdict: format!("{verdict_mark}{}", diagnosis.brief()),
+            diagnosis,
+        }
+    }
+}
+
+/// A name on one line.
+pub(crate) fn shown(name: &str) -> String {
+    Printable(&String::from_iter(name.chars().take(LONGEST_NAME))).to_string()
+}
