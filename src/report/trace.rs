@@ -91,12 +91,13 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
     let numbers: HashMap<_, _> = queues.iter().copied().zip(0..).collect();
     let mut lanes = vec![Lanes::default(); queues.len()];
     let tid = |queue: usize, lane: usize| queue * MAX_LANES + lane + 1;
-    for Slice { range, start, end } in slices(capture) {
+    for slice in slices(capture) {
+        let Slice { range, start, end, .. } = slice;
         let queue = numbers[&range.queue()];
         events.push(Event::Slice {
             name: range.name(),
             pid: PROCESS,
-            tid: tid(queue, lanes[queue].place(start, end)),
+            tid: tid(queue, lanes[queue].place(slice)),
             ts: moment(start),
             dur: microseconds(end - start),
             args: Details(range, &rules),
@@ -104,7 +105,7 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
     }
     for (queue, (name, lanes)) in queues.iter().zip(&lanes).enumerate() {
         let on = name.map(|name| format!(" on {name}")).unwrap_or_default();
-        events.extend((0..lanes.open_ends.len()).map(|lane| {
+        events.extend((0..lanes.open.len()).map(|lane| {
             let kind = if lane == 0 { "ranges" } else { "overlapping ranges" };
             label("thread_name", tid(queue, lane), format!("{kind}{on}"))
         }));
@@ -135,10 +136,21 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
     )
 }
 
+#[derive(Clone, Copy)]
 struct Slice<'a> {
     range: Range<'a>,
     start: u64,
     end: u64,
+    /// One that skips some repeats may have taken turns with a sibling, in the same place.
+    skips: bool,
+}
+
+impl Slice<'_> {
+    /// Whether a later one may be drawn inside it.
+    fn holds(&self, inner: &Self) -> bool {
+        let took_turns = (self.skips || inner.skips) && inner.range.depth() <= self.range.depth();
+        inner.end <= self.end && !took_turns
+    }
 }
 
 /// The ranges that ran, by start, and the outer one first.
@@ -157,14 +169,13 @@ fn slices(capture: &Capture) -> Vec<Slice<'_>> {
             continue;
         };
         let mut end = start.saturating_add(duration as u64);
-        // One that skips some repeats may have taken turns with a sibling, in the same place.
         let skips = range.duration_ns().quality() == Quality::Estimated(Reason::AbsentFromPass);
         if capture.repeats > 1 && !skips {
             (start, end) = (start.clamp(from, to), end.clamp(from, to));
             rooms[range.depth()].0 = end;
         }
         rooms.push((start, end, queue));
-        slices.push(Slice { range, start, end });
+        slices.push(Slice { range, start, end, skips });
     }
     slices.sort_by_key(|slice| (slice.start, Reverse(slice.end)));
     slices
@@ -172,21 +183,21 @@ fn slices(capture: &Capture) -> Vec<Slice<'_>> {
 
 /// Perfetto drops a slice that overlaps another of its track without nesting in it.
 #[derive(Clone, Default)]
-struct Lanes {
-    open_ends: Vec<Vec<u64>>,
+struct Lanes<'a> {
+    open: Vec<Vec<Slice<'a>>>,
 }
 
-impl Lanes {
-    fn place(&mut self, start: u64, end: u64) -> usize {
-        let free = self.open_ends.iter_mut().position(|open| {
-            while open.pop_if(|last| *last <= start).is_some() {}
-            open.last().is_none_or(|&outer| end <= outer)
+impl<'a> Lanes<'a> {
+    fn place(&mut self, slice: Slice<'a>) -> usize {
+        let free = self.open.iter_mut().position(|open| {
+            while open.pop_if(|last| last.end <= slice.start).is_some() {}
+            open.last().is_none_or(|outer| outer.holds(&slice))
         });
         let lane = free.unwrap_or_else(|| {
-            self.open_ends.resize((self.open_ends.len() + 1).min(MAX_LANES), Vec::new());
-            self.open_ends.len() - 1
+            self.open.resize((self.open.len() + 1).min(MAX_LANES), Vec::new());
+            self.open.len() - 1
         });
-        self.open_ends[lane].push(end);
+        self.open[lane].push(slice);
         lane
     }
 }

@@ -2,6 +2,7 @@
 
 use nvperf::ash::vk;
 use nvperf::intercept::{FrameEnd, Options};
+use nvperf::sdk::cpu_clock_ns;
 
 use crate::common::{GROUPS, paths, until};
 use crate::program::{Machine, Program, manual};
@@ -82,7 +83,12 @@ pub fn live_mode(machine: Machine) {
         });
         assert_eq!(paths(&frame), ["work"]);
     }
-    assert_eq!(program.profiler.latest().unwrap().rows[0].name, "work");
+    let latest = program.profiler.latest().unwrap();
+    assert_eq!((&*latest.rows[0].name, &*latest.rows[0].path), ("work", "work"));
+    if program.has_counters() {
+        let smoothed = latest.rows[0].values[0].number().unwrap();
+        assert!((smoothed / 3000.0 - 1.0).abs() < 0.25, "{smoothed}");
+    }
     program.profiler.stop_live();
     program.expect(&program.capture(|| program.run(&work)), &[("work", 3000)]);
 }
@@ -96,4 +102,21 @@ pub fn a_profiler_outlives_its_device(machine: Machine) {
     drop((work, program));
     profiler.end_frame();
     assert!(profiler.progress().has_ended && profiler.poll_live().is_none());
+}
+
+pub fn a_frame_lies_between_its_submit_and_its_wait_on_the_cpus_clock(machine: Machine) {
+    let program = Program::new(machine, manual());
+    let work = program.work("work", 3000);
+    let mut spans = Vec::new();
+    let capture = program.capture(|| {
+        let before = cpu_clock_ns().unwrap();
+        program.run(&work);
+        spans.push((before, cpu_clock_ns().unwrap()));
+    });
+    let (start, calibration) = (capture.frame.cpu_start_ns(), capture.frame.calibration.unwrap());
+    let start = start.unwrap() + capture.range("work").unwrap().start_ns().unwrap();
+    let (before, after) = *spans.iter().rfind(|(before, _)| *before < start).unwrap_or(&spans[0]);
+    println!("{} ns after the recording began, by {calibration:?}", start.abs_diff(before));
+    // The fake's clock moves only with its work.
+    assert!(machine == Machine::Fake || (before..after).contains(&start), "{start} in {spans:?}");
 }

@@ -29,6 +29,7 @@ macro_rules! cases {
             frames::a_frame_unlike_the_first_is_passed_over
             frames::live_mode
             frames::a_profiler_outlives_its_device
+            frames::a_frame_lies_between_its_submit_and_its_wait_on_the_cpus_clock
             passes::draws_in_each_kind_of_pass
             passes::draws_in_secondaries
             passes::suspended_and_resumed

@@ -4,6 +4,7 @@ mod file;
 mod page;
 mod real;
 mod synthetic;
+mod trace;
 mod views;
 
 use nvperf::Capture;

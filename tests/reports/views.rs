@@ -31,7 +31,7 @@ fn table(capture: &Capture) -> Vec<std::collections::HashMap<String, String>> {
     csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
 
-fn events(capture: &Capture, phase: &str) -> Vec<Value> {
+pub fn events(capture: &Capture, phase: &str) -> Vec<Value> {
     let trace: Value = serde_json::from_str(&view(capture, Format::Trace)).unwrap();
     trace["traceEvents"]
         .as_array()

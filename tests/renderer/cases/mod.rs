@@ -4,6 +4,7 @@ pub mod command_buffers;
 pub mod draws;
 pub mod exit;
 pub mod frames;
+pub mod handles;
 pub mod names;
 pub mod other_work;
 pub mod own_share;
@@ -35,6 +36,10 @@ macro_rules! renderer_cases {
             frames::polling_any_number_of_times
             frames::unbalanced_ranges
             frames::cancelling
+            handles::callbacks_that_cannot_borrow
+            handles::a_handle_inside_a_render_pass
+            handles::a_handle_is_inert_once_its_frame_has_ended
+            handles::a_result_names_its_request
             names::derived_columns
             names::repeated_names
             names::odd_names
