@@ -31,10 +31,7 @@ fn listeners(port: u16) -> Vec<String> {
 #[test]
 fn it_listens_on_loopback_once_asked_and_sends_each_frames_zones() {
     let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap().port();
-    unsafe {
-        std::env::set_var("TRACY_PORT", port.to_string());
-        std::env::set_var("TRACY_ONLY_IPV4", "1");
-    }
+    unsafe { std::env::set_var("TRACY_PORT", port.to_string()) };
     let mut rig = Rig::lavapipe(Default::default());
     let (gpu, work) = (rig.gpu.clone(), Work::new(&rig.gpu, 7));
     let long = "é".repeat(32_000);

@@ -40,10 +40,10 @@ impl Drop for Adoption {
 }
 
 /// The intercepted functions of an instance that the loader made. They include the labels and names
-/// of `VK_EXT_debug_utils`, whether or not it has that extension.
+/// of `VK_EXT_debug_utils`, which go no further unless `extensions` has it.
 ///
 /// # Safety
-/// `loader` must have made `handle`, with this version and these extensions.
+/// `loader` must have made `handle`, with this version and at least these extensions.
 pub unsafe fn adopt(
     loader: &ash::Entry,
     handle: vk::Instance,

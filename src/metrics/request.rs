@@ -176,7 +176,7 @@ impl Request {
     }
 
     /// Has live mode send each frame to a connected Tracy: its ranges as GPU zones, and its counters
-    /// as plots. This starts Tracy's client. It needs the feature `tracy`, or `tracy-remote`.
+    /// as plots. It needs the feature `tracy`, or `tracy-remote`.
     #[cfg(feature = "tracy-remote")]
     pub fn tracy(mut self) -> Self {
         self.tracy = true;

@@ -15,8 +15,9 @@ fn the_button_saves_a_capture_after_a_resize_and_validation_is_silent() {
     let example = std::env::current_exe().unwrap().parent().unwrap().with_file_name("examples");
     let (log, saved) = (folder.path().join("log"), folder.path().join("nvperf-captures"));
     let mut command = Command::new(example.join("overlay"));
-    command.current_dir(&folder).env("WGPU_VALIDATION", "0").env("WGPU_DEBUG", "0");
-    command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
+    // naga 30 makes SPIR-V that breaks this rule.
+    command.env("VK_LAYER_MESSAGE_ID_FILTER", "VUID-StandaloneSpirv-None-10684");
+    command.current_dir(&folder).env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
     let mut app = display.spawn(command.env("VK_KHRONOS_VALIDATION_LOG_FILENAME", &log));
 
     app.wait_for("drawing at 800 x 640");

@@ -36,6 +36,10 @@ pub(super) fn intercepted(descriptor: &wgpu::InstanceDescriptor) -> Result<hal::
             layers.iter().any(|it| it.layer_name_as_c_str() == Ok(c"VK_LAYER_NV_optimus"));
         let (version, mut extensions) =
             (shared.instance_api_version(), shared.extensions().to_vec());
+        // Then the labels end with us, as they do without the extension.
+        if flags.contains(wgpu::InstanceFlags::DISCARD_HAL_LABELS) {
+            extensions.retain(|name| *name != ext::debug_utils::NAME);
+        }
         let (entry, instance, adoption) = glue::adopt(loader, raw.handle(), version, &extensions);
         if !extensions.contains(&ext::debug_utils::NAME) {
             extensions.push(ext::debug_utils::NAME);

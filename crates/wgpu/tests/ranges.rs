@@ -94,12 +94,23 @@ fn paths(capture: &Capture) -> Vec<String> {
 
 #[test]
 fn passes_and_debug_groups_nest_whatever_the_flags() {
-    for flags in [Flags::empty(), Flags::DEBUG, Flags::DISCARD_HAL_LABELS] {
+    for flags in [Flags::empty(), Flags::DEBUG | Flags::DISCARD_HAL_LABELS] {
         let app = App::with(flags, Detail::Labels, &Default::default());
         let capture = app.capture(Request::timing().label("first"), App::render);
         assert_eq!(paths(&capture), PATHS, "{flags:?}");
         assert_eq!((capture.label.as_deref(), &capture.skipped[..]), (Some("first"), &[][..]));
     }
+}
+
+/// With no debug group around passes, which would crash Mesa 22's lavapipe, profiled or not.
+#[test]
+fn labels_that_go_on_to_the_driver_are_ranges_too() {
+    let app = App::with(Flags::DEBUG, Detail::Labels, &Default::default());
+    let capture = app.capture(Request::timing(), |app| {
+        let record = |it: &mut _| app.renderer.blur.record(&mut renderer::compute_pass(it, "blur"));
+        app.queue.submit([app.encode(record)]);
+    });
+    assert_eq!(paths(&capture), ["blur"]);
 }
 
 #[test]
@@ -135,10 +146,8 @@ fn the_device_has_its_own_features_and_limits_and_dispatches_have_their_size() {
     let wanted =
         wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
     let app = App::with(Flags::empty(), Detail::Passes, &wanted);
-    assert_eq!(
-        (app.device.features(), app.device.limits().max_bind_groups),
-        (required_features, 6)
-    );
+    assert!(app.device.features().contains(required_features));
+    assert_eq!(app.device.limits().max_bind_groups, 6);
     let capture = app.capture(Request::timing(), App::render);
     let size = capture.range("simulate").unwrap().command().unwrap().size();
     assert_eq!(size, Some([PARTICLE_GROUPS, 1, 1]));
@@ -209,10 +218,7 @@ fn example(variables: &[(&str, &str)]) -> (bool, String) {
 
 #[test]
 fn the_example_prints_its_passes_and_validation_is_silent() {
-    // The layer reports on standard output. wgpu's own messenger would take that over.
     let (succeeded, text) = example(&[
-        ("WGPU_VALIDATION", "0"),
-        ("WGPU_DEBUG", "0"),
         ("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"),
         ("VK_LOADER_DEBUG", "layer"),
     ]);

@@ -27,8 +27,10 @@ pub struct View {
 impl View {
     pub fn new(window: Window) -> Result<Self> {
         let window = Arc::new(window);
-        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-        let (instance, hook) = nvperf_wgpu::v30::instance(descriptor)?;
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        // So that a debug build measures what a release build does.
+        descriptor.flags -= wgpu::InstanceFlags::DEBUG | wgpu::InstanceFlags::VALIDATION;
+        let (instance, hook) = nvperf_wgpu::v30::instance(descriptor.with_env())?;
         let surface = instance.create_surface(window.clone())?;
         let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,

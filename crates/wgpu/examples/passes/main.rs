@@ -10,8 +10,10 @@ use ::wgpu;
 use renderer::Renderer;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-    let (instance, hook) = nvperf_wgpu::instance(descriptor)?; // nvperf
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    // So that a debug build measures what a release build does.
+    descriptor.flags -= wgpu::InstanceFlags::DEBUG | wgpu::InstanceFlags::VALIDATION;
+    let (instance, hook) = nvperf_wgpu::instance(descriptor.with_env())?; // nvperf
     let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::HighPerformance,
         ..Default::default()
