@@ -21,6 +21,7 @@
 //! | `intercept` | ranges from a program's own Vulkan calls and debug labels |
 //! | `tracy` | live frames in Tracy, whose client listens on loopback |
 //! | `tracy-remote` | the same, on every address unless `tracy` is on too |
+//! | `puffin` | captures as puffin's scopes |
 //! | `opt-in`, `enable` | with only the first, profiling is compiled out and every call is inert |
 //! | `bindgen` | bindings generated at build time; needs libclang |
 

@@ -13,10 +13,14 @@ mod findings;
 mod format;
 #[cfg(feature = "report")]
 mod html;
+#[cfg(any(feature = "report", feature = "puffin"))]
+mod layout;
 mod legend;
 #[cfg(feature = "report")]
 mod occupancy;
 mod overview;
+#[cfg(feature = "puffin")]
+mod puffin;
 pub(crate) mod summary;
 #[cfg(feature = "json")]
 mod sweep;
@@ -30,7 +34,8 @@ mod words;
 pub use format::Format;
 #[cfg(feature = "report")]
 pub use occupancy::{save_occupancy_html, save_occupancy_html_with_warnings};
-
 pub use words::format_time;
 
+#[cfg(feature = "puffin")]
+pub use self::puffin::Puffin;
 pub use crate::text::Printable;

@@ -1,19 +1,16 @@
 //! Chrome's trace event format, which Perfetto opens.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::io::{self, Write};
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
+use super::layout::{Layout, Slice};
 use super::summary;
-use crate::capture::{Capture, Quality, Range, Reason, Rules};
+use crate::capture::{Capture, Quality, Range, Rules};
 
 const PROCESS: u32 = 1;
-/// Ranges that still overlap share the last one.
-const MAX_LANES: usize = 64;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -86,30 +83,16 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
         |name, tid, text| Event::Label { name, pid: PROCESS, tid, args: Label { name: text } };
     let mut events = vec![label("process_name", 0, capture.device.name.clone())];
 
-    let queues: Vec<_> =
-        [None].into_iter().chain(capture.other_queues().into_iter().map(Some)).collect();
-    let numbers: HashMap<_, _> = queues.iter().copied().zip(0..).collect();
-    let mut lanes = vec![Lanes::default(); queues.len()];
-    let tid = |queue: usize, lane: usize| queue * MAX_LANES + lane + 1;
-    for slice in slices(capture) {
-        let Slice { range, start, end, .. } = slice;
-        let queue = numbers[&range.queue()];
-        events.push(Event::Slice {
-            name: range.name(),
-            pid: PROCESS,
-            tid: tid(queue, lanes[queue].place(slice)),
-            ts: moment(start),
-            dur: microseconds(end - start),
-            args: Details(range, &rules),
-        });
-    }
-    for (queue, (name, lanes)) in queues.iter().zip(&lanes).enumerate() {
-        let on = name.map(|name| format!(" on {name}")).unwrap_or_default();
-        events.extend((0..lanes.open.len()).map(|lane| {
-            let kind = if lane == 0 { "ranges" } else { "overlapping ranges" };
-            label("thread_name", tid(queue, lane), format!("{kind}{on}"))
-        }));
-    }
+    let Layout { slices, tracks } = Layout::new(capture);
+    events.extend(slices.into_iter().map(|(tid, Slice { range, start, end, .. })| Event::Slice {
+        name: range.name(),
+        pid: PROCESS,
+        tid,
+        ts: moment(start),
+        dur: microseconds(end - start),
+        args: Details(range, &rules),
+    }));
+    events.extend(tracks.into_iter().map(|(tid, name)| label("thread_name", tid, name)));
 
     for (span, numbers) in capture.tracks().into_iter().flat_map(|tracks| tracks.samples()) {
         events.extend(std::iter::zip(capture.columns(), numbers).filter_map(
@@ -134,70 +117,4 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
         out,
         &Trace { display_time_unit: "ns", other_data, trace_events: events },
     )
-}
-
-#[derive(Clone, Copy)]
-struct Slice<'a> {
-    range: Range<'a>,
-    start: u64,
-    end: u64,
-    /// One that skips some repeats may have taken turns with a sibling, in the same place.
-    skips: bool,
-}
-
-impl Slice<'_> {
-    /// Whether a later one may be drawn inside it.
-    fn holds(&self, inner: &Self) -> bool {
-        let took_turns = (self.skips || inner.skips) && inner.range.depth() <= self.range.depth();
-        inner.end <= self.end && !took_turns
-    }
-}
-
-/// The ranges that ran, by start, and the outer one first.
-fn slices(capture: &Capture) -> Vec<Slice<'_>> {
-    let mut slices = Vec::new();
-    // Medians need not add up, so each is trimmed to the room that its parent has left.
-    let mut rooms = vec![(0, u64::MAX, None)];
-    for range in capture.ranges() {
-        rooms.truncate(range.depth() + 1);
-        if rooms[range.depth()].2 != range.queue() {
-            rooms[range.depth()] = (0, u64::MAX, range.queue());
-        }
-        let (from, to, queue) = rooms[range.depth()];
-        let Some((mut start, duration)) = range.start_ns().zip(range.duration_ns().number()) else {
-            rooms.push((from, to, queue));
-            continue;
-        };
-        let mut end = start.saturating_add(duration as u64);
-        let skips = range.duration_ns().quality() == Quality::Estimated(Reason::AbsentFromPass);
-        if capture.repeats > 1 && !skips {
-            (start, end) = (start.clamp(from, to), end.clamp(from, to));
-            rooms[range.depth()].0 = end;
-        }
-        rooms.push((start, end, queue));
-        slices.push(Slice { range, start, end, skips });
-    }
-    slices.sort_by_key(|slice| (slice.start, Reverse(slice.end)));
-    slices
-}
-
-/// Perfetto drops a slice that overlaps another of its track without nesting in it.
-#[derive(Clone, Default)]
-struct Lanes<'a> {
-    open: Vec<Vec<Slice<'a>>>,
-}
-
-impl<'a> Lanes<'a> {
-    fn place(&mut self, slice: Slice<'a>) -> usize {
-        let free = self.open.iter_mut().position(|open| {
-            while open.pop_if(|last| last.end <= slice.start).is_some() {}
-            open.last().is_none_or(|outer| outer.holds(&slice))
-        });
-        let lane = free.unwrap_or_else(|| {
-            self.open.resize((self.open.len() + 1).min(MAX_LANES), Vec::new());
-            self.open.len() - 1
-        });
-        self.open[lane].push(slice);
-        lane
-    }
 }

@@ -1,19 +1,12 @@
 //! The reports' wording, for a view of your own.
 
 use super::findings;
-use crate::capture::{Column, Diagnosis};
+use crate::capture::Diagnosis;
 use crate::text::numbers;
 
 /// A time with three significant digits, in the unit that suits it: `12.3 us`.
 pub fn format_time(nanoseconds: f64) -> String {
     numbers::time(nanoseconds)
-}
-
-impl Column {
-    /// One of its numbers as the reports write it: `83.7%`, `253 MB`, `16,384`.
-    pub fn format(&self, number: f64) -> String {
-        numbers::quantity(number, &self.unit)
-    }
 }
 
 impl Diagnosis {

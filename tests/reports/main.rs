@@ -2,6 +2,8 @@
 
 mod file;
 mod page;
+#[cfg(feature = "puffin")]
+mod puffin;
 mod real;
 mod synthetic;
 mod trace;
