@@ -3,7 +3,7 @@
 use ash::vk;
 
 use crate::capture::{Engine, ExpressionError};
-use crate::sdk::{Attempt, Refusal, Status};
+use crate::sdk::{Attempt, Refusal, Status, chips};
 use crate::text::List;
 
 /// The result of a call that can fail with an [`Error`].
@@ -94,11 +94,8 @@ pub enum Error {
         reasons: Vec<Refusal>,
     },
 
-    /// The library has no catalogue for a chip.
-    #[error(
-        "NVIDIA's library does not know the chip {chip:?}. Use a newer library, or one of: {}",
-        List("", ", ", known)
-    )]
+    /// The library has no catalogue for a chip, or the name is not that of one chip.
+    #[error("{}. The library knows {}", chips::explain(chip, known), List("", ", ", known))]
     #[non_exhaustive]
     UnknownChip {
         /// The name asked for.

@@ -66,7 +66,8 @@ pub struct MetricsEvaluator {
 unsafe impl Send for MetricsEvaluator {}
 
 impl MetricsEvaluator {
-    /// Makes the evaluator for one of [`Sdk::chips`], in any letter case.
+    /// Makes the evaluator for one of [`Sdk::chips`], in any letter case. [`Sdk::find_chip`] gives
+    /// the chip of a card.
     #[doc(alias = "VulkanCreateMetricsEvaluator")]
     pub fn new(sdk: &Sdk, chip: &str) -> Result<Self> {
         let origin = Origin::new(sdk, chip)?;

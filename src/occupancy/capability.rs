@@ -4,8 +4,12 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Error;
+use crate::sdk::chips::{Capability, Meaning, capability_of, is_before_turing, parse_capability};
+use crate::text::List;
+use crate::text::printable::quoted;
 
-/// A generation of NVIDIA's SM whose limits are known. Parses from `8.9` or `sm_89`.
+/// A generation of NVIDIA's SM whose limits are known. Parses from `8.9`, or as nvcc writes it:
+/// `sm_89`, `sm_90a`, `compute_120`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ComputeCapability {
     major: u32,
@@ -18,24 +22,6 @@ pub struct ComputeCapability {
 const fn sm(major: u32, minor: u32, warps: u32, blocks: u32, kib: u32) -> ComputeCapability {
     ComputeCapability { major, minor, warps, blocks, shared_bytes: kib * 1024 }
 }
-
-/// Prefixes of chip names; the first match counts.
-const CHIPS: &[(&str, &str)] = &[
-    ("GV100", "7.0"),
-    ("GV11B", "7.2"),
-    ("TU1", "7.5"),
-    ("GA100", "8.0"),
-    ("GA10B", "8.7"),
-    ("GA10", "8.6"),
-    ("AD10", "8.9"),
-    ("GH100", "9.0"),
-    ("GB100", "10.0"),
-    ("GB102", "10.0"),
-    ("GB110", "10.3"),
-    ("GB10B", "11.0"),
-    ("GB20B", "12.1"),
-    ("GB20", "12.0"),
-];
 
 impl ComputeCapability {
     /// Every capability whose limits are known, oldest first.
@@ -57,11 +43,17 @@ impl ComputeCapability {
     ];
 
     /// The capability of a chip such as `AD102`, as [`Device::chip`](crate::capture::Device::chip)
-    /// names it.
+    /// names it, or of a card such as `RTX 4090`.
     pub fn of_chip(chip: &str) -> Result<Self, Error> {
-        let name = chip.trim().to_ascii_uppercase();
-        let known = CHIPS.iter().find(|(prefix, _)| name.starts_with(prefix));
-        known.ok_or_else(|| Error::UnknownCapability(chip.to_owned()))?.1.parse()
+        let unknown = || Error::UnknownCapability(chip.to_owned());
+        let Meaning::Chips(chips) = Meaning::of(chip) else { return Err(unknown()) };
+        let first = capability_of(&chips[0]);
+        let shared = first.filter(|_| chips.iter().all(|chip| capability_of(chip) == first));
+        shared.and_then(Self::numbered).ok_or_else(unknown)
+    }
+
+    fn numbered(number: Capability) -> Option<Self> {
+        Self::ALL.iter().find(|it| (it.major, it.minor) == number).copied()
     }
 
     /// The shared memory that the driver takes from every block.
@@ -72,24 +64,42 @@ impl ComputeCapability {
     pub(super) fn shared_granule(self) -> u32 {
         if self.major >= 8 { 128 } else { 256 }
     }
+}
 
-    pub(super) fn listed() -> String {
-        Self::ALL.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
-    }
+/// Why a name gives no capability.
+pub(super) fn explain(name: &str) -> String {
+    let is_chip = ComputeCapability::of_chip(name).is_ok();
+    let (meaning, name) = (Meaning::of(name), quoted(name));
+    let cause = match meaning {
+        Meaning::Capability((major, minor)) => {
+            format!("the limits of compute capability {major}.{minor} are not known")
+        }
+        Meaning::Chips(_) if is_chip => format!("{name} is a chip or a card"),
+        Meaning::Chips(chips) => match &chips[..] {
+            [chip] if is_before_turing(chip) => {
+                format!("the limits of chips as old as {chip} are not known")
+            }
+            [chip] => format!("the compute capability and the limits of {chip} are not known"),
+            chips => format!("{name} can be {}, which differ", List("", " or ", chips)),
+        },
+        Meaning::OtherMaker => format!("{name} is not an NVIDIA GPU"),
+        Meaning::Unknown => {
+            format!("{name} is not known as a compute capability, a chip or a card")
+        }
+    };
+    format!(
+        "{cause}; use one of the compute capabilities {}. `nvidia-smi --query-gpu=compute_cap \
+         --format=csv` shows a card's",
+        List("", ", ", ComputeCapability::ALL)
+    )
 }
 
 impl FromStr for ComputeCapability {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let name = text.trim().to_ascii_lowercase().replace(',', ".");
-        let name = name.strip_prefix("sm_").unwrap_or(&name);
-        let known = Self::ALL.iter().find(|Self { major, minor, .. }| {
-            name == format!("{major}.{minor}")
-                || name == format!("{major}{minor}")
-                || (*minor == 0 && name == major.to_string())
-        });
-        known.copied().ok_or_else(|| Error::UnknownCapability(text.to_owned()))
+        let known = parse_capability(text).and_then(Self::numbered);
+        known.ok_or_else(|| Error::UnknownCapability(text.to_owned()))
     }
 }
 

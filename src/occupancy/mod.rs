@@ -70,10 +70,7 @@ pub enum Error {
     #[error("{0}")]
     NotComputable(String),
     /// The limits of this compute capability or chip are not known.
-    #[error(
-        "the limits of {0:?} are not known; use one of the compute capabilities {known}",
-        known = ComputeCapability::listed()
-    )]
+    #[error("{}", capability::explain(.0))]
     UnknownCapability(String),
     /// No NVIDIA GPU takes this shader.
     #[error("{value} {what} is outside the hardware's range of {min} to {max}")]

@@ -1,6 +1,7 @@
 //! Finding, loading and calling NVIDIA's library.
 
 mod buffer;
+pub(crate) mod chips;
 mod clocks;
 mod device;
 mod discovery;

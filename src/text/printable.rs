@@ -33,3 +33,8 @@ pub(crate) fn shortened(text: &str, limit: usize) -> String {
     let tail: String = text.chars().skip(length - limit.saturating_sub(1) / 2).collect();
     format!("{}…{}", Printable(&head), Printable(&tail))
 }
+
+/// A name in a message, however long it is.
+pub(crate) fn quoted(name: &str) -> String {
+    format!("\"{}\"", shortened(name, 160))
+}

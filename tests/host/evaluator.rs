@@ -49,6 +49,17 @@ fn an_unknown_chip_lists_the_known_ones() {
 }
 
 #[test]
+fn every_listed_chip_is_found_by_its_own_name() {
+    let sdk = Sdk::load().unwrap();
+    for chip in sdk.chips() {
+        assert_eq!(sdk.find_chip(&format!(" {} ", chip.to_lowercase())).unwrap(), chip);
+    }
+    assert_eq!(sdk.find_chip("RTX 4090").unwrap(), "AD102");
+    let strict = MetricsEvaluator::new(&sdk, "RTX 4090").unwrap_err().to_string();
+    assert!(strict.contains("is not a chip's name. Give AD102"), "{strict}");
+}
+
+#[test]
 fn an_unknown_metric_gets_near_names() {
     let evaluator = evaluator("AD102");
     let near = |name: &str| match evaluator.request(name).unwrap_err() {

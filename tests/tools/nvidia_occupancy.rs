@@ -87,3 +87,36 @@ fn the_page_charts_each_resource() {
     assert!(page.contains("33.33%, limited by registers"));
     assert!(!page.contains("<script") && !page.contains('\x1b'));
 }
+
+#[test]
+fn a_capability_comes_from_a_whole_name_or_is_refused_with_the_cause() {
+    let read = |name: &str| name.parse().or_else(|_| ComputeCapability::of_chip(name));
+    for (names, capability) in [
+        (
+            &["sm_90a", "SM90", "compute_90", "9", "9.0a", "90-real", "-arch=sm_90", "H200"][..],
+            "9.0",
+        ),
+        (&["GB200", "B200", "GB100", "sm_100f", "10", "100"], "10.0"),
+        (&["GB300", "GB110", "sm_103a"], "10.3"),
+        (&["8,9", "8.9+PTX", "AD102GL", "ad10x", "NVIDIA GeForce RTX 4070"], "8.9"),
+        (&["GB202", "RTX 5090", "sm_120", "12"], "12.0"),
+    ] {
+        for name in names {
+            assert_eq!(read(name).unwrap().to_string(), capability, "{name}");
+        }
+    }
+    for (name, cause) in [
+        ("GB112", "the compute capability and the limits of GB112 are not known"),
+        ("GB20C", "limits of GB20C are not known"),
+        ("GB209", "limits of GB209 are not known"),
+        ("sm_10", "compute capability 1.0 are not known"),
+        ("GP104", "chips as old as GP104"),
+        ("GA102 or AD102", "which differ"),
+        ("Radeon RX 7900 XTX", "not an NVIDIA GPU"),
+        ("AD10", "not known as a compute capability, a chip or a card"),
+        (&"AD102 ".repeat(1 << 20), "…"),
+    ] {
+        let message = read(name).unwrap_err().to_string();
+        assert!(message.contains(cause) && message.len() < 500, "{message}");
+    }
+}

@@ -1,5 +1,6 @@
 //! The `nvperf` program.
 
+mod chip;
 mod choice;
 mod commands;
 mod exit;

@@ -64,6 +64,16 @@ impl Rig {
         Ok(Self { profiler, gpu, has_statistics: features.pipeline_statistics_query, kept: None })
     }
 
+    /// The library's name for the device's chip.
+    pub fn chip(&self, sdk: &Sdk) -> Result<String, Error> {
+        let gpu = &self.gpu;
+        // SAFETY: every handle comes from `gpu`, which is alive.
+        let found = unsafe {
+            vulkan::nvidia_device(sdk, &gpu.entry, &gpu.instance, gpu.physical, &gpu.device)
+        };
+        Ok(found?.chip().to_owned())
+    }
+
     /// Whether the engine exists for this device, or why not.
     pub fn engine_status(&self, engine: Engine) -> Result<(), RigError> {
         self.profiler.engine_status(engine).map_err(|error| match error {

@@ -4,22 +4,22 @@ use nvperf::Sdk;
 use nvperf::metrics::{MetricInfo, MetricsEvaluator};
 use serde::Serialize;
 
+use crate::chip::Chip;
 use crate::exit::Outcome;
 use crate::output;
 
 /// List or search a chip's metrics; no GPU needed
 #[derive(clap::Args)]
 #[command(
-    after_help = "A request needs a name's suffix too. The list shows the usual one. A counter \
+    after_help = "The list shows each name's usual suffix, which a request may leave out. A counter \
 also takes .avg, .min and .max, and then a rate such as .per_second; a ratio also takes .pct.
 
 Example:
   nvperf metrics --chip AD102 dram"
 )]
 pub struct Arguments {
-    /// NVIDIA's name for the chip, such as AD102; `nvperf doctor` shows yours
-    #[arg(long, value_name = "C")]
-    chip: String,
+    #[command(flatten)]
+    chip: Chip,
     /// Only metrics with each of these words in their name or description
     #[arg(value_name = "WORD")]
     words: Vec<String>,
@@ -38,7 +38,8 @@ struct Listed<'a> {
 }
 
 pub fn run(Arguments { chip, words, json }: Arguments) -> Outcome {
-    let evaluator = MetricsEvaluator::new(&Sdk::load()?, &chip)?;
+    let sdk = Sdk::load()?;
+    let evaluator = MetricsEvaluator::new(&sdk, &chip.find(&sdk)?)?;
     let catalogue = evaluator.catalogue()?;
     let words = words.join(" ").to_lowercase();
     let matches = |metric: &&MetricInfo| {

@@ -28,7 +28,7 @@ pub struct Arguments {
     /// Only this dispatch of the file, counted from 0
     #[arg(long, value_name = "N", conflicts_with = "cc")]
     index: Option<usize>,
-    /// NVIDIA's compute capability, such as 8.9, or a chip, such as AD102
+    /// NVIDIA's compute capability, such as 8.9 or sm_90a; a chip, such as AD102; or a card
     #[arg(long, requires_all = ["threads", "registers"], value_parser = capability)]
     cc: Option<ComputeCapability>,
     /// Threads in a workgroup

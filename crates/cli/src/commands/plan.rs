@@ -7,6 +7,7 @@ use nvperf::metrics::Plan;
 use nvperf::{Engine, Sdk};
 use serde::Serialize;
 
+use crate::chip::Chip;
 use crate::exit::Outcome;
 use crate::request::Metrics;
 use crate::{choice, output, progress};
@@ -17,9 +18,8 @@ use crate::{choice, output, progress};
   nvperf plan --chip AD102 --preset triage --preset memory
   nvperf plan --chip GH100 --metric dram__bytes_read.sum --metric occupancy")]
 pub struct Arguments {
-    /// NVIDIA's name for the chip, such as AD102; `nvperf doctor` shows yours
-    #[arg(long, value_name = "C")]
-    chip: String,
+    #[command(flatten)]
+    chip: Chip,
     /// How the counters are read
     #[arg(long, value_name = "E", default_value = "sampled", ignore_case = true)]
     #[arg(value_parser = choice::of(Engine::ALL, Engine::name))]
@@ -42,6 +42,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let Arguments { chip, engine, metrics, json } = arguments;
     let request = metrics.request()?;
     let sdk = Sdk::load()?;
+    let chip = chip.find(&sdk)?;
     let plan = progress::during("scheduling", || Plan::new(&sdk, &chip, engine, &request))?;
     if json {
         output::json(&Planned {

@@ -48,3 +48,37 @@ fn a_wrong_name_exits_2_and_a_missing_library_3() {
     run(&mut nvperf("plan --chip AD102 --preset all")).assert_refused(2, "triage");
     run(nvperf("plan --chip AD102").env("NVPERF_LIB", "absent")).assert_refused(3, "nvperf setup");
 }
+
+#[test]
+fn a_card_gives_its_chip_or_the_cause() {
+    let plan = |chip: &str| run(nvperf("plan --metric dram_read_bytes --chip").arg(chip));
+    for (name, chip) in [
+        ("RTX 4090", "AD102"),
+        ("NVIDIA GeForce RTX 5090", "GB202"),
+        ("NVIDIA Corporation GA104M [GeForce RTX 3070 Mobile / Max-Q] (rev a1)", "GA104"),
+        ("sm_90a", "GH100"),
+    ] {
+        let (named, exact) = (plan(name), plan(chip));
+        assert_eq!((named.status, &named.out, &*exact.err), (0, &exact.out, ""));
+        assert_eq!(named.err, format!("note: the chip is {chip}\n"));
+    }
+    for (name, cause) in [
+        ("RTX 4070", "can be AD103 or AD104"),
+        ("sm_89", "can be AD102 or AD103"),
+        ("GTX 1080", "Give a chip, such as AD102: `nvperf doctor`"),
+        ("GP104 [GeForce GTX 1080]", "GP104 is too old"),
+        ("AMD Radeon RX 7900 XTX (RADV NAVI31)", "not an NVIDIA GPU"),
+    ] {
+        let refused = plan(name);
+        refused.assert_refused(2, cause);
+        assert!(!refused.err.contains("newer library"), "{}", refused.err);
+    }
+    plan("GR102").assert_refused(2, "newer library");
+}
+
+#[test]
+fn without_an_nvidia_gpu_the_chip_must_be_given() {
+    for command in ["plan", "metrics dram"] {
+        run(&mut crate::machine::on_lavapipe(command)).assert_refused(2, "give --chip");
+    }
+}

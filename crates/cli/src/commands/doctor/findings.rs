@@ -75,7 +75,7 @@ impl Findings {
         };
         match Rig::open(sdk.as_ref().ok(), options) {
             Ok(mut rig) => {
-                findings.devices = devices(&rig.gpu, sdk.as_ref().ok());
+                findings.devices = devices(&rig.gpu, sdk.ok().and_then(|sdk| rig.chip(&sdk).ok()));
                 Engine::ALL
                     .iter()
                     .for_each(|&engine| findings.note(engine, probe(&mut rig, engine)));
@@ -133,14 +133,10 @@ fn library(sdk: &Result<Sdk, Error>) -> Library {
     }
 }
 
-fn devices(gpu: &Gpu, sdk: Option<&Sdk>) -> Vec<Device> {
+/// `chip` is that of `gpu`.
+fn devices(gpu: &Gpu, chip: Option<String>) -> Vec<Device> {
     // SAFETY: every handle comes from `gpu`, which is alive.
     unsafe {
-        let chip = || {
-            let found =
-                vulkan::nvidia_device(sdk?, &gpu.entry, &gpu.instance, gpu.physical, &gpu.device);
-            Some(found.ok()?.chip().to_owned())
-        };
         let all = gpu.instance.enumerate_physical_devices().unwrap_or_else(|_| vec![gpu.physical]);
         let describe = |physical| {
             let version = vulkan::device_api_version(&gpu.instance, physical);
@@ -148,7 +144,7 @@ fn devices(gpu: &Gpu, sdk: Option<&Sdk>) -> Vec<Device> {
             Device {
                 name: vulkan::device_name(&gpu.instance, physical),
                 nvidia: vulkan::is_nvidia(&gpu.instance, physical),
-                chip: tested.then(chip).flatten(),
+                chip: chip.clone().filter(|_| tested),
                 vulkan: format!(
                     "{}.{}",
                     vk::api_version_major(version),
