@@ -3,8 +3,9 @@
 use ash::vk;
 
 use crate::capture::{Engine, ExpressionError};
+use crate::metrics::{Request, UnknownName};
 use crate::sdk::{Attempt, Refusal, Status, chips};
-use crate::text::List;
+use crate::text::{Capped, List};
 
 /// The result of a call that can fail with an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -104,24 +105,26 @@ pub enum Error {
         known: Vec<String>,
     },
 
-    /// A name is not a metric of the chip.
-    #[error(
-        "{chip} has no metric {name:?}. {}`nvperf metrics --chip {chip}` lists them all",
-        did_you_mean(near)
-    )]
+    /// One name or more are not metrics of the chip.
+    #[error("{}", UnknownName::explain(chip, all))]
     #[non_exhaustive]
     UnknownMetric {
-        /// The name asked for.
+        /// The first of them.
         name: String,
         /// The chip.
         chip: String,
         /// Valid names that resemble it.
         near: Vec<String>,
+        /// Each of them, with what is known about it.
+        all: Vec<UnknownName>,
     },
 
     /// A metric exists, but this engine cannot collect it.
     #[error(
-        "the {engine} engine cannot collect {name} on {chip}. Leave it out, or try another engine"
+        "the {engine} engine cannot collect {name}{}{} on {chip}. Leave {} out, or try another engine",
+        if more.is_empty() { "" } else { ", " },
+        Capped(", ", more),
+        if more.is_empty() { "it" } else { "them" }
     )]
     #[non_exhaustive]
     Unschedulable {
@@ -131,6 +134,8 @@ pub enum Error {
         chip: String,
         /// The engine.
         engine: Engine,
+        /// The further metrics that it cannot collect.
+        more: Vec<String>,
     },
 
     /// A configuration was built from no metrics.
@@ -241,10 +246,14 @@ pub enum Error {
          spans several GPUs"
     )]
     NotIntercepted,
-}
 
-fn did_you_mean(near: &[String]) -> String {
-    if near.is_empty() { String::new() } else { format!("Did you mean {}? ", List("", ", ", near)) }
+    /// A request has more repeats than [`Request::MAX_REPEATS`].
+    #[error("{repeats} repeats are more than the limit of {}. Ask for fewer", Request::MAX_REPEATS)]
+    #[non_exhaustive]
+    TooManyRepeats {
+        /// How many it has.
+        repeats: u32,
+    },
 }
 
 impl Error {

@@ -3,6 +3,7 @@
 use std::ffi::CString;
 use std::sync::Arc;
 
+use super::lookup::Lookup;
 use super::prefix::prefix_for;
 use super::raw_config::CounterSet;
 use super::{MetricRequest, MetricsEvaluator, Origin, RawCounter, RawMetricsConfig};
@@ -55,19 +56,31 @@ impl<'a> MetricsConfigBuilder<'a> {
         &mut self,
         names: impl IntoIterator<Item = N>,
     ) -> Result<&mut Self> {
-        let requests = names.into_iter().map(|name| self.evaluator.request(name.as_ref()));
-        self.add_requests(&requests.collect::<Result<Vec<_>>>()?)
+        let (mut requests, mut unknown) = (Vec::new(), Vec::new());
+        for name in names {
+            match self.evaluator.parse(name.as_ref())? {
+                Some(request) => requests.push(request),
+                None => unknown.push(name),
+            }
+        }
+        if !unknown.is_empty() {
+            let unknown: Vec<_> = unknown.iter().map(N::as_ref).collect();
+            return Err(Lookup::new(self.evaluator)?.unknown(&unknown));
+        }
+        self.add_requests(&requests)
     }
 
     /// Adds metrics that are parsed already.
     ///
     /// # Errors
-    /// [`Error::Unschedulable`] names the first metric that the engine cannot collect.
+    /// [`Error::Unschedulable`] names each metric that the engine cannot collect.
     pub fn add_requests(&mut self, requests: &[MetricRequest]) -> Result<&mut Self> {
         match Self::schedule(self.evaluator, &mut self.schedule, requests) {
             Ok(()) => {}
-            Err(Error::Unschedulable { .. }) => {
-                return Err(self.schedule.unschedulable(self.first_refused(requests)?.into()));
+            Err(Error::Unschedulable { name, chip, engine, .. }) => {
+                let mut refused = self.refused(requests)?.into_iter();
+                let name = refused.next().unwrap_or(name);
+                return Err(Error::Unschedulable { name, chip, engine, more: refused.collect() });
             }
             Err(error) => return Err(error),
         }
@@ -86,16 +99,19 @@ impl<'a> MetricsConfigBuilder<'a> {
     }
 
     /// Bisects a batch that the library refused as a whole.
-    fn first_refused<'r>(&self, mut suspects: &'r [MetricRequest]) -> Result<&'r str> {
-        while suspects.len() > 1 {
-            let (front, back) = suspects.split_at(suspects.len() / 2);
-            suspects = match Self::schedule(self.evaluator, &mut self.schedule.sibling()?, front) {
-                Ok(()) => back,
-                Err(Error::Unschedulable { .. }) => front,
-                Err(error) => return Err(error),
-            };
+    fn refused(&self, suspects: &[MetricRequest]) -> Result<Vec<String>> {
+        if suspects.len() <= 1 {
+            return Ok(suspects.iter().map(|metric| metric.name().into()).collect());
         }
-        Ok(suspects.first().map_or("", MetricRequest::name))
+        let mut refused = Vec::new();
+        for half in suspects.chunks(suspects.len().div_ceil(2)) {
+            match Self::schedule(self.evaluator, &mut self.schedule.sibling()?, half) {
+                Ok(()) => {}
+                Err(Error::Unschedulable { .. }) => refused.extend(self.refused(half)?),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(refused)
     }
 
     /// Compiles the metrics so far. More can be added afterwards, at no cost in passes.

@@ -5,7 +5,8 @@ use std::ffi::{CStr, CString};
 use std::fmt;
 use std::ptr::{null, null_mut};
 
-use super::{CounterData, Origin};
+use super::lookup::Lookup;
+use super::{CounterData, MetricKind, Origin};
 use crate::capture::{Quality, Value};
 use crate::error::log_failure;
 use crate::sdk::{AlignedBytes, call};
@@ -95,6 +96,31 @@ impl MetricsEvaluator {
         }
     }
 
+    /// The base names of the same chip's metrics for CUDA.
+    pub(super) fn cuda_names(&self) -> Result<Vec<(String, MetricKind)>> {
+        let (origin, chip) = (self.origin.clone(), self.origin.c_chip());
+        // SAFETY: as in `new`.
+        unsafe {
+            let size = call!(
+                origin.sdk,
+                NVPW_CUDA_MetricsEvaluator_CalculateScratchBufferSize_Params {
+                    pChipName: chip.as_ptr()
+                }
+            )?;
+            let mut scratch = AlignedBytes::zeroed(size.scratchBufferSize);
+            let made = call!(
+                origin.sdk,
+                NVPW_CUDA_MetricsEvaluator_Initialize_Params {
+                    pScratchBuffer: scratch.as_mut_ptr(),
+                    scratchBufferSize: scratch.len(),
+                    pChipName: chip.as_ptr(),
+                }
+            )?;
+            let handle = made.pMetricsEvaluator;
+            Self { origin, handle, _scratch: scratch, attributes_of: Cell::new(None) }.base_names()
+        }
+    }
+
     /// The chip's name.
     pub fn chip(&self) -> &str {
         self.origin.chip()
@@ -106,11 +132,7 @@ impl MetricsEvaluator {
     /// [`Error::UnknownMetric`] suggests names that resemble it.
     #[doc(alias = "ToMetricEvalRequest")]
     pub fn request(&self, name: &str) -> Result<MetricRequest> {
-        self.parse(name)?.ok_or_else(|| Error::UnknownMetric {
-            name: name.into(),
-            chip: self.chip().into(),
-            near: self.near_names(name),
-        })
+        self.parse(name)?.map_or_else(|| Err(Lookup::new(self)?.unknown(&[name])), Ok)
     }
 
     pub(super) fn parse(&self, name: &str) -> Result<Option<MetricRequest>> {

@@ -1,11 +1,15 @@
 //! Resolving a request for one chip and engine.
 
+use std::collections::HashSet;
+
+use super::lookup::{LONGEST_NAME, Lookup};
 use super::presets::Entry;
 use super::schedule::{Needs, Packer, Schedule};
 use super::{MetricRequest, MetricsConfig, MetricsConfigBuilder, MetricsEvaluator, Request};
 use crate::capture::Scaling;
 use crate::capture::{Column, Skipped};
 use crate::sdk::AlignedBytes;
+use crate::text::printable::shortened;
 use crate::{Engine, Error, Result, Sdk};
 
 /// Shows how much of the traffic behind one of L2's ratios is the profiler's own.
@@ -44,7 +48,7 @@ impl Plan {
     pub(crate) fn timing(request: &Request) -> Self {
         let presets = request.presets.iter().map(|preset| format!("preset {preset}"));
         let reason = "the timing engine reads no counters";
-        let names = presets.chain(request.metrics.iter().cloned());
+        let names = presets.chain(request.metrics.iter().map(|name| shortened(name, LONGEST_NAME)));
         Self {
             skipped: names.map(|name| Skipped { name, reason: reason.into() }).collect(),
             ..Self::default()
@@ -59,6 +63,7 @@ impl Plan {
         needs: Needs,
     ) -> Result<Self> {
         let planner = Planner { evaluator, engine, availability };
+        let asked = planner.look_up(&request.metrics)?;
         let mut plan = Self::default();
         let mut chosen = Vec::new();
         let has = |chosen: &[Named], entry: &Entry| chosen.iter().any(|it| it.0 == entry.name);
@@ -81,13 +86,13 @@ impl Plan {
                 }
             }
         }
-        for name in &request.metrics {
-            match Entry::named(name) {
-                Some(entry) if has(&chosen, &entry) => {}
-                Some(entry) => planner
-                    .choose(&entry, None, &mut chosen)?
-                    .map_err(|miss| planner.refuse(miss, name))?,
-                None => chosen.push((name, evaluator.request(name)?)),
+        for metric in &asked {
+            match metric {
+                Asked::Stable(entry) if has(&chosen, entry) => {}
+                Asked::Stable(entry) => {
+                    planner.choose(entry, None, &mut chosen)?.map_err(|_| planner.refuse(entry))?;
+                }
+                Asked::Nvidia(name, metric) => chosen.push((name, metric.clone())),
             }
         }
         // Last, so that they never take the room of a metric that was asked for.
@@ -149,6 +154,12 @@ pub(crate) fn is_l2_ratio(name: &str) -> bool {
 /// A metric and the name that it was asked for by.
 type Named<'n> = (&'n str, MetricRequest);
 
+/// A metric of a request, which the chip has.
+enum Asked {
+    Stable(Entry),
+    Nvidia(String, MetricRequest),
+}
+
 struct Planner<'a> {
     evaluator: &'a MetricsEvaluator,
     engine: Engine,
@@ -156,6 +167,27 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
+    /// Each name once, however it was spelt. The error has all that the chip lacks.
+    fn look_up(&self, names: &[String]) -> Result<Vec<Asked>> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let lookup = Lookup::new(self.evaluator)?;
+        let (mut asked, mut unknown, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let exists = |name: &&str| !matches!(self.evaluator.parse(name), Ok(None));
+        for name in names.iter().filter(|name| seen.insert(name.trim().to_ascii_lowercase())) {
+            let found = match Entry::named(name.trim()) {
+                Some(entry) => entry.candidates.iter().any(exists).then_some(Asked::Stable(entry)),
+                None => lookup.find(name)?.map(|(name, metric)| Asked::Nvidia(name, metric)),
+            };
+            match found {
+                Some(metric) => asked.push(metric),
+                None => unknown.push(name.as_str()),
+            }
+        }
+        if unknown.is_empty() { Ok(asked) } else { Err(lookup.unknown(&unknown)) }
+    }
+
     fn builder(&self) -> Result<MetricsConfigBuilder<'_>> {
         MetricsConfigBuilder::for_device(self.evaluator, self.engine, self.availability.cloned())
     }
@@ -203,12 +235,9 @@ impl Planner<'_> {
         }
     }
 
-    fn refuse(&self, miss: Miss, name: &str) -> Error {
-        let (name, chip) = (name.into(), self.evaluator.chip().into());
-        match miss {
-            Miss::Absent => Error::UnknownMetric { name, chip, near: Vec::new() },
-            _ => Error::Unschedulable { name, chip, engine: self.engine },
-        }
+    fn refuse(&self, entry: &Entry) -> Error {
+        let (name, chip) = (entry.name.into(), self.evaluator.chip().into());
+        Error::Unschedulable { name, chip, engine: self.engine, more: Vec::new() }
     }
 }
 

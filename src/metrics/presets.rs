@@ -1,16 +1,13 @@
 //! Ready-made sets of metrics, under names that are the same on every chip.
 
 mod entries;
-mod list;
 
 use std::fmt;
 use std::str::FromStr;
 
-pub use list::{MetricListError, read_metric_list};
-
 use crate::capture::Engine;
 use crate::text::List;
-use crate::text::Printable;
+use crate::text::printable::shortened;
 
 /// A set of metrics that works on every chip from Turing on.
 ///
@@ -48,6 +45,11 @@ impl Entry {
     /// The entry with this stable name.
     pub(crate) fn named(name: &str) -> Option<Entry> {
         entries::ALL.iter().find(|entry| entry.name.eq_ignore_ascii_case(name)).copied()
+    }
+
+    /// Every stable name.
+    pub(super) fn names() -> impl Iterator<Item = &'static str> {
+        entries::ALL.iter().map(|entry| entry.name)
     }
 }
 
@@ -162,7 +164,7 @@ impl fmt::Display for Preset {
 
 /// A name that no [`Preset`] has.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("there is no preset `{}`; choose from {}", Printable(.0), List("", ", ", Preset::ALL))]
+#[error("there is no preset `{}`; choose from {}", shortened(.0, 80), List("", ", ", Preset::ALL))]
 pub struct UnknownPreset(String);
 
 impl FromStr for Preset {

@@ -65,7 +65,8 @@ impl RawMetricsConfig {
     }
 
     pub(super) fn unschedulable(&self, name: String) -> Error {
-        Error::Unschedulable { name, chip: self.origin.chip().into(), engine: self.engine }
+        let (chip, engine) = (self.origin.chip().into(), self.engine);
+        Error::Unschedulable { name, chip, engine, more: Vec::new() }
     }
 
     /// An empty schedule for the same device and engine.

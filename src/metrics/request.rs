@@ -1,8 +1,10 @@
 //! What a user asks a profiler to measure.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::presets::Entry;
+use super::split::is_definition;
 use super::{Needs, Preset};
 use crate::capture::derived::{Derived, MAX_DERIVED, TIMES};
 use crate::capture::{ExpressionError, STATISTICS};
@@ -28,6 +30,8 @@ pub struct Request {
     /// In the order of [`Preset::ALL`].
     pub(crate) presets: Vec<Preset>,
     pub(crate) metrics: Vec<String>,
+    /// The same names, so that a long list is built in linear time.
+    named: BTreeSet<String>,
     derived: Vec<Result<Derived, ExpressionError>>,
     pub(crate) engine: Option<Engine>,
     pub(crate) repeats: u32,
@@ -39,11 +43,15 @@ pub struct Request {
 }
 
 impl Request {
+    /// The most that [`repeat`](Self::repeat) takes.
+    pub const MAX_REPEATS: u32 = 10_000;
+
     /// Durations alone, from the timing engine.
     pub fn timing() -> Self {
         Self {
             presets: Vec::new(),
             metrics: Vec::new(),
+            named: BTreeSet::new(),
             derived: Vec::new(),
             engine: None,
             repeats: 1,
@@ -59,15 +67,16 @@ impl Request {
         names.into_iter().fold(Self::timing(), Self::metric)
     }
 
-    /// Adds a metric by NVIDIA's full name or a preset's stable name. One that the chip lacks is an error.
+    /// Adds a metric by NVIDIA's name or a preset's stable name, in any letter case. With no suffix it
+    /// gets [the usual one](super::MetricKind::usual_suffix). One that the chip lacks is an error.
     ///
     /// `name = expression` adds a [derived column](crate::Capture::derive), and the metrics that it uses.
     pub fn metric(mut self, name: impl Into<String>) -> Self {
         let name = name.into();
-        if name.contains('=') {
+        if is_definition(&name) {
             return self.derive(&name);
         }
-        if !self.metrics.contains(&name) {
+        if self.named.insert(name.clone()) {
             self.metrics.push(name);
         }
         self
@@ -77,7 +86,8 @@ impl Request {
     /// duration_ns"`, and the metrics that it uses. A bad definition fails the request.
     pub fn derive(mut self, definition: &str) -> Self {
         let derived = Derived::parse(definition);
-        if self.derived.contains(&derived) {
+        // Past the limit the request has failed already.
+        if self.derived.len() > MAX_DERIVED || self.derived.contains(&derived) {
             return self;
         }
         let is_taken =
@@ -117,6 +127,7 @@ impl Request {
     }
 
     /// Captures this many times, and gives each value's median and spread. Not for live mode.
+    /// More than [`MAX_REPEATS`](Self::MAX_REPEATS) fail the request.
     pub fn repeat(mut self, times: u32) -> Self {
         self.repeats = times.max(1);
         self
@@ -166,8 +177,11 @@ impl Request {
         self.derived.iter().flatten()
     }
 
-    /// Fails on the first bad definition.
+    /// Fails on too many repeats, and on the first bad definition.
     pub(crate) fn check(&self) -> crate::Result<()> {
+        if self.repeats > Self::MAX_REPEATS {
+            return Err(Error::TooManyRepeats { repeats: self.repeats });
+        }
         let mut errors = self.derived.iter().filter_map(|derived| derived.as_ref().err());
         errors.next().map_or(Ok(()), |error| Err(Error::Expression(error.clone())))
     }

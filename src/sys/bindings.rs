@@ -347,6 +347,48 @@ impl Default for NVPW_VK_MetricsEvaluator_Initialize_Params {
 pub const NVPW_VK_MetricsEvaluator_Initialize_Params_STRUCT_SIZE: usize = 64;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
+pub struct NVPW_CUDA_MetricsEvaluator_CalculateScratchBufferSize_Params {
+    pub structSize: usize,
+    pub pPriv: *mut ::std::os::raw::c_void,
+    pub pChipName: *const ::std::os::raw::c_char,
+    pub pCounterAvailabilityImage: *const u8,
+    pub scratchBufferSize: usize,
+}
+impl Default for NVPW_CUDA_MetricsEvaluator_CalculateScratchBufferSize_Params {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const NVPW_CUDA_MetricsEvaluator_CalculateScratchBufferSize_Params_STRUCT_SIZE: usize = 40;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct NVPW_CUDA_MetricsEvaluator_Initialize_Params {
+    pub structSize: usize,
+    pub pPriv: *mut ::std::os::raw::c_void,
+    pub pScratchBuffer: *mut u8,
+    pub scratchBufferSize: usize,
+    pub pChipName: *const ::std::os::raw::c_char,
+    pub pCounterAvailabilityImage: *const u8,
+    pub pCounterDataImage: *const u8,
+    pub counterDataImageSize: usize,
+    pub pMetricsEvaluator: *mut NVPW_MetricsEvaluator,
+}
+impl Default for NVPW_CUDA_MetricsEvaluator_Initialize_Params {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub const NVPW_CUDA_MetricsEvaluator_Initialize_Params_STRUCT_SIZE: usize = 72;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
 pub struct NVPW_Device_MetricsEvaluator_CalculateScratchBufferSize_Params {
     pub structSize: usize,
     pub pPriv: *mut ::std::os::raw::c_void,

@@ -79,6 +79,12 @@ calls! {
         NVPW_Device_MetricsEvaluator_Initialize_Params:
             NVPW_Device_MetricsEvaluator_Initialize_Params_STRUCT_SIZE,
     }
+    Cuda {
+        NVPW_CUDA_MetricsEvaluator_CalculateScratchBufferSize_Params:
+            NVPW_CUDA_MetricsEvaluator_CalculateScratchBufferSize_Params_STRUCT_SIZE,
+        NVPW_CUDA_MetricsEvaluator_Initialize_Params:
+            NVPW_CUDA_MetricsEvaluator_Initialize_Params_STRUCT_SIZE,
+    }
     Clocks {
         NVPW_Device_GetClockStatus_Params: NVPW_Device_GetClockStatus_Params_STRUCT_SIZE,
         NVPW_Device_SetClockSetting_Params: NVPW_Device_SetClockSetting_Params_STRUCT_SIZE,

@@ -34,6 +34,8 @@ pub(crate) enum Part {
     Core,
     /// The crate needs none of these; [`Api::call`] reaches them.
     Uncalled,
+    /// Only to tell Nsight Compute's metrics from misspelt ones.
+    Cuda,
     Clocks,
     RawMetricsConfig,
     RawCounterConfig,

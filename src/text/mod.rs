@@ -22,3 +22,15 @@ impl<T: fmt::Display> fmt::Display for List<'_, T> {
         Ok(())
     }
 }
+
+/// What goes between two items, and the items. Past 200, the rest are only counted.
+pub(crate) struct Capped<'a, T>(pub &'a str, pub &'a [T]);
+
+impl<T: fmt::Display> fmt::Display for Capped<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Capped(between, items) = *self;
+        let (shown, rest) = items.split_at(items.len().min(200));
+        List("", between, shown).fmt(f)?;
+        if rest.is_empty() { Ok(()) } else { write!(f, "{between}and {} more", rest.len()) }
+    }
+}

@@ -61,7 +61,7 @@ fn ours() -> [String; 1] {
 
 /// NVIDIA's headers, and whether they declare a name.
 fn nvidias() -> (Vec<String>, impl Fn(&str) -> bool) {
-    let paths = ["common", "host", "target"]
+    let paths = ["common", "host", "target", "cuda_host"]
         .map(|part| crate::wheel("13.0.85").join(format!("nvperf_{part}.h")).display().to_string());
     let text: String = paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
     let words: std::collections::HashSet<String> =

@@ -150,3 +150,35 @@ fn what_was_resolved_for_one_chip_is_refused_on_another() {
         |error| matches!(error, Error::Mismatch { .. }) && error.to_string().contains("AD102")
     ));
 }
+
+#[test]
+fn an_error_has_every_name_that_is_unknown_or_cannot_be_collected() {
+    let evaluator = evaluator("AD102");
+    let mut builder = MetricsConfigBuilder::new(&evaluator, Engine::Sampled).unwrap();
+    let names = ["sm__throughput", GROUPS, "smsp__sass_inst_executed.sum"];
+    let Err(Error::UnknownMetric { name, all, .. }) = builder.add_metrics(names) else { panic!() };
+    let all: Vec<_> = all.iter().map(|it| (&*it.name, it.is_nsight_compute)).collect();
+    assert_eq!((&*name, &all[..]), (names[0], &[(names[0], false), (names[2], true)][..]));
+
+    let sdk = Sdk::load().unwrap();
+    let chip = if sdk.chips().iter().any(|it| it == "GB202") { "GB202" } else { "AD102" };
+    let evaluator = self::evaluator(chip);
+    let builder = || MetricsConfigBuilder::new(&evaluator, Engine::Native).unwrap();
+    let names: Vec<_> = evaluator.catalogue().unwrap().iter().map(|it| it.full_name()).collect();
+    let mut one_by_one = builder();
+    let refused: Vec<_> = names.iter().filter(|it| one_by_one.add_metric(it).is_err()).collect();
+    match builder().add_metrics(&names) {
+        Err(Error::Unschedulable { name, more, .. }) => {
+            assert_eq!(Vec::from_iter([&name].into_iter().chain(&more)), refused);
+        }
+        other => assert!(other.is_ok() && refused.is_empty() && chip != "GB202"),
+    }
+}
+
+#[test]
+fn repeats_have_a_limit() {
+    let (sdk, request) = (Sdk::load().unwrap(), Request::timing());
+    let plan = |times| Plan::new(&sdk, "GH100", Engine::Timing, &request.clone().repeat(times));
+    assert!(plan(Request::MAX_REPEATS).is_ok());
+    assert!(plan(u32::MAX).unwrap_err().to_string().contains("the limit of 10000"));
+}

@@ -1,6 +1,8 @@
 //! The options that say what to measure or derive.
 
-use nvperf::metrics::read_metric_list;
+use std::ffi::{OsStr, OsString};
+
+use nvperf::metrics::{read_metric_list, split_metric_list};
 use nvperf::{Capture, Preset, Request};
 
 use crate::choice;
@@ -12,9 +14,9 @@ pub struct Metrics {
     #[arg(long, value_name = "P", ignore_case = true, value_delimiter = ',')]
     #[arg(value_parser = choice::of(Preset::ALL, Preset::name))]
     preset: Vec<Preset>,
-    /// A metric, by NVIDIA's full name or a preset's name; 'NAME = EXPRESSION'; or @FILE, with one a line
-    #[arg(long, value_name = "M")]
-    metric: Vec<String>,
+    /// Metrics, by NVIDIA's names or the presets', with commas between; 'NAME = EXPRESSION'; or @FILE
+    #[arg(long, value_name = "M", alias = "metrics")]
+    metric: Vec<OsString>,
 }
 
 impl Metrics {
@@ -29,7 +31,8 @@ impl Metrics {
         if self.preset.is_empty() && self.metric.is_empty() {
             return Ok((vec![Preset::Triage], Vec::new()));
         }
-        Ok((self.preset.clone(), expanded(&self.metric)?))
+        let lists = self.metric.iter().map(|it| entries(it)).collect::<Result<Vec<_>, _>>()?;
+        Ok((self.preset.clone(), lists.concat()))
     }
 }
 
@@ -37,7 +40,7 @@ impl Metrics {
 pub struct Derived {
     /// Add a column, as in 'gb_per_s = l2_bytes / duration_ns'; or those of a metric list, as @FILE
     #[arg(long, value_name = "DEFINITION")]
-    derive: Vec<String>,
+    derive: Vec<OsString>,
 }
 
 impl Derived {
@@ -47,12 +50,13 @@ impl Derived {
 
     pub fn add_to(&self, capture: &mut Capture) -> Outcome {
         for argument in &self.derive {
-            let mut definitions = expanded(std::slice::from_ref(argument))?;
-            if argument.starts_with('@') {
+            let mut definitions = entries(argument)?;
+            if file(argument).is_some() {
                 // The list's other lines name the metrics that were captured.
                 definitions.retain(|line| line.contains('='));
             }
             if definitions.is_empty() {
+                let argument = argument.display();
                 return Err(Stop::bad_input(format!("{argument} has no `name = expression`")));
             }
             definitions.iter().try_for_each(|it| capture.derive(it)).map_err(Stop::bad_input)?;
@@ -61,14 +65,17 @@ impl Derived {
     }
 }
 
-/// The arguments, with each @FILE replaced by its entries.
-fn expanded(arguments: &[String]) -> Result<Vec<String>, Stop> {
-    let mut entries = Vec::new();
-    for argument in arguments {
-        match argument.strip_prefix('@') {
-            Some(list) => entries.extend(read_metric_list(list).map_err(Stop::bad_input)?),
-            None => entries.push(argument.clone()),
-        }
+/// Those of the argument, or of its @FILE.
+fn entries(argument: &OsStr) -> Result<Vec<String>, Stop> {
+    if let Some(path) = file(argument) {
+        return read_metric_list(path).map_err(Stop::bad_input);
     }
-    Ok(entries)
+    let entries = Some(split_metric_list(&argument.to_string_lossy())).filter(|it| !it.is_empty());
+    entries.ok_or_else(|| Stop::bad_input(format!("{argument:?} names no metric")))
+}
+
+fn file(argument: &OsStr) -> Option<&OsStr> {
+    let path = argument.as_encoded_bytes().strip_prefix(b"@")?;
+    // SAFETY: these are an `OsStr`'s bytes, cut right after an ASCII character.
+    Some(unsafe { OsStr::from_encoded_bytes_unchecked(path) })
 }

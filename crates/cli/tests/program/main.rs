@@ -3,6 +3,7 @@
 mod catalogue;
 mod files;
 mod machine;
+mod metric_lists;
 #[cfg(target_os = "linux")]
 mod other_programs;
 #[cfg(target_os = "linux")]
