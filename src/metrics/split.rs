@@ -28,6 +28,7 @@ pub(super) fn entries(text: &str) -> Vec<(usize, String)> {
     for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let line = content(line);
         let (line, goes_on) = line.strip_suffix('\\').map_or((line, false), |it| (it, true));
+        let line = line.strip_prefix("- ").filter(|_| !definition_goes_on).unwrap_or(line);
         let mut in_definition = false;
         for field in line.split([',', ';']).map(without_variable) {
             let definition = field.trim().trim_matches(QUOTES).trim();
@@ -76,8 +77,7 @@ fn is_option(word: &str) -> bool {
 }
 
 fn names(field: &str) -> impl Iterator<Item = &str> {
-    let field = field.trim_start();
-    let words = field.strip_prefix("- ").unwrap_or(field).split_whitespace();
+    let words = field.split_whitespace();
     let words =
         words.map(|it| it.trim_matches(|it| QUOTES.contains(&it) || WRAPPING.contains(&it)));
     words.filter(|word| !word.is_empty() && !is_option(word))
