@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use crate::text::Printable;
+
 /// A clock has moved once its range passes this share of its maximum.
 const CLOCK_TOLERANCE: f64 = 0.02;
 
@@ -225,7 +227,11 @@ impl fmt::Display for Readings {
                 Some(Summary { min, median, mean, max, .. }) => {
                     write!(f, "{min:>9.1}{median:>9.1}{mean:>9.1}{max:>9.1} {}", sensor.unit())?;
                 }
-                None => write!(f, "{:>9}", "missing")?,
+                None => {
+                    write!(f, "{:>9}", "missing")?;
+                    let why = self.missing.get(&sensor);
+                    why.iter().try_for_each(|why| write!(f, ": {}", Printable(why)))?;
+                }
             }
         }
         self.warnings().iter().try_for_each(|warning| write!(f, "\nwarning: {warning}"))

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::bounds::checked;
 use super::{Card, PciAddress, Sample, Sensor, Throttle};
 
 /// The groups of bits in `indep_throttle_status`, which mean the same on every chip.
@@ -11,6 +12,13 @@ const THROTTLES: [(Throttle, u64); 3] = [
     (Throttle::Current, 0xffff << 16),
     (Throttle::Thermal, 0xffff << 32),
 ];
+
+/// The thermal bits that have a sensor, with its usual channel and its label.
+const SENSED_BITS: [(u32, u32, &str); 3] = [(35, 1, "edge"), (36, 2, "junction"), (34, 3, "mem")];
+/// In °C. A card that is further below its limit is not held back by it.
+const NEAR_LIMIT: f64 = 10.0;
+/// A fan can turn somewhat faster than its rated most.
+const FAN_MARGIN: f64 = 1.5;
 
 pub(super) struct Amdgpu {
     device: PathBuf,
@@ -29,22 +37,33 @@ impl Amdgpu {
     }
 
     fn read(&self, sensor: Sensor) -> Result<f64, String> {
-        let level = |file| current_level(&self.device.join(file));
+        let checked = |read: Result<f64, String>| checked(sensor, read?);
+        let level = |file| checked(current_level(&self.device.join(file)));
+        let input = |kind, usual, label, per_unit| {
+            checked(self.number(&format!("{}_input", self.channel(kind, usual, label)?), per_unit))
+        };
+        let power = |file| checked(self.number(file, 1e6));
         match sensor {
-            Sensor::EdgeTemperature => self.labelled("temp", 1, "edge", 1e3),
-            Sensor::HotspotTemperature => self.labelled("temp", 2, "junction", 1e3),
-            Sensor::GraphicsClock => {
-                self.labelled("freq", 1, "sclk", 1e6).or_else(|_| level("pp_dpm_sclk"))
-            }
-            Sensor::MemoryClock => {
-                self.labelled("freq", 2, "mclk", 1e6).or_else(|_| level("pp_dpm_mclk"))
-            }
+            Sensor::EdgeTemperature => input("temp", 1, "edge", 1e3),
+            Sensor::HotspotTemperature => input("temp", 2, "junction", 1e3),
+            Sensor::GraphicsClock => either(input("freq", 1, "sclk", 1e6), || level("pp_dpm_sclk")),
+            Sensor::MemoryClock => either(input("freq", 2, "mclk", 1e6), || level("pp_dpm_mclk")),
             Sensor::SocClock => level("pp_dpm_socclk"),
-            Sensor::Power => {
-                self.number("power1_input", 1e6).or_else(|_| self.number("power1_average", 1e6))
+            Sensor::Power => either(power("power1_input"), || power("power1_average")),
+            Sensor::FanSpeed => checked(self.fan_speed()),
+            Sensor::FanDuty => match self.number("pwm1", 1.0)? {
+                pwm @ 0.0..=255.0 => Ok(100.0 * pwm / 255.0),
+                pwm => Err(format!("pwm1 holds {pwm}, outside its range of 0 to 255")),
+            },
+        }
+    }
+
+    fn fan_speed(&self) -> Result<f64, String> {
+        match (self.number("fan1_input", 1.0)?, self.number("fan1_max", 1.0)) {
+            (speed, Ok(most @ 1.0..)) if speed > FAN_MARGIN * most => {
+                Err(format!("it read {speed} RPM, and the fan's most is {most}"))
             }
-            Sensor::FanSpeed => self.number("fan1_input", 1.0),
-            Sensor::FanDuty => self.number("pwm1", 1.0).map(|pwm| 100.0 * pwm / 255.0),
+            (speed, _) => Ok(speed),
         }
     }
 
@@ -55,7 +74,7 @@ impl Amdgpu {
     }
 
     /// The channel with this label, or else the usual one if that has no label.
-    fn labelled(&self, kind: &str, usual: u32, label: &str, per_unit: f64) -> Result<f64, String> {
+    fn channel(&self, kind: &str, usual: u32, label: &str) -> Result<String, String> {
         let label_of = |channel| text(&self.hwmon.join(format!("{kind}{channel}_label"))).ok();
         let channel = if label_of(usual).is_some_and(|found| found == label) {
             Some(usual)
@@ -64,7 +83,17 @@ impl Amdgpu {
             other.or_else(|| label_of(usual).is_none().then_some(usual))
         };
         let channel = channel.ok_or_else(|| format!("no {kind} channel is labelled {label}"))?;
-        self.number(&format!("{kind}{channel}_input"), per_unit)
+        Ok(format!("{kind}{channel}"))
+    }
+
+    /// Whether a temperature and its limit are both known, and far apart.
+    fn is_cool(&self, usual: u32, label: &str) -> bool {
+        let Ok(channel) = self.channel("temp", usual, label) else { return false };
+        let [now, limit] = ["input", "crit"].map(|file| {
+            let read = self.number(&format!("{channel}_{file}"), 1e3);
+            read.and_then(|degrees| checked(Sensor::HotspotTemperature, degrees)).ok()
+        });
+        now.zip(limit).is_some_and(|(now, limit)| now < limit - NEAR_LIMIT)
     }
 
     /// Only some revisions of the `gpu_metrics` table have chip-independent throttle bits.
@@ -75,10 +104,18 @@ impl Amdgpu {
             [2, 2..=4] => 120,
             _ => return None,
         };
-        let status = u64::from_le_bytes(*table.get(offset..)?.first_chunk()?);
+        let mut status = u64::from_le_bytes(*table.get(offset..)?.first_chunk()?);
         // The driver fills the fields that it does not set with ones.
-        (status != u64::MAX)
-            .then(|| THROTTLES.iter().filter(|(_, bits)| status & bits != 0).map(|t| t.0).collect())
+        if status == u64::MAX {
+            return None;
+        }
+        // RDNA 3 sets the hotspot's bit even at idle.
+        for (bit, usual, label) in SENSED_BITS {
+            if status & 1 << bit != 0 && self.is_cool(usual, label) {
+                status ^= 1 << bit;
+            }
+        }
+        Some(THROTTLES.iter().filter(|(_, bits)| status & bits != 0).map(|t| t.0).collect())
     }
 }
 
@@ -87,6 +124,14 @@ impl Card for Amdgpu {
         let sensors = Sensor::ALL.iter().map(|sensor| self.read(*sensor)).collect();
         Sample { sensors, throttles: self.throttles() }
     }
+}
+
+/// The first of two sources that reads, or why neither does.
+fn either(
+    first: Result<f64, String>,
+    second: impl FnOnce() -> Result<f64, String>,
+) -> Result<f64, String> {
+    first.or_else(|why| second().map_err(|other| format!("{why}; {other}")))
 }
 
 /// Errors name the file without its folder, since they end up in captures.

@@ -17,6 +17,7 @@
 #![deny(unsafe_code)]
 
 mod amd;
+mod bounds;
 #[allow(unsafe_code)]
 mod event;
 mod nvidia;

@@ -10,6 +10,7 @@ use nvml_wrapper::structs::device::FieldId;
 use nvml_wrapper::sys_exports::field_id::NVML_FI_DEV_POWER_INSTANT;
 use nvml_wrapper::{Device, Nvml};
 
+use super::bounds::checked;
 use super::{Card, PciAddress, Sample, Sensor, Throttle};
 
 const THROTTLES: [(Throttle, ThrottleReasons); 4] = [
@@ -55,12 +56,12 @@ impl Card for NvidiaCard {
     fn sample(&mut self) -> Sample {
         let device = self.device();
         let device = device.as_ref();
-        let sensors = Sensor::ALL.iter().map(|sensor| {
-            read(device.map_err(String::clone)?, *sensor).map_err(|error| match error {
-                NvmlError::NotSupported => "NVML does not report it for this card".to_owned(),
-                error => format!("NVML: {error}"),
-            })
-        });
+        let sensors =
+            Sensor::ALL.iter().map(|sensor| match read(device.map_err(String::clone)?, *sensor) {
+                Ok(number) => checked(*sensor, number),
+                Err(NvmlError::NotSupported) => Err("NVML does not report it for this card".into()),
+                Err(error) => Err(format!("NVML: {error}")),
+            });
         let reasons = device.ok().and_then(|device| device.current_throttle_reasons().ok());
         let throttles = reasons.map(|reasons| {
             THROTTLES.iter().filter(|(_, bits)| reasons.intersects(*bits)).map(|t| t.0).collect()

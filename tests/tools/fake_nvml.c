@@ -1,7 +1,7 @@
-// The few NVML calls that the monitor makes, for one fanless card at 0000:65:00.0.
+// The few NVML calls that the monitor makes, for one card with a broken fan at 0000:65:00.0.
 #include <string.h>
 
-enum { SUCCESS = 0, NOT_SUPPORTED = 3, NOT_FOUND = 6, GPU_IS_LOST = 15 };
+enum { SUCCESS = 0, NOT_FOUND = 6, GPU_IS_LOST = 15 };
 enum { CLOCK_GRAPHICS = 0, IDLE = 1, POWER_CAP = 4 };
 
 int nvmlInit_v2(void) { return SUCCESS; }
@@ -28,7 +28,10 @@ int nvmlDeviceGetPowerUsage(void *device, unsigned *milliwatts) {
     return SUCCESS;
 }
 
-int nvmlDeviceGetFanSpeed_v2(void *device, unsigned fan, unsigned *percent) { return NOT_SUPPORTED; }
+int nvmlDeviceGetFanSpeed_v2(void *device, unsigned fan, unsigned *percent) {
+    *percent = ~0u;
+    return SUCCESS;
+}
 
 int nvmlDeviceGetCurrentClocksThrottleReasons(void *device, unsigned long long *reasons) {
     *reasons = IDLE | POWER_CAP;

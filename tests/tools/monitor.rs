@@ -63,6 +63,64 @@ fn absent_and_failing_sensors_are_missing_and_leave_the_others() {
 }
 
 #[test]
+fn a_thermal_bit_counts_only_near_its_own_limit() {
+    let (edge, hotspot, memory, regulator) = (1 << 35, 1 << 36, 1 << 34, 1 << 38);
+    for (status, [file, degrees], expected) in [
+        (hotspot, ["temp2_input", "44"], &[][..]),
+        (hotspot, ["temp2_input", "99"], &[]),
+        (hotspot, ["temp2_input", "104"], &[Throttle::Thermal]),
+        (hotspot, ["temp1_input", "99"], &[]),
+        (hotspot | 1, ["temp2_input", "44"], &[Throttle::Power]),
+        (edge | hotspot | memory, ["temp2_input", "44"], &[]),
+        (edge | hotspot, ["temp1_input", "99"], &[Throttle::Thermal]),
+        (memory, ["temp3_input", "106"], &[Throttle::Thermal]),
+        // Nothing speaks against these.
+        (regulator, ["temp2_input", "44"], &[Throttle::Thermal]),
+        (hotspot, ["temp2_crit", "65535"], &[Throttle::Thermal]),
+    ] {
+        let card = Card::new();
+        let limits = [["temp1_crit", "100"], ["temp2_crit", "110"], ["temp3_crit", "108"]];
+        for [file, degrees] in limits.into_iter().chain([["temp3_input", "60"], [file, degrees]]) {
+            card.set(file, format!("{degrees}000\n"));
+        }
+        card.throttle(status);
+        let throttling = card.monitor(NEVER).start().stop().unwrap().throttling.unwrap();
+        assert!(throttling.reasons.keys().eq(expected), "{status:x} {file} {degrees}");
+    }
+}
+
+#[test]
+fn a_number_that_no_sensor_can_have_is_left_out_with_the_reason() {
+    let read = |files: &[(&str, &str)]| {
+        let card = Card::new();
+        files.iter().for_each(|(file, text)| card.set(file, text));
+        card.monitor(NEVER).start().stop().unwrap()
+    };
+    let rated = ("fan1_max", "3300");
+    for (files, sensor, reason) in [
+        (&[("fan1_input", "65535"), rated][..], Sensor::FanSpeed, "the fan's most is 3300"),
+        (&[("fan1_input", "9000"), rated], Sensor::FanSpeed, "9000 RPM"),
+        (&[("fan1_input", "65535"), ("fan1_max", "0")], Sensor::FanSpeed, "65535 RPM"),
+        (&[("fan1_input", "-1")], Sensor::FanSpeed, "-1 RPM"),
+        (&[("pwm1", "256")], Sensor::FanDuty, "0 to 255"),
+        (&[("temp1_input", "511000")], Sensor::EdgeTemperature, "511 °C"),
+        (&[("temp2_input", "-273150")], Sensor::HotspotTemperature, "-273 °C"),
+        (&[("freq1_input", "65535000000")], Sensor::GraphicsClock, "65535 MHz"),
+        (&[("../../pp_dpm_socclk", "0: 65535Mhz *")], Sensor::SocClock, "65535 MHz"),
+        (&[("power1_average", "4294967295")], Sensor::Power, "4295 W"),
+    ] {
+        let readings = read(files);
+        let [(missing, why)] = readings.missing().collect::<Vec<_>>()[..] else {
+            panic!("{reason}")
+        };
+        assert!(missing == sensor && why.contains(reason), "{why}");
+        assert!(readings.to_string().contains(reason));
+    }
+    let sound = read(&[("fan1_input", "3450"), rated, ("power1_input", "65535000000")]);
+    assert_eq!(medians(&sound)[5..7], [Some(186.0), Some(3450.0)]);
+}
+
+#[test]
 fn a_window_sees_throttling_moved_clocks_and_only_its_own_time() {
     let card = Card::new();
     let monitor = card.monitor(FAST);
@@ -164,6 +222,7 @@ fn nvml_is_read_for_the_card_at_the_address() {
     let readings = monitor.start().stop().unwrap();
     let expected = [Some(61.0), None, Some(1980.0), None, None, Some(312.5), None, None];
     assert_eq!(medians(&readings), expected);
+    assert!(readings.missing().last().unwrap().1.contains("4294967295 %, which no card can have"));
     assert!(readings.throttling.unwrap().reasons.keys().eq(&[Throttle::Power]));
 
     let message = builder.open("66:00.0".parse().unwrap()).unwrap_err().to_string();
