@@ -1,5 +1,6 @@
 //! A benchmark's options, and how a command line becomes a sweep.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fmt::Write;
 use std::ops::RangeInclusive;
@@ -78,17 +79,21 @@ impl Options {
         &self,
         command_line: impl IntoIterator<Item = impl Into<OsString>>,
     ) -> Result<Bench, Error> {
-        let tokens = command_line.into_iter().map(|token| {
-            token.into().into_string().or_else(|token| usage(format!("{token:?} is not UTF-8")))
-        });
-        let tokens: Vec<String> = tokens.collect::<Result<_, _>>()?;
+        let raw: Vec<OsString> = command_line.into_iter().map(Into::into).collect();
+        // Only the program and the output are paths, which need not be text.
+        let output = raw.iter().position(|token| token == "--bench-o").map(|at| at + 1);
+        let mut others = raw.iter().enumerate().filter(|(at, _)| *at > 0 && Some(*at) != output);
+        if let Some((_, token)) = others.find(|(_, token)| token.to_str().is_none()) {
+            return usage(format!("{token:?} is not UTF-8"));
+        }
+        let tokens: Vec<String> = raw.iter().map(|token| token.to_string_lossy().into()).collect();
         let mut bench = Bench::new(&tokens);
-        let mut given: Vec<Axis> = Vec::new();
+        let (mut given, mut names) = (Vec::<Axis>::new(), HashSet::new());
         for token in tokens.iter().skip(1) {
             if is_option(token) {
                 let (name, value) = token.split_once('=').unzip();
                 let name = name.unwrap_or(token).to_owned();
-                if given.iter().any(|earlier| earlier.name == name) {
+                if !names.insert(name.clone()) {
                     return usage(format!("{name} is given twice; list its values after one"));
                 }
                 given.push(Axis { name, values: value.into_iter().map(String::from).collect() });
@@ -115,7 +120,9 @@ impl Options {
                 "--bench-warmup" => bench.warmup = number(&option, 0..=MAX_RUNS)? as usize,
                 "--bench-seed" => bench.seed = number(&option, 0..=u64::MAX)?,
                 "--bench-o" => match &option.values[..] {
-                    [path] if !path.is_empty() => bench.output = Some(path.into()),
+                    [path] if !path.is_empty() => {
+                        bench.output = Some(output.map_or(path.into(), |at| (&raw[at]).into()));
+                    }
                     _ => return usage("--bench-o takes one file name".into()),
                 },
                 name if self.is_flag(name) && !option.values.is_empty() => {

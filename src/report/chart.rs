@@ -10,6 +10,7 @@ const TOP: f64 = 12.0;
 const BOTTOM: f64 = 250.0;
 
 /// Maps numbers to the share of an axis that lies below them.
+#[derive(Clone)]
 pub(super) struct Axis {
     label: String,
     low: f64,

@@ -114,6 +114,28 @@ fn other_cases_options_and_gpus_are_pointed_out() {
 }
 
 #[test]
+fn another_tools_single_run_is_known_by_its_empty_intervals() {
+    let texts = [
+        include_str!("../data/cases/onerun-old.json"),
+        include_str!("../data/cases/onerun-new.json"),
+    ];
+    let [old, new] = texts.map(|text| Sweep::from_json(text).unwrap());
+    let warns = |old, new| {
+        SweepComparison::new(old, new).warnings.iter().any(|it| it.starts_with("one run gives no"))
+    };
+    for view in [Format::Text, Format::Html].map(|format| view(format, &old)) {
+        assert!(view.contains("One run of each case") && !view.contains("95%"), "{view}");
+    }
+    let spread = Sweep::from_json(&texts[0].replacen("\"0.1\"\n", "\"0.2\"\n", 1)).unwrap();
+    assert!(warns(&old, &new) && warns(&spread, &new) && warns(&new, &spread));
+    assert!(!warns(&spread, &spread) && spread.to_string().contains("95% intervals"));
+
+    // A coarse timer gives many runs one time.
+    let steady = Sweep::from_json(&texts[0].replace("--bench-x", "--bench-n 9 --bench-x")).unwrap();
+    assert!(!warns(&steady, &steady) && steady.to_string().contains("Medians of 9 runs"));
+}
+
+#[test]
 fn views_show_the_intervals() {
     let [text, csv, trace, html] = FORMATS.map(|format| view(format, &edited(&[])));
     assert!(text.contains("20.0 us (16.0 us to 24.0 us)"), "{text}");

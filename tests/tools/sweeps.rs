@@ -167,3 +167,34 @@ fn each_capture_carries_the_readings_of_its_own_window() {
     card.set("freq1_input", "500000000");
     assert_eq!(clock(&mut profiler), Some((500.0, 500.0)));
 }
+
+#[test]
+fn a_sweep_with_no_x_option_has_a_label_to_plot_and_matches_older_files() {
+    let (gpu, file) = (lavapipe(), tempfile::NamedTempFile::new().unwrap());
+    let sweep = run(&mut profiler(&gpu), "-m 5", file.path(), |case| Ok(case.measure(|_| ())?));
+    let (sweep, mut json) = (sweep.0.unwrap(), read(file.path()));
+    assert_eq!(json["xargs"], json!(["default"]));
+    assert_eq!(Sweep::load(&file).unwrap(), sweep);
+
+    json["xargs"] = json!([""]);
+    let older = Sweep::from_json(&json.to_string()).unwrap();
+    assert_eq!(SweepComparison::new(&older, &sweep).cases[0].case, "the only case");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_program_and_the_output_may_have_paths_that_are_not_utf8() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+    let (gpu, folder) = (lavapipe(), tempfile::tempdir().unwrap());
+    let file = folder.path().join(OsStr::from_bytes(b"gr\xf6\xdfe"));
+    let words = [file.as_os_str(), "--bench-o".as_ref(), file.as_os_str()];
+    let bench = Options::new().parse(words).unwrap();
+    // SAFETY: only this thread uses the queue, and nothing is recorded.
+    let sweep = unsafe {
+        bench.run(&mut profiler(&gpu), &mut Vec::new(), |case| Ok(case.measure(|_| ())?))
+    };
+    assert_eq!(Sweep::load(&file).unwrap(), sweep.unwrap());
+    let value = Options::new().parse(["prog".as_ref(), "-m".as_ref(), file.as_os_str()]);
+    assert!(value.unwrap_err().to_string().contains("is not UTF-8"));
+}

@@ -56,6 +56,7 @@ impl SweepComparison {
     /// The same with another threshold. A negative one, or NaN, counts as 0.
     pub fn with_threshold(old: &Sweep, new: &Sweep, percent: f64) -> Self {
         let threshold_percent = percent.max(0.0);
+        let [old_label, new_label] = [old, new].map(Sweep::labeller);
         let mut unmatched: HashMap<_, VecDeque<&SweepCase>> = HashMap::new();
         for case in &old.cases {
             unmatched.entry(identity(case)).or_default().push_back(case);
@@ -64,7 +65,7 @@ impl SweepComparison {
         for case in &new.cases {
             match unmatched.get_mut(&identity(case)).and_then(VecDeque::pop_front) {
                 Some(before) => pairs.push((before, case)),
-                None => added.push(new.label(case)),
+                None => added.push(new_label(case)),
             }
         }
         let mut removed: Vec<&SweepCase> = unmatched.into_values().flatten().collect();
@@ -72,13 +73,13 @@ impl SweepComparison {
 
         let cases = pairs
             .iter()
-            .map(|&(before, after)| compare(new.label(after), before, after, threshold_percent));
+            .map(|&(before, after)| compare(new_label(after), before, after, threshold_percent));
         Self {
             threshold_percent,
             complete: new.failure.is_none() && new.cases_left == 0,
             warnings: warnings(old, new, &pairs),
             added,
-            removed: removed.into_iter().map(|case| old.label(case)).collect(),
+            removed: removed.into_iter().map(old_label).collect(),
             cases: cases.collect(),
         }
     }
@@ -167,8 +168,7 @@ fn warnings(old: &Sweep, new: &Sweep, pairs: &[(&SweepCase, &SweepCase)]) -> Vec
     );
     if pairs.is_empty() {
         warnings.push("the sweeps have no case in common, so nothing was compared".into());
-    } else if pairs.iter().any(|(old, new)| old.samples_ms.len() == 1 || new.samples_ms.len() == 1)
-    {
+    } else if old.runs() == Some(1) || new.runs() == Some(1) {
         warnings.push(
             "one run gives no interval, so noise can look like change; use --bench-n 30".into(),
         );

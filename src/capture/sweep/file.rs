@@ -13,6 +13,9 @@ use crate::capture::file::MAX_BYTES;
 use crate::capture::{Capture, FormatError, LoadError, Readings};
 use crate::files::{FileError, read_text, write_atomically};
 
+/// The X value of a sweep that has no X option. The plotting scripts cannot draw an empty one.
+const ONLY_X: &str = "default";
+
 /// Written as a string, as the plotting scripts need; read from a string or a number.
 #[derive(Clone, Copy)]
 struct Number(f64);
@@ -163,12 +166,17 @@ impl Document {
         let version = |(tool, version): &(String, String)| {
             (format!("{tool} version"), version.as_str().into())
         };
+        let x_values = sweep.x_values[..width].iter().map(String::as_str);
+        let xargs = match sweep.x_values == [""] && sweep.x_option().is_none() {
+            true => x_values.map(|_| ONLY_X.into()).collect(),
+            false => x_values.map(Json::from).collect(),
+        };
         Self {
             date: sweep.date.clone(),
             others: sweep.tool.iter().map(version).collect(),
             gpu: sweep.gpu.iter().map(|(key, fact)| (key.clone(), fact.as_str().into())).collect(),
             cmdline: sweep.command_line.clone(),
-            xargs: sweep.x_values[..width].iter().map(|x| x.as_str().into()).collect(),
+            xargs,
             yargs: sweep.series().map(|series| series[0].series.as_str().into()).collect(),
             results,
             notes: sweep.notes.clone(),
@@ -177,7 +185,23 @@ impl Document {
         }
     }
 
-    fn into_sweep(self) -> Result<Sweep, String> {
+    /// The views have a cell for each counter in each case, whether it has that counter or not.
+    fn check_counters(&self) -> Result<(), &'static str> {
+        let counters = self.results.iter().flat_map(|entry| &entry.counters);
+        let names = HashSet::<_>::from_iter(counters.clone().map(|counter| &counter.name)).len();
+        match names.saturating_mul(self.results.len()) {
+            cells if names > 10_000 || cells > 10_000_000 => {
+                Err("it passes the limit of 10,000 counters, or of 10,000,000 over all cases")
+            }
+            cells if cells > 100_000.max(100 * counters.count()) => Err(
+                "its cases have too few counters in common: past 100,000 cells, the limit is a \
+                 table that is 99% empty",
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    fn into_sweep(mut self) -> Result<Sweep, String> {
         let (width, height, count) = (self.xargs.len(), self.yargs.len(), self.results.len());
         if width.checked_mul(height) != Some(count) {
             return Err(format!("it has {count} results for {width} xargs and {height} yargs"));
@@ -186,13 +210,9 @@ impl Document {
         if labels.map(text).any(|label| label.len() > 4096) {
             return Err("one of its xargs or yargs is longer than the limit of 4096 bytes".into());
         }
-        // The views have a cell for each counter in each case.
-        let counters = self.results.iter().flat_map(|entry| &entry.counters);
-        let names: HashSet<&String> = counters.map(|counter| &counter.name).collect();
-        if names.len() > 10_000 || names.len().saturating_mul(count) > 10_000_000 {
-            return Err(
-                "it passes the limit of 10,000 counters, or of 10,000,000 over all cases".into()
-            );
+        self.check_counters()?;
+        if self.xargs == [ONLY_X] && !self.cmdline.split_whitespace().any(|it| it == "--bench-x") {
+            self.xargs[0] = "".into();
         }
         let entries = self.results.into_iter().enumerate().filter(|(_, entry)| !entry.unfinished);
         let cases = entries.map(|(index, entry)| {

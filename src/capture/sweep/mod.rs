@@ -9,6 +9,9 @@ pub use file::Saved;
 use super::readings::clocks_differ;
 use super::{Readings, Sensor, Value};
 
+/// Every label repeats the X option, so it is cut to this many characters.
+const LONGEST_OPTION: usize = 256;
+
 /// A median, and a 95% confidence interval for it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize))]
@@ -130,17 +133,36 @@ impl Sweep {
 
     /// The option on the X axis, without its dashes.
     pub fn x_option(&self) -> Option<&str> {
-        let mut words = self.command_line.split_whitespace().skip_while(|it| *it != "--bench-x");
-        words.nth(1)?.trim_start_matches('-').split('=').next()
+        self.word_after("--bench-x")?.trim_start_matches('-').split('=').next()
     }
 
-    /// As in `groups=64,loops=100`.
-    pub(crate) fn label(&self, case: &SweepCase) -> String {
-        let x = self.x_option().map_or(case.x.clone(), |name| format!("{name}={}", case.x));
-        match (x.is_empty(), case.series.is_empty()) {
-            (true, true) => "the only case".into(),
-            (false, false) => format!("{x},{}", case.series),
-            _ => x + &case.series,
+    fn word_after(&self, option: &str) -> Option<&str> {
+        self.command_line.split_whitespace().skip_while(|word| *word != option).nth(1)
+    }
+
+    /// How often each case ran, if that can be told. Other tools' files have no samples, and after
+    /// one run their intervals have no width.
+    pub(crate) fn runs(&self) -> Option<usize> {
+        let samples = self.cases.first()?.samples_ms.len();
+        let stated = self.word_after("--bench-n").and_then(|runs| runs.parse().ok());
+        let mut times = self.cases.iter().filter_map(|case| case.time_ms);
+        match samples {
+            0 if times.all(|time| time.low == time.high) => stated.or(Some(1)),
+            0 => stated.filter(|runs| *runs > 1),
+            samples => Some(samples),
+        }
+    }
+
+    /// Names each case, as in `groups=64,loops=100`.
+    pub(crate) fn labeller(&self) -> impl Fn(&SweepCase) -> String + use<> {
+        let option = self.x_option().map(|name| format!("{name:.LONGEST_OPTION$}="));
+        move |case| {
+            let x = format!("{}{}", option.as_deref().unwrap_or_default(), case.x);
+            match (x.is_empty(), case.series.is_empty()) {
+                (true, true) => "the only case".into(),
+                (false, false) => format!("{x},{}", case.series),
+                _ => x + &case.series,
+            }
         }
     }
 
@@ -155,12 +177,13 @@ impl Sweep {
                 .push(format!("the sweep is unfinished: {} cases have not run", self.cases_left));
         }
 
+        let label = self.labeller();
         let mut of_cases = self.cases.iter().flat_map(|case| {
             let no_time =
                 case.took_no_time().then(|| "its time is 0, so it probably did not run".into());
             let warnings =
                 no_time.into_iter().chain(case.readings.iter().flat_map(Readings::warnings));
-            warnings.map(|warning| format!("{}: {warning}", self.label(case)))
+            warnings.map(|warning| format!("{}: {warning}", label(case)))
         });
         warnings.extend(of_cases.by_ref().take(LISTED));
         if let more @ 1.. = of_cases.count() {

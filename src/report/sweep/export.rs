@@ -42,7 +42,7 @@ fn write_csv(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
         headings.extend(["", " low", " high"].map(|end| format!("{name}{end} [{unit}]")));
     }
     for counter in &counters {
-        let name = &counter.name;
+        let name = counter.name;
         headings.extend([format!("{name} [{}]", counter.unit), format!("{name} quality")]);
     }
     headings.extend(sensors.iter().map(|sensor| format!("{sensor} [{}]", sensor.unit())));
@@ -57,7 +57,7 @@ fn write_csv(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
             let numbers = estimate.map_or([None; 3], |it| [it.median, it.low, it.high].map(Some));
             row.extend(numbers.map(number));
         }
-        for value in counters.iter().map(|counter| case.counter(&counter.name)) {
+        for value in counters.iter().map(|counter| counter.of(case)) {
             row.push(number(value.and_then(|value| value.number())));
             row.push(value.map(|value| value.quality().to_string()).unwrap_or_default());
         }
@@ -68,7 +68,7 @@ fn write_csv(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_trace(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
-    let mut events = Vec::new();
+    let (mut events, label) = (Vec::new(), sweep.labeller());
     for (track, series) in (1..).zip(sweep.series()) {
         let name = json!({ "name": series[0].series });
         events.push(
@@ -78,7 +78,7 @@ fn write_trace(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
         for (case, time) in series.iter().filter_map(|case| Some((case, case.time_ms?))) {
             let microseconds = time.median * 1e3;
             events.push(json!({
-                "ph": "X", "name": sweep.label(case), "pid": 1, "tid": track,
+                "ph": "X", "name": label(case), "pid": 1, "tid": track,
                 "ts": start, "dur": microseconds, "args": { "time_ms": time },
             }));
             start += microseconds;

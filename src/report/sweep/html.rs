@@ -9,29 +9,35 @@ use crate::capture::{Estimate, Sweep, SweepCase, SweepComparison};
 use crate::files::{FileError, write_atomically};
 use crate::report::chart::{Axis, Chart, Line, Mark, Page, Section};
 use crate::text::numbers::quantity;
+use crate::text::printable::shortened;
+
+/// Every chart repeats the labels. The table has them whole.
+const LABEL_WIDTH: usize = 120;
 
 pub(super) fn write(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
     let single = |median| Estimate { median, low: median, high: median };
+    let (plotter, label) = (Plotter::new(sweep), sweep.labeller());
     let measures = MEASURES.iter().filter_map(|measure| {
         let label = format!("{} ({})", measure.name, measure.unit);
-        chart(sweep, &label, measure.of, |estimate| measure.text(estimate))
+        plotter.chart(&label, measure.of, |estimate| measure.text(estimate))
     });
     let counters = counters(sweep).into_iter().filter_map(|counter| {
-        let (name, unit) = (&counter.name, &counter.unit);
-        let label = if unit.is_empty() { name.clone() } else { format!("{name} ({unit})") };
-        let of = |case: &SweepCase| case.counter(name)?.number().map(single);
-        chart(sweep, &label, of, |it| quantity(it.median, unit))
+        let (name, unit) = (counter.name, counter.unit);
+        let label = if unit.is_empty() { name.into() } else { format!("{name} ({unit})") };
+        let of = |case: &SweepCase| counter.of(case)?.number().map(single);
+        plotter.chart(&label, of, |it| quantity(it.median, unit))
     });
     let sensors = SENSORS.into_iter().filter_map(|sensor| {
         let of = |case: &SweepCase| median(case, sensor).map(single);
-        chart(sweep, &format!("{sensor} ({})", sensor.unit()), of, |it| format!("{:.0}", it.median))
+        plotter
+            .chart(&format!("{sensor} ({})", sensor.unit()), of, |it| format!("{:.0}", it.median))
     });
 
     let columns = columns(sweep);
     let headings = std::iter::once("case".to_owned()).chain(columns.iter().map(|it| it.0.clone()));
     let rows = sweep.cases().iter().enumerate().map(|(row, case)| {
         let cells = columns.iter().map(|(_, cells)| cells[row].clone());
-        std::iter::once(sweep.label(case)).chain(cells).collect()
+        std::iter::once(label(case)).chain(cells).collect()
     });
     let section = Section {
         heading: "Results".into(),
@@ -69,33 +75,52 @@ impl SweepComparison {
     }
 }
 
-/// `None` if no case has the number.
-fn chart(
-    sweep: &Sweep,
-    label: &str,
-    of: impl Fn(&SweepCase) -> Option<Estimate>,
-    text: impl Fn(Estimate) -> String,
-) -> Option<Chart> {
-    let of = |case: &SweepCase| of(case).filter(|_| !case.took_no_time());
-    let estimates: Vec<Estimate> = sweep.cases().iter().filter_map(of).collect();
-    let line = |series: &[SweepCase]| {
-        let x = |case: &SweepCase| (case.index % sweep.x_values.len()) as f64;
-        let marks = series.iter().filter_map(|case| {
-            let it = of(case)?;
-            let tooltip = format!("{}: {}", sweep.label(case), text(it));
-            let interval = (it.low < it.high).then_some((it.low, it.high));
-            Some(Mark { x: x(case), y: it.median, interval, tooltip, is_minor: false })
+/// What the charts of a sweep share.
+struct Plotter<'a> {
+    sweep: &'a Sweep,
+    x: Axis,
+    /// The name of each series, and the label of each of its cases.
+    labels: Vec<(String, Vec<String>)>,
+}
+
+impl<'a> Plotter<'a> {
+    fn new(sweep: &'a Sweep) -> Self {
+        let (label, short) = (sweep.labeller(), |text: &str| shortened(text, LABEL_WIDTH));
+        let labels = sweep.series().map(|series| {
+            (short(&series[0].series), series.iter().map(|case| short(&label(case))).collect())
         });
-        Line {
-            name: series[0].series.clone(),
-            points: series.iter().map(|case| Some((x(case), of(case)?.median))).collect(),
-            marks: marks.collect(),
-        }
-    };
-    (!estimates.is_empty()).then(|| Chart {
-        x: Axis::categories(sweep.x_option().unwrap_or_default(), &sweep.x_values),
-        y: Axis::fitting(label, estimates.iter().flat_map(|it| [it.low, it.high])),
-        lines: sweep.series().map(line).collect(),
-        steps: Vec::new(),
-    })
+        let x = Axis::categories(&short(sweep.x_option().unwrap_or_default()), &sweep.x_values);
+        Self { sweep, x, labels: labels.collect() }
+    }
+
+    /// `None` if no case has the number.
+    fn chart(
+        &self,
+        label: &str,
+        of: impl Fn(&SweepCase) -> Option<Estimate>,
+        text: impl Fn(Estimate) -> String,
+    ) -> Option<Chart> {
+        let of = |case: &SweepCase| of(case).filter(|_| !case.took_no_time());
+        let estimates: Vec<Estimate> = self.sweep.cases().iter().filter_map(of).collect();
+        let line = |(series, (name, labels)): (&[SweepCase], &(String, Vec<String>))| {
+            let x = |case: &SweepCase| (case.index % self.sweep.x_values.len()) as f64;
+            let marks = series.iter().zip(labels).filter_map(|(case, label)| {
+                let it = of(case)?;
+                let tooltip = format!("{label}: {}", text(it));
+                let interval = (it.low < it.high).then_some((it.low, it.high));
+                Some(Mark { x: x(case), y: it.median, interval, tooltip, is_minor: false })
+            });
+            Line {
+                name: name.clone(),
+                points: series.iter().map(|case| Some((x(case), of(case)?.median))).collect(),
+                marks: marks.collect(),
+            }
+        };
+        (!estimates.is_empty()).then(|| Chart {
+            x: self.x.clone(),
+            y: Axis::fitting(label, estimates.iter().flat_map(|it| [it.low, it.high])),
+            lines: self.sweep.series().zip(&self.labels).map(line).collect(),
+            steps: Vec::new(),
+        })
+    }
 }

@@ -6,9 +6,9 @@ mod export;
 mod html;
 mod text;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use crate::capture::{Estimate, Quality, Sensor, Sweep, SweepCase, SweepCounter};
+use crate::capture::{Estimate, Quality, Sensor, Sweep, SweepCase, Value};
 use crate::text::numbers::{quantity, shows_unit, time};
 
 /// One of the three numbers that have an interval.
@@ -40,11 +40,34 @@ impl Measure {
     }
 }
 
-/// The first of each counter that any case has.
-fn counters(sweep: &Sweep) -> Vec<&SweepCounter> {
-    let mut seen = HashSet::new();
-    let all = sweep.cases().iter().flat_map(|case| &case.counters);
-    all.filter(|counter| seen.insert(&counter.name)).collect()
+/// A counter across the cases.
+struct Counter<'a> {
+    name: &'a str,
+    unit: &'a str,
+    /// By the index of each case that has it.
+    values: HashMap<usize, Value>,
+}
+
+impl Counter<'_> {
+    fn of(&self, case: &SweepCase) -> Option<Value> {
+        self.values.get(&case.index).copied()
+    }
+}
+
+/// Each counter that any case has, in order of appearance.
+fn counters(sweep: &Sweep) -> Vec<Counter<'_>> {
+    let (mut positions, mut counters) = (HashMap::new(), Vec::new());
+    for case in sweep.cases() {
+        for counter in &case.counters {
+            let (name, unit) = (counter.name.as_str(), counter.unit.as_str());
+            let position = *positions.entry(name).or_insert_with(|| {
+                counters.push(Counter { name, unit, values: HashMap::new() });
+                counters.len() - 1
+            });
+            counters[position].values.entry(case.index).or_insert(counter.value);
+        }
+    }
+    counters
 }
 
 fn median(case: &SweepCase, sensor: Sensor) -> Option<f64> {
@@ -68,10 +91,10 @@ fn facts(sweep: &Sweep) -> Vec<(&'static str, String)> {
 fn legend(sweep: &Sweep) -> String {
     let counters = || sweep.cases().iter().flat_map(|case| &case.counters);
     let estimated = counters().any(|it| matches!(it.value.quality(), Quality::Estimated(_)));
-    let runs = match sweep.cases().first().map_or(0, |case| case.samples_ms.len()) {
-        0 => "Medians, with their 95% intervals.".to_owned(),
-        1 => "One run of each case, so no intervals.".to_owned(),
-        runs => format!("Medians of {runs} runs, with their 95% intervals."),
+    let runs = match sweep.runs() {
+        None => "Medians, with their 95% intervals.".to_owned(),
+        Some(..=1) => "One run of each case, so no intervals.".to_owned(),
+        Some(runs) => format!("Medians of {runs} runs, with their 95% intervals."),
     };
     runs + if estimated { " ~ marks an estimated counter." } else { "" }
 }
@@ -93,10 +116,11 @@ fn columns(sweep: &Sweep) -> Vec<(String, Vec<String>)> {
             estimate => Some(measure.text(estimate)),
         });
     }
-    for SweepCounter { name, unit, .. } in counters(sweep) {
+    for counter in counters(sweep) {
+        let Counter { name, unit, .. } = counter;
         let is_plain = unit.is_empty() || shows_unit(unit);
-        add(if is_plain { name.clone() } else { format!("{name} ({unit})") }, &|case| {
-            let value = case.counter(name)?;
+        add(if is_plain { name.into() } else { format!("{name} ({unit})") }, &|case| {
+            let value = counter.of(case)?;
             let mark = if value.exact().is_some() { "" } else { "~" };
             Some(value.number().map_or("-".into(), |it| format!("{mark}{}", quantity(it, unit))))
         });

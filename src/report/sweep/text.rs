@@ -21,7 +21,7 @@ impl fmt::Display for Sweep {
         for (label, fact) in facts(self) {
             paragraph(f, &format!("{label:8}"), &fact)?;
         }
-        let labels = self.cases().iter().map(|case| shortened(&self.label(case), LABEL_WIDTH));
+        let labels = self.cases().iter().map(self.labeller()).map(|it| shortened(&it, LABEL_WIDTH));
         let labels = TextColumn::left(vec!["case".into()], labels.collect());
         let columns = columns(self).into_iter();
         let columns =
