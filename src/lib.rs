@@ -65,7 +65,7 @@ pub use error::{Error, Result, VulkanResult};
 pub use files::FileError;
 #[cfg(feature = "json")]
 #[doc(hidden)]
-pub use files::json;
+pub use files::{json, remove_unfinished_files};
 pub use metrics::{Preset, Request};
 pub use sdk::Sdk;
 pub use vulkan::{Failure, Frame, Ranges, VulkanProfiler};

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::{Capture, Column, Command, Quality, Value};
 
 /// In bytes.
-#[cfg(feature = "json")]
 const LONGEST_PATH: usize = 2048;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -102,7 +101,6 @@ impl<'a> Range<'a> {
 
     /// Its path, or `…` and the end of it past [`LONGEST_PATH`]. A view with a path for each range
     /// would otherwise grow with the square of the file.
-    #[cfg(feature = "json")]
     pub(crate) fn bounded_path(&self) -> String {
         let (mut segments, mut room) = (Vec::new(), LONGEST_PATH);
         for range in self.lineage().map(|range| range.data()) {

@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use read::read_text;
 #[cfg(feature = "json")]
+pub use write::remove_unfinished_files;
+#[cfg(feature = "json")]
 pub(crate) use write::write_atomically;
 
 use crate::text::Printable;

@@ -15,8 +15,9 @@ pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String, FileError> {
     if size > limit {
         return Err(too_large());
     }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize).map_err(|error| failed(error.into()))?;
     // A pipe has no size to ask for.
-    let mut bytes = Vec::with_capacity(size as usize);
     if file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)? as u64 > limit {
         return Err(too_large());
     }

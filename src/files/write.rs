@@ -2,10 +2,23 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::FileError;
+use crate::sync::lock;
+
+/// The temporary files that are being written.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// For a process that must end in the middle of a write. Shared with the program; not a stable
+/// interface.
+pub fn remove_unfinished_files() {
+    if let Ok(paths) = UNFINISHED.try_lock() {
+        paths.iter().for_each(|path| _ = fs::remove_file(path));
+    }
+}
 
 /// Replaces the file only once `write` has succeeded, so that a failure loses nothing.
 pub(crate) fn write_atomically(
@@ -32,7 +45,9 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let serial = WRITES.fetch_add(1, Ordering::Relaxed);
     let temporary = target.with_file_name(format!(".nvperf-{}-{serial}.tmp", std::process::id()));
-    let written = fill(File::create_new(&temporary)?).and_then(|file| {
+    let file = File::create_new(&temporary)?;
+    lock(&UNFINISHED).push(temporary.clone());
+    let written = fill(file).and_then(|file| {
         if let Some(old) = old {
             file.set_permissions(old.permissions())?;
         }
@@ -43,6 +58,7 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     if written.is_err() {
         let _ = fs::remove_file(&temporary);
     }
+    lock(&UNFINISHED).retain(|path| *path != temporary);
     written
 }
 

@@ -28,9 +28,9 @@ pub(super) fn write_table(f: &mut fmt::Formatter<'_>, capture: &Capture) -> fmt:
     let (mut paths, mut measured, mut computed) = (Vec::new(), Vec::new(), Vec::new());
     for range in capture.ranges() {
         let Some(theoretical) = range.theoretical_occupancy() else { continue };
-        paths.push(shortened(&range.path(), NAME_WIDTH));
+        paths.push(shortened(&range.bounded_path(), NAME_WIDTH));
         measured.push(achieved(range).unwrap_or_else(|| "-".into()));
-        computed.push(theoretical.to_string());
+        computed.push(shortened(&theoretical.to_string(), 3 * NAME_WIDTH));
     }
     if paths.is_empty() {
         return Ok(());

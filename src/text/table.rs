@@ -78,15 +78,17 @@ fn write_line(
 
 /// Breaks text after any of `breaks`, into lines of at most `limit` cells where it can.
 pub(crate) fn wrapped(text: &str, breaks: &[char], limit: usize) -> Vec<String> {
-    let mut lines = vec![String::new()];
+    let (mut lines, mut width) = (vec![String::new()], 0);
     for word in text.split_inclusive(breaks) {
         let last = lines.len() - 1;
-        let overflows = lines[last].width() + word.trim_end().width() > limit;
+        let overflows = width + word.trim_end().width() > limit;
         if overflows && !lines[last].is_empty() && !word.starts_with(breaks) {
             lines.push(word.into());
+            width = 0;
         } else {
             lines[last].push_str(word);
         }
+        width += word.width();
     }
     lines
 }

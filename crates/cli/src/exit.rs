@@ -8,6 +8,9 @@ use crate::output;
 pub const HELP: &str =
     "Exit status: 0 done; 1 a check failed; 2 bad input or usage; 3 the machine cannot do it.";
 
+/// The status of [`Stop::Unable`].
+pub const UNABLE: u8 = 3;
+
 pub type Outcome = Result<(), Stop>;
 
 /// Why a command did not succeed.
@@ -50,7 +53,7 @@ pub fn code(outcome: Outcome) -> ExitCode {
         Err(Stop::CheckFailed) => return ExitCode::from(1),
         Err(Stop::Status(code)) => return ExitCode::from(code),
         Err(Stop::BadInput(cause)) => (2, cause),
-        Err(Stop::Unable(cause)) => (3, cause),
+        Err(Stop::Unable(cause)) => (UNABLE, cause),
     };
     output::tell("error", cause);
     ExitCode::from(code)

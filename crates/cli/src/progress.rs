@@ -26,6 +26,9 @@ fn shown(bar: ProgressBar, template: &str, what: &'static str) -> ProgressBar {
         .with_style(style.progress_chars("=> "))
         .with_message(what)
         .with_finish(ProgressFinish::AndClear);
-    bar.enable_steady_tick(Duration::from_millis(100));
+    // That takes a thread, for which a tight limit on memory leaves no room.
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
     bar
 }

@@ -17,6 +17,8 @@ const FORMAT: &str = "nvperf-capture";
 const VERSION: u64 = 1;
 /// Twenty times a capture of 10,000 ranges and 100 metrics.
 pub(crate) const MAX_BYTES: u64 = 1 << 30;
+/// Views repeat a metric's name and unit for each range. No definition is longer than this.
+const LONGEST_HEADING: usize = 4096;
 
 /// Text that is not a capture which this version can read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -94,7 +96,7 @@ impl Capture {
         match serde_json::from_str::<Document<'_>>(text) {
             Ok(document) => {
                 check_identity(Some(&document.format), Some(document.version))?;
-                document.into_capture().map_err(FormatError::Damaged)
+                document.into_capture().and_then(check_headings).map_err(FormatError::Damaged)
             }
             Err(error) => Err(explain(text, &error)),
         }
@@ -103,6 +105,15 @@ impl Capture {
     /// Writes the text of a capture file, which [`Capture::from_json`] reads back exactly.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         crate::files::json::write(&mut out, &Document::new(self))
+    }
+}
+
+fn check_headings(capture: Capture) -> Result<Capture, String> {
+    match capture.columns.iter().position(|it| it.name.len().max(it.unit.len()) > LONGEST_HEADING) {
+        Some(index) => Err(format!(
+            "the name or unit of metric {index} is longer than the limit of {LONGEST_HEADING} bytes"
+        )),
+        None => Ok(capture),
     }
 }
 
