@@ -23,11 +23,14 @@
 //! writes boundaries into it. A `submit` gets those ready to run. The `session` finds the frames,
 //! and in each that the engine measures, a `stream` for each queue turns what ran into ranges.
 
+mod additions;
 mod buffers;
 mod chain;
 mod cycle;
 mod device;
 mod frames;
+#[doc(hidden)]
+pub mod glue;
 mod hash;
 mod hooks;
 mod measurement;
@@ -41,7 +44,5 @@ mod submit;
 mod unmeasured;
 
 pub use chain::entry;
-#[doc(hidden)]
-pub use chain::glue;
 pub use options::{Detail, FrameEnd, Options};
 pub use profiler::{Profiler, Progress};

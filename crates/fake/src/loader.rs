@@ -52,6 +52,7 @@ unsafe fn hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
         b"vkCmdPipelineBarrier" => barrier as _,
         b"vkCmdWriteTimestamp" => timestamp as _,
         b"vkCmdResetQueryPool" => reset as _,
+        b"vkResetQueryPool" | b"vkResetQueryPoolEXT" => reset_on_host as _,
         b"vkCmdExecuteCommands" => execute as _,
         b"vkCmdCopyBuffer" => copy as _,
         b"vkCmdSetEvent" => set_event as _,
@@ -85,7 +86,22 @@ unsafe extern "system" fn device_function(
     device: vk::Device,
     name: *const c_char,
 ) -> vk::PFN_vkVoidFunction {
-    hook(name).or_else(|| real!(PFN_vkGetDeviceProcAddr)(device, name))
+    let real = real!(PFN_vkGetDeviceProcAddr)(device, name);
+    if CStr::from_ptr(name).to_bytes().starts_with(b"vkGetCalibratedTimestamps") {
+        return real.and(std::mem::transmute::<*const (), vk::PFN_vkVoidFunction>(clock as _));
+    }
+    hook(name).or(real)
+}
+
+unsafe extern "system" fn clock(
+    _: vk::Device,
+    _: u32,
+    _: *const c_void,
+    now: *mut u64,
+    _: *mut u64,
+) -> vk::Result {
+    now.write(lock().timeline.now);
+    vk::Result::SUCCESS
 }
 
 /// Says whether the real device should get the command too.
@@ -336,6 +352,16 @@ unsafe extern "system" fn reset(
 ) {
     lock().timeline.record(buffer, Command::Reset(pool, first..first + count));
     real!(PFN_vkCmdResetQueryPool)(buffer, pool, first, count);
+}
+
+unsafe extern "system" fn reset_on_host(
+    device: vk::Device,
+    pool: vk::QueryPool,
+    first: u32,
+    count: u32,
+) {
+    lock().timeline.reset(pool, first..first + count);
+    real!(PFN_vkResetQueryPool)(device, pool, first, count);
 }
 
 unsafe extern "system" fn execute(
