@@ -5,6 +5,7 @@ use nvperf::capture::{Change, Sweep, SweepComparison};
 use nvperf::report::Format;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::json;
 
 const ORIGINAL: &str = include_str!("../data/sweeps/hipsparse.json");
 const FORMATS: [Format; 4] = [Format::Text, Format::Csv, Format::Trace, Format::Html];
@@ -142,6 +143,23 @@ fn views_show_the_intervals() {
     assert_eq!(csv.lines().nth(2), Some(r#"2000,"r=s",0.02,0.016,0.024,0.21,0.17,0.25,"","","""#));
     assert_eq!(trace.matches(r#""ph":"X""#).count(), 4);
     assert_eq!((html.matches("<svg").count(), html.matches("class=\"interval\"").count()), (2, 6));
+}
+
+#[test]
+fn a_sweep_over_counters_opens_up_to_the_limit() {
+    let sweep = |cases: usize| {
+        let none = [0; 3];
+        let case = |at| {
+            let counter =
+                json!({"name": format!("c{at}"), "unit": "", "value": at, "quality": "exact"});
+            json!({"timing": {"time": none, "flops": none, "bandwidth": none}, "counters": [counter]})
+        };
+        let (xargs, results): (Vec<_>, Vec<_>) = (0..cases).map(|at| (at, case(at))).unzip();
+        Sweep::from_json(&json!({"xargs": xargs, "yargs": [""], "results": results}).to_string())
+    };
+    let last = &sweep(3000).unwrap().cases()[2999].clone();
+    assert_eq!(last.counter("c2999").and_then(|it| it.exact()), Some(2999.0));
+    assert!(sweep(3200).unwrap_err().to_string().contains("10,000,000 over all cases"));
 }
 
 #[test]

@@ -185,22 +185,6 @@ impl Document {
         }
     }
 
-    /// The views have a cell for each counter in each case, whether it has that counter or not.
-    fn check_counters(&self) -> Result<(), &'static str> {
-        let counters = self.results.iter().flat_map(|entry| &entry.counters);
-        let names = HashSet::<_>::from_iter(counters.clone().map(|counter| &counter.name)).len();
-        match names.saturating_mul(self.results.len()) {
-            cells if names > 10_000 || cells > 10_000_000 => {
-                Err("it passes the limit of 10,000 counters, or of 10,000,000 over all cases")
-            }
-            cells if cells > 100_000.max(100 * counters.count()) => Err(
-                "its cases have too few counters in common: past 100,000 cells, the limit is a \
-                 table that is 99% empty",
-            ),
-            _ => Ok(()),
-        }
-    }
-
     fn into_sweep(mut self) -> Result<Sweep, String> {
         let (width, height, count) = (self.xargs.len(), self.yargs.len(), self.results.len());
         if width.checked_mul(height) != Some(count) {
@@ -210,7 +194,14 @@ impl Document {
         if labels.map(text).any(|label| label.len() > 4096) {
             return Err("one of its xargs or yargs is longer than the limit of 4096 bytes".into());
         }
-        self.check_counters()?;
+        // The views have a cell for each counter in each case.
+        let counters = self.results.iter().flat_map(|entry| &entry.counters);
+        let names: HashSet<&String> = counters.map(|counter| &counter.name).collect();
+        if names.len() > 10_000 || names.len().saturating_mul(count) > 10_000_000 {
+            return Err(
+                "it passes the limit of 10,000 counters, or of 10,000,000 over all cases".into()
+            );
+        }
         if self.xargs == [ONLY_X] && !self.cmdline.split_whitespace().any(|it| it == "--bench-x") {
             self.xargs[0] = "".into();
         }
