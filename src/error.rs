@@ -116,7 +116,7 @@ pub enum Error {
         /// Valid names that resemble it.
         near: Vec<String>,
         /// Each of them, with what is known about it.
-        all: Vec<UnknownName>,
+        all: Box<[UnknownName]>,
     },
 
     /// A metric exists, but this engine cannot collect it.

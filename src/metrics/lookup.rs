@@ -103,7 +103,7 @@ impl<'a> Lookup<'a> {
                 is_nsight_compute: !self.bases.contains_key(base) && foreign.has(base),
             }
         };
-        let all: Vec<_> = names.iter().enumerate().map(describe).collect();
+        let all: Box<[_]> = names.iter().enumerate().map(describe).collect();
         let UnknownName { name, near, .. } = all[0].clone();
         Error::UnknownMetric { name, chip: self.evaluator.chip().into(), near, all }
     }

@@ -30,7 +30,7 @@ pub struct Request {
     /// In the order of [`Preset::ALL`].
     pub(crate) presets: Vec<Preset>,
     pub(crate) metrics: Vec<String>,
-    /// The same names, so that a long list is built in linear time.
+    /// The same names, so that a long list is not searched for each.
     named: BTreeSet<String>,
     derived: Vec<Result<Derived, ExpressionError>>,
     pub(crate) engine: Option<Engine>,

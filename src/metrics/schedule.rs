@@ -135,15 +135,21 @@ impl Packer<'_> {
         let counters = metrics.chunks(1).map(|metric| self.evaluator.raw_counters(metric));
         let counters = counters.collect::<Result<Vec<_>>>()?;
         let (mut bins, mut spanning) = (Vec::new(), Vec::new());
+        // A trial takes milliseconds, and a metric's suffixes mostly share their counters.
+        let mut too_many = Vec::new();
         for (metric, counters) in counters.iter().enumerate() {
-            match self.place(&mut bins, witnesses, counters)? {
-                Some(bin) => bins[bin].metrics.push(metric),
-                None => spanning.push(metric),
+            if too_many.contains(&counters) {
+                spanning.push(metric);
+            } else if let Some(bin) = self.place(&mut bins, witnesses, counters)? {
+                bins[bin].metrics.push(metric);
+            } else {
+                spanning.push(metric);
+                too_many.push(counters);
             }
         }
         let wanted: Vec<_> = witnesses.witnesses.iter().map(|(witness, _)| *witness).collect();
         let mut wide = Bin::default();
-        for counter in spanning.iter().flat_map(|&metric| counters[metric].chunks(1)) {
+        for counter in too_many.iter().flat_map(|counters| counters.chunks(1)) {
             let mut alone = Bin::default();
             if wide.counters.contains(&counter[0])
                 || self.place(&mut bins, witnesses, counter)?.is_some()
