@@ -29,6 +29,9 @@ use crate::sync::lock;
 use crate::sys::{self, Api, Block, Part};
 use crate::{Error, Result};
 
+/// In bytes. Planning every metric of a chip takes the library about a quarter of this.
+const WORKING_MEMORY: usize = 64 << 20;
+
 /// Calls a C function with the given fields of its block, and returns the block. Unsafe.
 macro_rules! call {
     ($sdk:expr, $block:ident { $($field:ident $(: $value:expr)?),* $(,)? }) => {
@@ -129,6 +132,9 @@ impl Sdk {
             let library = discovery::open(path).map_err(|error| error.to_string())?;
             Api::resolve(&std::mem::ManuallyDrop::new(library))
         };
+        // Short of memory the library throws, which aborts the process.
+        let room = std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(WORKING_MEMORY);
+        room.map_err(|_| "too little memory is left to run it")?;
         let library = Self::initialize(api, path).map_err(|error| error.to_string())?;
         Ok(Self(Box::leak(Box::new(library))))
     }

@@ -109,6 +109,7 @@ fn a_bad_file_names_its_cause() {
         (error(|file| file["version"] = "1".into()), "not a whole number"),
         (error(|file| file["ranges"][0]["depth"] = 1.into()), "range 0 (`range 0`) has depth 1"),
         (error(|file| file["ranges"][1]["depth"] = 999.into()), "limit of 256"),
+        (error(|file| file["metrics"][2]["name"] = "x".repeat(4097).into()), "limit of 4096"),
         (error(|file| file["ranges"][1]["values"] = json!([])), "0 values for 6 metrics"),
         (error(|file| file["ranges"][1]["duration_ns"] = exact(-1.0)), "negative"),
         (

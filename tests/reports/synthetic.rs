@@ -39,6 +39,14 @@ pub fn document(ranges: usize, metrics: usize) -> Value {
     })
 }
 
+/// A capture whose first range has a name of this many bytes, and all the others inside it.
+pub fn under_a_long_name(children: usize, bytes: usize) -> Value {
+    let mut file = document(children + 1, TRIAGE.len());
+    file["ranges"].as_array_mut().unwrap()[1..].iter_mut().for_each(|it| it["depth"] = 1.into());
+    file["ranges"][0]["name"] = "n".repeat(bytes).into();
+    file
+}
+
 pub fn exact(number: f64) -> Value {
     json!({"value": number, "quality": "exact"})
 }

@@ -1,9 +1,10 @@
 use nvperf::Capture;
+use nvperf::capture::Comparison;
 use nvperf::report::Format;
 use serde_json::Value;
 
 use crate::file::rich;
-use crate::synthetic::{document, exact};
+use crate::synthetic::{document, exact, under_a_long_name};
 use crate::{FORMATS, read, view};
 
 pub const NAMES: [&str; 4] =
@@ -159,4 +160,17 @@ fn text_and_page_say_what_was_lost_and_left_out() {
             assert!(shown.contains(part), "{format:?} lacks {part}");
         }
     }
+}
+
+#[test]
+fn a_long_path_keeps_its_end_and_still_tells_ranges_apart() {
+    let old = read(&under_a_long_name(2, 65_536));
+    let comparison = Comparison::new(&old, &old);
+    let path = &comparison.ranges[2].path;
+    assert!(path.starts_with("…nnn") && path.ends_with("n/range 2") && path.len() < 2100);
+    assert_eq!((&table(&old)[2]["path"], table(&old)[0]["name"].len()), (path, 65_536));
+
+    // The paths that are shown are the same, but the parents differ.
+    let other = Comparison::new(&old, &read(&under_a_long_name(2, 65_537)));
+    assert_eq!([other.ranges.len(), other.added.len(), other.removed.len()], [0, 3, 3]);
 }

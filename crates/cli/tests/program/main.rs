@@ -2,6 +2,8 @@
 
 mod catalogue;
 mod files;
+#[cfg(target_os = "linux")]
+mod limits;
 mod machine;
 mod metric_lists;
 #[cfg(target_os = "linux")]
