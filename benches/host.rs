@@ -1,4 +1,5 @@
-//! Building configs and evaluating samples, beside bare calls. Needs the 13.0.85 library, no GPU.
+//! Building configs and evaluating samples, beside bare calls; planning lists of two lengths.
+//! Needs the 13.0.85 library, no GPU.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
 #[macro_use]
@@ -7,14 +8,15 @@ mod support;
 use std::hint::black_box;
 use std::ptr::null;
 
-use nvperf::metrics::{CounterData, MetricsConfigBuilder, MetricsEvaluator};
-use nvperf::{Engine, Sdk, sys};
+use nvperf::metrics::{CounterData, MetricsConfigBuilder, MetricsEvaluator, Plan};
+use nvperf::{Engine, Request, Sdk, sys};
 use support::{BareEvaluator, in_turn, report, seconds};
 
 fn main() -> nvperf::Result<()> {
     let sdk = Sdk::load()?;
     println!("library {}", sdk.version());
     configs(&sdk)?;
+    lists(&sdk)?;
     evaluation(&sdk)
 }
 
@@ -40,6 +42,27 @@ fn configs(sdk: &Sdk) -> nvperf::Result<()> {
             || 1e3 * seconds(|| unsafe { one_counter_a_call(&bare, &names) }),
         );
         report(&format!("config for {} metrics", names.len()), times, "ms", target);
+    }
+    Ok(())
+}
+
+/// Each list against a tenth of it.
+fn lists(sdk: &Sdk) -> nvperf::Result<()> {
+    let catalogue = MetricsEvaluator::new(sdk, "AD102")?.catalogue()?;
+    let known: Vec<_> = catalogue.iter().step_by(5).map(|metric| metric.full_name()).collect();
+    let unknown: Vec<_> = (0..100_000).map(|index| format!("sm__made_up_{index}.sum")).collect();
+    for (what, names, engine) in [
+        ("unknown names", &unknown, Engine::Sampled),
+        ("metrics, native", &known, Engine::Native),
+        ("metrics, sampled", &known, Engine::Sampled),
+    ] {
+        let plan = |step| {
+            let request = || Request::metrics(names.iter().step_by(step));
+            let plan = || Plan::new(sdk, "AD102", engine, &request());
+            1e3 * seconds(|| assert_eq!(plan().is_ok(), *names == known))
+        };
+        let times = in_turn(3, || plan(1), || plan(10));
+        report(&format!("plan for {} {what}", names.len()), times, "ms", "10x");
     }
     Ok(())
 }
