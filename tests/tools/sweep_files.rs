@@ -5,6 +5,7 @@ use nvperf::capture::{Change, Sweep, SweepComparison};
 use nvperf::report::Format;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::json;
 
 const ORIGINAL: &str = include_str!("../data/sweeps/hipsparse.json");
 const FORMATS: [Format; 4] = [Format::Text, Format::Csv, Format::Trace, Format::Html];
@@ -114,12 +115,51 @@ fn other_cases_options_and_gpus_are_pointed_out() {
 }
 
 #[test]
+fn another_tools_single_run_is_known_by_its_empty_intervals() {
+    let texts = [
+        include_str!("../data/cases/onerun-old.json"),
+        include_str!("../data/cases/onerun-new.json"),
+    ];
+    let [old, new] = texts.map(|text| Sweep::from_json(text).unwrap());
+    let warns = |old, new| {
+        SweepComparison::new(old, new).warnings.iter().any(|it| it.starts_with("one run gives no"))
+    };
+    for view in [Format::Text, Format::Html].map(|format| view(format, &old)) {
+        assert!(view.contains("One run of each case") && !view.contains("95%"), "{view}");
+    }
+    let spread = Sweep::from_json(&texts[0].replacen("\"0.1\"\n", "\"0.2\"\n", 1)).unwrap();
+    assert!(warns(&old, &new) && warns(&spread, &new) && warns(&new, &spread));
+    assert!(!warns(&spread, &spread) && spread.to_string().contains("95% intervals"));
+
+    // A coarse timer gives many runs one time.
+    let steady = Sweep::from_json(&texts[0].replace("--bench-x", "--bench-n 9 --bench-x")).unwrap();
+    assert!(!warns(&steady, &steady) && steady.to_string().contains("Medians of 9 runs"));
+}
+
+#[test]
 fn views_show_the_intervals() {
     let [text, csv, trace, html] = FORMATS.map(|format| view(format, &edited(&[])));
     assert!(text.contains("20.0 us (16.0 us to 24.0 us)"), "{text}");
     assert_eq!(csv.lines().nth(2), Some(r#"2000,"r=s",0.02,0.016,0.024,0.21,0.17,0.25,"","","""#));
     assert_eq!(trace.matches(r#""ph":"X""#).count(), 4);
     assert_eq!((html.matches("<svg").count(), html.matches("class=\"interval\"").count()), (2, 6));
+}
+
+#[test]
+fn a_sweep_over_counters_opens_up_to_the_limit() {
+    let sweep = |cases: usize| {
+        let none = [0; 3];
+        let case = |at| {
+            let counter =
+                json!({"name": format!("c{at}"), "unit": "", "value": at, "quality": "exact"});
+            json!({"timing": {"time": none, "flops": none, "bandwidth": none}, "counters": [counter]})
+        };
+        let (xargs, results): (Vec<_>, Vec<_>) = (0..cases).map(|at| (at, case(at))).unzip();
+        Sweep::from_json(&json!({"xargs": xargs, "yargs": [""], "results": results}).to_string())
+    };
+    let last = &sweep(3000).unwrap().cases()[2999].clone();
+    assert_eq!(last.counter("c2999").and_then(|it| it.exact()), Some(2999.0));
+    assert!(sweep(3200).unwrap_err().to_string().contains("10,000,000 over all cases"));
 }
 
 #[test]

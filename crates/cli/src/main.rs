@@ -1,8 +1,10 @@
 //! The `nvperf` program.
 
+mod chip;
 mod choice;
 mod commands;
 mod exit;
+mod memory;
 mod output;
 mod progress;
 mod request;

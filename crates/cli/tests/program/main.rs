@@ -2,7 +2,10 @@
 
 mod catalogue;
 mod files;
+#[cfg(target_os = "linux")]
+mod limits;
 mod machine;
+mod metric_lists;
 #[cfg(target_os = "linux")]
 mod other_programs;
 #[cfg(target_os = "linux")]
