@@ -101,10 +101,11 @@ impl Device {
         is_group: bool,
     ) -> Self {
         // SAFETY: passed on to the caller; `destroy` ends all use of the stock.
-        let (properties, families, stock) = unsafe {
+        let (is_nvidia, families, stock) = unsafe {
             let properties = instance.own.get_physical_device_properties(physical);
             let families = instance.own.get_physical_device_queue_family_properties(physical);
-            (properties, families, Arc::new(Stock::new(own.clone(), &properties, host_reset)))
+            let stock = Arc::new(Stock::new(own.clone(), &properties, host_reset));
+            (crate::sdk::physical::is_nvidia(&instance.own, physical), families, stock)
         };
         let (names, pools, queues, session, marking, unused_in_a_row, has_retired) =
             Default::default();
@@ -114,7 +115,7 @@ impl Device {
             instance,
             physical,
             families,
-            is_nvidia: properties.vendor_id == crate::sdk::physical::NVIDIA,
+            is_nvidia,
             is_group,
             stock,
             names,
