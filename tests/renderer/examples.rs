@@ -54,7 +54,7 @@ fn what_is_missing_is_named_with_its_remedy() {
         assert!(!succeeded && output.contains(remedy), "{output}");
     };
     fails_with("list_metrics", &[], &[("NVPERF_LIB", "/absent")], "nvperf setup");
-    fails_with("list_metrics", &["RTX4090"], &[], "or one of: ");
+    fails_with("list_metrics", &["RTX4090"], &[], "Give AD102");
     fails_with(
         "config_image",
         &["AD102", "sm__cta_launched.sum"],
