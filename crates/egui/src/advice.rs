@@ -7,8 +7,9 @@ use crate::sheet::{Line, Sheet};
 
 /// For the selected line, or else for what there is most to gain from.
 pub(crate) fn show(ui: &mut Ui, sheet: &Sheet, selected: Option<&Line>) {
-    match selected.filter(|line| line.diagnosis.verdict != Verdict::NoCounters) {
-        Some(line) => explain(ui, &line.name, &line.diagnosis),
+    let selected = selected.map(|line| sheet.text(line));
+    match selected.filter(|text| text.diagnosis.verdict != Verdict::NoCounters) {
+        Some(text) => explain(ui, &text.name, &text.diagnosis),
         None => {
             sheet.findings.iter().for_each(|(subject, diagnosis)| explain(ui, subject, diagnosis))
         }

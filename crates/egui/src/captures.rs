@@ -43,7 +43,8 @@ impl Captures {
                 // Two at once could choose the same number.
                 self.saving.finish();
                 self.saving.start(move || {
-                    (Sheet::new(&capture, &(&capture).into()), save(&capture, &folder))
+                    let (overview, status) = ((&capture).into(), save(&capture, &folder));
+                    (Sheet::new(capture, &overview), status)
                 });
             }
             Ok(_) => {}

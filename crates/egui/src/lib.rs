@@ -38,7 +38,7 @@ use sheet::Sheet;
 use table::Table;
 use task::Task;
 
-/// The table's numbers would be unreadable if they changed in every frame.
+/// Numbers that changed in every frame would be unreadable, and costly to lay out.
 const REFRESH_SECONDS: f64 = 0.25;
 
 /// The widget and its state. Keep it from frame to frame.
@@ -115,7 +115,8 @@ impl Overlay {
             if is_due && !self.refresh.is_running() {
                 let overview = overview.clone();
                 self.refreshed = Some((now, number));
-                self.refresh.start(move || Sheet::new(&overview.smoothed(), &overview));
+                self.plots.renew_means();
+                self.refresh.start(move || Sheet::new(overview.smoothed(), &overview));
             }
         }
         if self.refresh.is_running() || self.captures.is_saving() {

@@ -34,6 +34,12 @@ impl Series {
     fn add(&mut self, number: Option<f64>) {
         self.numbers.drain(..self.numbers.len().saturating_sub(FRAMES - 1));
         self.numbers.push_back(number.map_or(f32::NAN, |number| number as f32));
+        if self.mean.is_none() {
+            self.renew_mean();
+        }
+    }
+
+    fn renew_mean(&mut self) {
         let (sum, count) =
             self.known().fold((0.0, 0.0), |(sum, count), it| (sum + it, count + 1.0));
         self.mean = (count > 0.0).then(|| sum / count);
@@ -84,6 +90,10 @@ impl Plots {
         for (series, (at, _)) in self.units.iter_mut().zip(units()) {
             series.add(values.and_then(|values| values.get(at)?.number()));
         }
+    }
+
+    pub fn renew_means(&mut self) {
+        self.times.iter_mut().chain(&mut self.units).for_each(Series::renew_mean);
     }
 
     pub fn mean_busy_ns(&self) -> Option<f64> {

@@ -1,6 +1,6 @@
 //! A frame as the text that the overlay shows.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use nvperf::capture::{Diagnosis, Finding, Group, Overview, Row};
 use nvperf::report::{Printable, format_time};
@@ -11,6 +11,7 @@ const MOST_FINDINGS: usize = 2;
 const LONGEST_NAME: usize = 200;
 
 pub(crate) struct Sheet {
+    capture: Capture,
     pub tree: Vec<Line>,
     pub names: Vec<Line>,
     /// What to work on first, each with its subject.
@@ -23,44 +24,48 @@ pub(crate) struct Sheet {
 pub(crate) struct Line {
     /// Its path or its name.
     pub key: Arc<str>,
-    pub name: String,
     pub depth: usize,
     pub has_children: bool,
+    /// From 0 to 1.
+    pub share: f32,
+    /// A range's index and 95th percentile. Its text is written when it comes into view.
+    range: (usize, Option<f64>),
+    text: OnceLock<Box<Text>>,
+}
+
+pub(crate) struct Text {
+    pub name: String,
     pub time: String,
     /// A range's 95th percentile, or a name's number of calls.
     pub extra: String,
-    /// From 0 to 1.
-    pub share: f32,
     pub verdict: String,
     pub diagnosis: Diagnosis,
 }
 
 impl Sheet {
     /// `overview` has a row for each of the capture's ranges.
-    pub fn new(capture: &Capture, overview: &Overview) -> Self {
+    pub fn new(capture: Capture, overview: &Overview) -> Self {
         let totals = capture.by_name();
         let roots = capture.roots().filter_map(|range| range.duration_ns().number());
         let whole_ns = roots.sum::<f64>().max(1.0);
-        let of_range = |(range, row): (Range, &Row)| Line {
+        let of_range = |(at, (range, row)): (usize, (Range, &Row))| Line {
+            key: row.path.clone(),
             depth: row.depth,
             has_children: range.children().next().is_some(),
-            extra: row
-                .recent
-                .filter(|it| it.frames > 1)
-                .map(|it| format_time(it.p95_ns))
-                .unwrap_or_default(),
             share: (range.duration_ns().number().unwrap_or(0.0) / whole_ns) as f32,
-            ..Line::new(row.path.clone(), &row.name, range.duration_ns(), range.diagnosis())
+            range: (at, row.recent.filter(|it| it.frames > 1).map(|it| it.p95_ns)),
+            text: OnceLock::new(),
         };
-        let of_group = |group: &Group| Line {
-            extra: group.calls().to_string(),
-            share: group.share_percent().unwrap_or(0.0) as f32 / 100.0,
-            ..Line::new(
-                group.name().into(),
-                group.name(),
-                group.self_ns(),
-                group.diagnosis().clone(),
-            )
+        let of_group = |group: &Group| {
+            let (calls, diagnosis) = (group.calls().to_string(), group.diagnosis().clone());
+            Line {
+                key: group.name().into(),
+                depth: 0,
+                has_children: false,
+                share: group.share_percent().unwrap_or(0.0) as f32 / 100.0,
+                range: Default::default(),
+                text: Text::new(group.name(), group.self_ns(), calls, diagnosis).into(),
+            }
         };
         let of_finding = |Finding { names, gain_ns, diagnosis, .. }: &Finding| {
             let more = if names.len() > 1 {
@@ -73,31 +78,38 @@ impl Sheet {
         };
         let cause = capture.passed_over.first().filter(|_| capture.columns().is_empty());
         Self {
-            tree: capture.ranges().zip(&overview.rows).map(of_range).collect(),
+            tree: capture.ranges().zip(&overview.rows).enumerate().map(of_range).collect(),
             names: totals.groups().iter().map(of_group).collect(),
             findings: totals.findings().iter().take(MOST_FINDINGS).map(of_finding).collect(),
             note: cause.map(|it| format!("No counters: {}", it.reason)),
+            capture,
         }
+    }
+
+    /// `line` is one of its own.
+    pub fn text<'a>(&self, line: &'a Line) -> &'a Text {
+        line.text.get_or_init(|| {
+            let (at, p95_ns) = line.range;
+            let range = self.capture.ranges().nth(at).expect("the line was made from this range");
+            let p95 = p95_ns.map(format_time).unwrap_or_default();
+            Text::new(range.name(), range.duration_ns(), p95, range.diagnosis())
+        })
     }
 }
 
-impl Line {
-    fn new(key: Arc<str>, name: &str, time: Value, diagnosis: Diagnosis) -> Self {
+impl Text {
+    fn new(name: &str, time: Value, extra: String, diagnosis: Diagnosis) -> Box<Self> {
         let mark = |quality| if matches!(quality, Quality::Estimated(_)) { "~" } else { "" };
         let verdict_mark = diagnosis.verdict.limiter().map_or("", |_| mark(diagnosis.quality));
-        Self {
-            key,
+        Box::new(Self {
             name: shown(name),
-            depth: 0,
-            has_children: false,
             time: time
                 .number()
                 .map_or("-".into(), |ns| format!("{}{}", mark(time.quality()), format_time(ns))),
-            extra: String::new(),
-            share: 0.0,
+            extra,
             verdict: format!("{verdict_mark}{}", diagnosis.brief()),
             diagnosis,
-        }
+        })
     }
 }
 

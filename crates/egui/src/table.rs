@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use egui::text::{LayoutJob, TextWrapping};
 use egui::{
     Align2, Color32, Painter, Rect, ScrollArea, Sense, Shape, Stroke, TextStyle, Ui, pos2, vec2,
 };
 
-use crate::sheet::{Line, Sheet};
+use crate::sheet::{Line, Sheet, Text};
 
 const ROWS_IN_VIEW: f32 = 14.0;
 /// In rows' heights: of the time, the extra column, the share, and the verdict.
@@ -61,12 +62,12 @@ impl Table {
             let area =
                 ScrollArea::vertical().id_salt(self.is_by_name).max_height(ROWS_IN_VIEW * height);
             area.show_rows(ui, height, lines.len(), |ui, in_view| {
-                lines[in_view].iter().for_each(|line| self.row(ui, line, height));
+                lines[in_view].iter().for_each(|line| self.row(ui, line, sheet.text(line), height));
             });
         });
     }
 
-    fn row(&mut self, ui: &mut Ui, line: &Line, height: f32) {
+    fn row(&mut self, ui: &mut Ui, line: &Line, text: &Text, height: f32) {
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
         let indent = height * (1.0 + 0.7 * line.depth as f32);
@@ -97,7 +98,7 @@ impl Table {
         }
         let share = format!("{:.0}%", 100.0 * line.share);
         let texts =
-            [&line.name, &line.time, &line.extra, &share, &line.verdict].map(String::as_str);
+            [&text.name, &text.time, &text.extra, &share, &text.verdict].map(String::as_str);
         write_cells(ui, rect, indent, texts, visuals.strong_text_color());
     }
 }
@@ -113,15 +114,20 @@ fn cells(row: Rect) -> [Rect; 5] {
     })
 }
 
+/// Long texts are shortened, since each clip rectangle would be a mesh and a draw of its own.
 fn write_cells(ui: &Ui, row: Rect, indent: f32, texts: [&str; 5], colour: Color32) {
     let font = TextStyle::Body.resolve(ui.style());
-    for (at, (cell, text)) in cells(row).into_iter().zip(texts).enumerate() {
-        let (place, anchor) = match at {
-            0 => (cell.left_center() + vec2(indent, 0.0), Align2::LEFT_CENTER),
-            4 => (cell.left_center() + vec2(row.height() / 2.0, 0.0), Align2::LEFT_CENTER),
-            _ => (cell.right_center(), Align2::RIGHT_CENTER),
+    for (at, (mut cell, text)) in cells(row).into_iter().zip(texts).enumerate() {
+        let (margin, anchor) = match at {
+            0 => (indent, Align2::LEFT_CENTER),
+            4 => (row.height() / 2.0, Align2::LEFT_CENTER),
+            _ => (0.0, Align2::RIGHT_CENTER),
         };
-        ui.painter().with_clip_rect(cell).text(place, anchor, text, font.clone(), colour);
+        cell.min.x += margin;
+        let mut job = LayoutJob::simple_singleline(text.into(), font.clone(), colour);
+        job.wrap = TextWrapping::truncate_at_width(cell.width());
+        let galley = ui.painter().layout_job(job);
+        ui.painter().galley(anchor.align_size_within_rect(galley.size(), cell).min, galley, colour);
     }
 }
 
