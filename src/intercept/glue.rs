@@ -129,8 +129,7 @@ pub unsafe fn create_device(
         );
         let host_reset = find(c"vkResetQueryPoolEXT").or(find(c"vkResetQueryPool"));
         let host_reset = transmute::<vk::PFN_vkVoidFunction, Option<vk::PFN_vkResetQueryPool>>(
-            host_reset
-                .filter(|_| additions.resets_on_host && std::env::var_os("X_NO_HOST").is_none()),
+            host_reset.filter(|_| additions.resets_on_host),
         );
         let device = Device::new(instance, physical, own, next, host_reset, is_group);
         write(&DEVICES).insert(*handle, Arc::new(device));

@@ -35,7 +35,7 @@ impl Submission {
         handles: impl Iterator<Item = vk::CommandBuffer>,
     ) {
         // Nothing may come between a suspended render pass and its resumption.
-        let mut before = 0;
+        let (first, mut before) = (self.preambles.len(), 0);
         for (position, handle) in handles.enumerate() {
             // SAFETY: passed on to the caller.
             let Some(recorded) = (unsafe { Buffer::of(handle).and_then(|it| it.recorded()) })
@@ -54,11 +54,15 @@ impl Submission {
                     // SAFETY: it has a fence, or else Vulkan requires that it has ended by now.
                     log_failure(unsafe { last.read() });
                 }
+                // Between two buffers it would add to a label that spans them. Only a buffer that
+                // may have run earlier in the batch needs it there.
+                let before = if part.summary.is_simultaneous() { before } else { 0 };
                 let preambles = stamps.preambles(is_first_run);
                 self.preambles.extend(preambles.map(|preamble| (batch, before, preamble)));
             }
             self.buffers.push(Submitted { handle, recorded, runs_again: false });
         }
+        self.preambles[first..].sort_by_key(|&(_, before, _)| before);
     }
 
     pub fn find_repeats(&mut self) {

@@ -74,7 +74,9 @@ pub fn a_frame_unlike_the_first_is_passed_over(machine: Machine) {
 
 pub fn live_mode(machine: Machine) {
     let program = Program::new(machine, manual());
-    let work = program.work("work", 3000);
+    // A range much shorter than a sample shares its counts with the idle time around it.
+    let groups = if machine == Machine::Nvidia { 1_000_000 } else { 3000 };
+    let work = program.work("work", groups);
     program.profiler.start_live(program.request(&[GROUPS]));
     for _ in 0..20 {
         let frame = until(|| {
@@ -87,10 +89,10 @@ pub fn live_mode(machine: Machine) {
     assert_eq!((&*latest.rows[0].name, &*latest.rows[0].path), ("work", "work"));
     if program.has_counters() {
         let smoothed = latest.rows[0].values[0].number().unwrap();
-        assert!((smoothed / 3000.0 - 1.0).abs() < 0.25, "{smoothed}");
+        assert!((smoothed / f64::from(groups) - 1.0).abs() < 0.25, "{smoothed}");
     }
     program.profiler.stop_live();
-    program.expect(&program.capture(|| program.run(&work)), &[("work", 3000)]);
+    program.expect(&program.capture(|| program.run(&work)), &[("work", groups.into())]);
 }
 
 pub fn a_profiler_outlives_its_device(machine: Machine) {

@@ -9,6 +9,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use ::wgpu::{self, InstanceFlags as Flags};
+use nvperf_wgpu::nvperf::capture::{Quality, Reason};
 use nvperf_wgpu::nvperf::sdk::cpu_clock_ns;
 use nvperf_wgpu::{Capture, Detail, Error, Preset, Profiler, Request};
 use renderer::{PARTICLE_GROUPS, Renderer, SHADOW_SIDE, SIDE};
@@ -262,5 +263,7 @@ fn the_counters_read_the_true_counts() {
     for (range, (true_groups, true_pixels)) in capture.ranges().zip(expected) {
         let read = [groups, pixels].map(|metric| range.value(metric).unwrap().exact());
         assert_eq!(read, [true_groups, true_pixels].map(|it| Some(it.into())), "{}", range.path());
+        let has_changed = range.duration_ns().quality() == Quality::Estimated(Reason::WorkChanged);
+        assert!(!has_changed, "{}", range.path());
     }
 }
