@@ -107,6 +107,8 @@ impl Plots {
 
         let mut units = Vec::from_iter(self.units.iter().filter(|it| it.mean.is_some()));
         units.sort_by(|one, other| other.mean.unwrap_or(0.0).total_cmp(&one.mean.unwrap_or(0.0)));
+        // These are high whenever anything runs, and say nothing of which unit is loaded.
+        units.sort_by_key(|it| it.name.ends_with("_active") || it.name.ends_with("occupancy"));
         units.truncate(COLOURS.len());
         // So that two which are about as busy keep their colours.
         units.sort_by_key(|series| &series.name);
@@ -122,22 +124,17 @@ fn plot(ui: &mut Ui, title: &str, lines: &[&Series], top: f32, format: impl Fn(f
     let (_, whole) = ui.allocate_space(vec2(ui.available_width(), HEIGHT));
     let (area, legend) = whole.split_left_right_at_fraction(0.68);
     let (painter, font) = (ui.painter_at(whole), TextStyle::Body.resolve(ui.style()));
+    let (small, weak) = (TextStyle::Small.resolve(ui.style()), ui.visuals().text_color());
     painter.rect_filled(area, 2.0, ui.visuals().extreme_bg_color);
+    let (title, corner) = (format!("{title}, 0 to {}", format(top)), area.min + vec2(3.0, 2.0));
+    let title = ui.painter_at(area).text(corner, Align2::LEFT_TOP, title, small, weak);
+    let area = area.with_min_y(title.bottom()).shrink(1.0);
     for (at, (series, colour)) in lines.iter().zip(COLOURS).enumerate() {
-        painter.line(points(series, area.shrink(1.0), top), Stroke::new(1.0, colour));
+        painter.line(points(series, area, top), Stroke::new(1.0, colour));
         let text = format!("{} {}", series.name, series.mean.map(&format).unwrap_or_default());
         let place = legend.left_top() + vec2(6.0, at as f32 * HEIGHT / COLOURS.len() as f32);
         painter.text(place, Align2::LEFT_TOP, text, font.clone(), colour);
     }
-    let (small, weak) = (TextStyle::Small.resolve(ui.style()), ui.visuals().text_color());
-    let title = format!("{title}, 0 to {}", format(top));
-    ui.painter_at(area).text(
-        area.left_top() + vec2(3.0, 2.0),
-        Align2::LEFT_TOP,
-        title,
-        small,
-        weak,
-    );
 }
 
 /// The newest is at the right edge.

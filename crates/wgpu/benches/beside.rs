@@ -107,18 +107,17 @@ impl Rig {
         });
     }
 
-    /// The example's five passes, until there are `passes`. Gives the us of this thread without its
-    /// wait for the GPU, and the times of an earlier frame.
+    /// The example's five passes, then light ones until there are `passes`. Gives the us of this
+    /// thread without its wait for the GPU, and the times of an earlier frame.
     fn frame(&mut self, passes: usize, wants_times: bool) -> (f64, Times) {
         let (start, it) = (Instant::now(), &self.renderer);
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        for _ in 0..passes / 5 {
-            self.compute(&mut encoder, "simulate", &it.simulate);
-            self.draw(&mut encoder, "shadows", &[&it.shadows], &it.shadow_map);
-            self.draw(&mut encoder, "forward", &[&it.sky, &it.ground], &it.colour);
-            self.compute(&mut encoder, "blur", &it.blur);
-            self.draw(&mut encoder, "tonemap", &[&it.tonemap], &self.screen);
-        }
+        self.compute(&mut encoder, "simulate", &it.simulate);
+        self.draw(&mut encoder, "shadows", &[&it.shadows], &it.shadow_map);
+        self.draw(&mut encoder, "forward", &[&it.sky, &it.ground], &it.colour);
+        self.compute(&mut encoder, "blur", &it.blur);
+        self.draw(&mut encoder, "tonemap", &[&it.tonemap], &self.screen);
+        (5..passes).for_each(|_| self.draw(&mut encoder, "ground", &[&it.ground], &it.colour));
         self.theirs.iter_mut().for_each(|it| it.resolve_queries(&mut encoder));
         self.queue.submit([encoder.finish()]);
         let mut times = Times::new();
