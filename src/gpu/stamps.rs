@@ -20,8 +20,7 @@ pub(crate) struct Stamps {
     family: u32,
     /// How many more timestamps make each boundary a gap.
     pub gap_timestamps: u32,
-    /// Each with the number of its queries in use.
-    blocks: Vec<(Block, u32)>,
+    blocks: Vec<Block>,
     /// Each boundary's block, and its queries there.
     marks: Vec<(usize, Mark)>,
 }
@@ -43,15 +42,15 @@ impl Stamps {
     pub unsafe fn mark(&mut self, target: Target) -> Result<u32> {
         let (gap, is_lazy) = (self.gap_timestamps, self.stock.has_lazy_timestamps);
         let needed = target.queries(gap, is_lazy);
-        let last = self.blocks.last().map(|(block, used)| (block.shape.queries, *used));
+        let last = self.blocks.last().map(|block| (block.shape.queries, block.used));
         if last.is_none_or(|(queries, used)| used + needed > queries) {
             let wanted = last.map_or(FIRST_BOUNDARIES * needed, |(queries, _)| 4 * queries);
             let queries = wanted.min(LARGEST_BLOCK).max(needed).next_power_of_two();
             let shape = Shape { family: self.family, queries, has_gaps: gap > 0 };
-            self.blocks.push((self.stock.take(shape)?, 0));
+            self.blocks.push(self.stock.take(shape)?);
         }
         let index = self.blocks.len() - 1;
-        let (Block { pool, event, .. }, used) = &mut self.blocks[index];
+        let Block { pool, event, used, .. } = &mut self.blocks[index];
         let tools = Tools { pool: *pool, event: *event };
         // SAFETY: passed on to the caller; these queries are not yet in use.
         self.marks
@@ -62,8 +61,8 @@ impl Stamps {
 
     /// The command buffers that get its queries ready, for its queue.
     pub fn preambles(&self, is_first_run: bool) -> impl Iterator<Item = vk::CommandBuffer> {
-        let blocks = self.blocks.iter().filter(move |(block, _)| !(block.is_ready && is_first_run));
-        blocks.map(|(block, _)| block.preamble)
+        let blocks = self.blocks.iter().filter(move |block| !(block.is_ready && is_first_run));
+        blocks.map(|block| block.preamble)
     }
 
     pub(super) fn device(&self) -> &ash::Device {
@@ -76,8 +75,8 @@ impl Stamps {
     /// The device must be alive, and the command buffer must have run.
     pub(super) unsafe fn read(&self) -> Result<Vec<[[u64; 2]; 2]>> {
         let mut blocks = Vec::with_capacity(self.blocks.len());
-        for (block, used) in &self.blocks {
-            let mut results = vec![[0; 2]; *used as usize];
+        for block in &self.blocks {
+            let mut results = vec![[0; 2]; block.used as usize];
             // SAFETY: passed on to the caller.
             unsafe { query_pool::read(self.device(), block.pool, results.as_flattened_mut(), 2) }?;
             blocks.push(results);
@@ -92,7 +91,7 @@ impl Stamps {
 impl Drop for Stamps {
     fn drop(&mut self) {
         if !self.blocks.is_empty() {
-            self.stock.give_back(self.blocks.drain(..).map(|(block, _)| block));
+            self.stock.give_back(self.blocks.drain(..));
         }
     }
 }

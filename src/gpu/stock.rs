@@ -34,6 +34,8 @@ pub(super) struct Block {
     pub preamble: vk::CommandBuffer,
     /// Its first run needs no preamble.
     pub is_ready: bool,
+    /// How many of its queries may have been written, from the first.
+    pub used: u32,
 }
 
 #[derive(Default)]
@@ -70,11 +72,12 @@ impl Stock {
     }
 
     pub(super) fn take(&self, shape: Shape) -> Result<Block> {
-        let block = self.find(shape)?;
+        let block @ Block { used, .. } = self.find(shape)?;
+        let block = Block { used: 0, ..block };
         // That spares the queue a command buffer. But the event of a gap must be set on it.
         let Some(reset) = self.host_reset.filter(|_| !shape.has_gaps) else { return Ok(block) };
         // SAFETY: the device has the feature, and nothing that can still run refers to the block.
-        unsafe { reset(self.device.handle(), block.pool, 0, shape.queries) };
+        unsafe { reset(self.device.handle(), block.pool, 0, used) };
         Ok(Block { is_ready: true, ..block })
     }
 
@@ -122,7 +125,7 @@ impl Stock {
                 device.cmd_set_event(preamble, event, vk::PipelineStageFlags::ALL_COMMANDS);
             }
             device.end_command_buffer(preamble)?;
-            Ok(Block { shape, pool, event, preamble, is_ready: false })
+            Ok(Block { shape, pool, event, preamble, is_ready: false, used: shape.queries })
         }
     }
 

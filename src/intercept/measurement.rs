@@ -77,10 +77,10 @@ impl Measurement {
                 stream.unmeasured |= Unmeasured::REPEATED;
                 continue;
             }
-            let name = device
-                .names()
-                .given(key(*handle))
-                .map_or(Name::Fixed("command buffer"), Name::Given);
+            let name = || {
+                let given = device.names().given(key(*handle));
+                given.map_or(Name::Fixed("command buffer"), Name::Given)
+            };
             let executions = stream.run(recorded, name);
             // Otherwise the frame's own fence covers it, or its next submit shows that it has ended.
             if !is_main || recorded.summary.is_simultaneous() {

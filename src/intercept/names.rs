@@ -54,6 +54,8 @@ impl Names {
             ObjectType::QUEUE,
         ];
         match KEPT.contains(&object.0) && !name.is_empty() {
+            // wgpu names each command buffer again in every frame.
+            true if self.given.get(&object).is_some_and(|given| **given == *name) => {}
             true => drop(self.given.insert(object, name.into())),
             false => drop(self.given.remove(&object)),
         }

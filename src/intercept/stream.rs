@@ -48,11 +48,15 @@ pub(super) struct Stream {
 
 impl Stream {
     /// Adds a run of a command buffer, and gives the executions that it makes.
-    pub fn run(&mut self, recorded: &Recorded, name: Name) -> &[Arc<Execution>] {
+    pub fn run(&mut self, recorded: &Recorded, name: impl FnOnce() -> Name) -> &[Arc<Execution>] {
         let first = self.executions.len();
-        self.begin(Kind::Buffer, Some(name).filter(|_| recorded.stamps.is_some()), None);
-        self.follow(recorded);
-        self.end(Kind::Buffer);
+        if recorded.stamps.is_some() && recorded.summary.has_work {
+            self.begin(Kind::Buffer, Some(name()), None);
+            self.follow(recorded);
+            self.end(Kind::Buffer);
+        } else {
+            self.follow(recorded);
+        }
         &self.executions[first..]
     }
 
