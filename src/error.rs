@@ -28,8 +28,8 @@ pub enum Error {
 
     /// Counters were asked of a profiler that has no [`Sdk`](crate::Sdk).
     #[error(
-        "counters need NVIDIA's Nsight Perf library, and the profiler was built without it. \
-         Run `nvperf setup`, and give the builder `Sdk::load()`"
+        "counters need NVIDIA's Nsight Perf library, and the profiler has none. Run `nvperf \
+         setup`; a builder also needs `Sdk::load()`"
     )]
     NoSdk,
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::matching::{PathKey, path_keys};
 use super::median::quantile;
-use super::{Capture, Judgement, Overview, Quality, Range, Recent, Row, Rules, Value};
+use super::{Capture, Judgement, Overview, Quality, Range, Reason, Recent, Row, Rules, Value};
 
 const WINDOW: usize = 120;
 /// The newest frame's weight in a smoothed value is one over this.
@@ -28,7 +28,7 @@ impl Smoothed {
                 self.mean += (number - self.mean) / f64::from(self.frames);
                 Value::new(self.mean, quality)
             }
-            (None, Quality::Missing(reason)) if self.missed < self.frames => {
+            (None, Quality::Missing(reason)) if self.missed < self.patience(reason) => {
                 self.missed += 1;
                 Value::new(self.mean, Quality::Estimated(reason))
             }
@@ -37,6 +37,11 @@ impl Smoothed {
                 value
             }
         }
+    }
+
+    /// For how many frames the mean stands in. A restart of the sampler loses all that wait for it.
+    fn patience(&self, reason: Reason) -> u32 {
+        if reason == Reason::DataLost && self.frames > 0 { WINDOW as u32 } else { self.frames }
     }
 }
 
@@ -131,7 +136,7 @@ impl From<&Capture> for Overview {
 
 #[test]
 fn counters_are_smoothed_and_outlast_a_short_loss() {
-    use super::Reason::Undefined;
+    use Reason::Undefined;
     let mut rolling = Rolling::default();
     let mut add = |count: f64| {
         let frame =
@@ -147,6 +152,16 @@ fn counters_are_smoothed_and_outlast_a_short_loss() {
     assert_eq!(add(f64::NAN), Value::missing(Undefined));
     assert_eq!([8.0; 100].map(&mut add)[99].number(), Some(8.0));
     assert_eq!(add(24.0).number(), Some(9.0));
+}
+
+#[test]
+fn one_sampled_frame_outlasts_a_window_of_lost_ones() {
+    let (mut smoothed, lost) = (Smoothed::default(), Value::missing(Reason::DataLost));
+    assert_eq!(smoothed.add(lost), lost);
+    smoothed.add(Value::new(7.0, Quality::Exact));
+    let held = Value::new(7.0, Quality::Estimated(Reason::DataLost));
+    assert_eq!([lost; WINDOW].map(|it| smoothed.add(it)), [held; WINDOW]);
+    assert_eq!(smoothed.add(lost), lost);
 }
 
 #[test]
