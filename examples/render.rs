@@ -23,7 +23,8 @@ fn main() -> std::process::ExitCode {
             }
         };
 
-        demo.read()?.write_png(&picture)?;
+        let pixels = demo.read()?;
+        nvperf::write_file(picture.as_ref(), nvperf::Audience::Usual, |out| pixels.write_png(out))?;
         println!("{capture}\nWrote {picture}");
         Ok(())
     })

@@ -209,6 +209,10 @@ pub enum Error {
     #[error("no range ran in any frame. Push a range, and submit its command buffer in the frame")]
     NoRanges,
 
+    /// The program destroyed its device, or exited, in the middle of a capture.
+    #[error("the program ended before the capture had all its frames. Let it run longer")]
+    ProgramEnded,
+
     /// The sampler's times are not on the clock of Vulkan's timestamps.
     #[error(
         "the sampler's clock is not the clock of Vulkan's timestamps on this GPU, so its samples \

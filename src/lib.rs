@@ -48,6 +48,8 @@ pub mod monitor;
 #[cfg(feature = "occupancy")]
 pub mod occupancy;
 
+mod command_log;
+
 mod timeline;
 
 mod gpu;
@@ -65,14 +67,19 @@ pub mod report;
 pub mod bench;
 
 pub use capture::{Capture, Engine, Quality, Range, Reason, Value};
+pub use engine::Failure;
 pub use error::{Error, Result, VulkanResult};
 pub use files::FileError;
 #[cfg(feature = "json")]
 #[doc(hidden)]
-pub use files::{json, remove_unfinished_files};
+pub use files::json;
+#[doc(hidden)]
+pub use files::{Audience, remove_unfinished_files, write_file};
 pub use metrics::{Preset, Request};
 pub use sdk::Sdk;
-pub use vulkan::{Failure, Frame, FrameHandle, Ranges, VulkanProfiler};
+#[doc(hidden)]
+pub use sync::spawn;
+pub use vulkan::{Frame, FrameHandle, Ranges, VulkanProfiler};
 
 pub use ash;
 

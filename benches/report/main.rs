@@ -74,7 +74,7 @@ fn sweeps(files: Files) {
     files.measure("diff", |path| {
         let comparison = SweepComparison::new(&load(path), &load(path));
         write!(Discard, "{comparison}").unwrap();
-        comparison.save_html(NamedTempFile::new().unwrap()).unwrap();
+        comparison.write_html(std::io::BufWriter::new(NamedTempFile::new().unwrap())).unwrap();
         nvperf::json::write(&mut Discard, &comparison).unwrap();
     });
 }

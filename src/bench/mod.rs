@@ -35,7 +35,8 @@ pub use case::Case;
 pub use grid::{Bench, Parameters};
 pub use options::Options;
 
-pub use crate::capture::{Estimate, Sweep, SweepCase};
+pub use crate::capture::Sweep;
+use crate::capture::{Estimate, SweepCase};
 use crate::text::Printable;
 
 /// Why a sweep did not run to its end.

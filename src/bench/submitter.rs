@@ -1,22 +1,25 @@
 //! One command buffer at a time on the profiler's queue, for benchmarks.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use ash::vk;
 
 use crate::Result;
-use crate::gpu::{CommandPool, Gpu, Owned};
+use crate::gpu::{CommandPool, Fence, Queue};
 
 pub(super) struct Submitter {
     pool: CommandPool,
-    fence: Owned<vk::Fence>,
-    gpu: Arc<Gpu>,
+    fence: Fence,
+    queue: Queue,
 }
 
 impl Submitter {
-    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        Ok(Self { pool: CommandPool::new(gpu)?, fence: gpu.fence()?, gpu: gpu.clone() })
+    pub fn new(queue: &Queue) -> Result<Self> {
+        Ok(Self {
+            pool: CommandPool::new(queue)?,
+            fence: Fence::new(&queue.gpu)?,
+            queue: queue.clone(),
+        })
     }
 
     /// Records after a barrier against all earlier work, submits and waits.
@@ -24,7 +27,6 @@ impl Submitter {
     /// # Safety
     /// The caller must have the queue to itself, and `record` must record valid commands.
     pub unsafe fn run(&mut self, record: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
-        let handles = self.gpu.guard()?;
         let all = vk::PipelineStageFlags::ALL_COMMANDS;
         let memory = vk::MemoryBarrier::default()
             .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
@@ -33,8 +35,8 @@ impl Submitter {
         unsafe {
             self.fence.reset()?;
             self.pool.reset()?;
-            let (commands, ()) = self.pool.record(|commands| {
-                handles.device.cmd_pipeline_barrier(
+            let (commands, ()) = self.pool.record(|device, commands| {
+                device.cmd_pipeline_barrier(
                     commands,
                     all,
                     all,
@@ -44,9 +46,8 @@ impl Submitter {
                     &[],
                 );
                 record(commands);
-                Ok(())
             })?;
-            handles.submit(&[commands], *self.fence)?;
+            self.queue.submit(&[commands], Some(&self.fence))?;
         }
         // Giving up would let the caller free what the GPU still uses. A hang ends as a lost device.
         while !self.fence.wait(Duration::from_secs(60))? {}

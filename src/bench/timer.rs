@@ -31,8 +31,8 @@ impl<'p> Timer<'p> {
     pub unsafe fn new(profiler: &'p mut VulkanProfiler) -> Result<Self, Error> {
         // Only to learn the chip's name, where NVIDIA's library knows it.
         let _ = profiler.engine_status(Engine::Sampled);
-        let device = profiler.handle.device().map_err(gpu_error)?;
-        let submitter = Submitter::new(profiler.handle.gpu()).map_err(gpu_error)?;
+        let device = profiler.worker.device().map_err(gpu_error)?;
+        let submitter = Submitter::new(profiler.queue()).map_err(gpu_error)?;
         Ok(Self {
             submitter,
             device,
@@ -89,7 +89,7 @@ impl<'p> Timer<'p> {
 
     /// The `config gpu` of a sweep file.
     pub fn gpu_facts(&self) -> BTreeMap<String, String> {
-        let (device, facts) = (self.device.clone(), &self.profiler.handle.gpu().facts);
+        let (device, facts) = (self.device.clone(), &self.profiler.queue().gpu.facts);
         let (limits, memory) = (facts.properties.limits, facts.local_memory_bytes());
         let capability = None::<String>;
         #[cfg(feature = "occupancy")]

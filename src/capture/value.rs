@@ -59,6 +59,8 @@ pub enum Reason {
     Impossible,
     /// It is short beside the steps of 1 us or more in which this GPU's clock moves.
     CoarseTimestamps,
+    /// The program has a Vulkan command that this version does not know, whose work may be in it.
+    UnknownCommand,
     /// The capture file gives a reason that this version does not know.
     #[cfg_attr(feature = "json", serde(other))]
     Unknown = 15,
@@ -106,6 +108,7 @@ impl fmt::Display for Reason {
             Reason::ProfilerShare => "the profiler's own share may be over 1%",
             Reason::Impossible => "above 100%",
             Reason::CoarseTimestamps => "short beside the steps of the GPU's clock",
+            Reason::UnknownCommand => "an unknown Vulkan command may be in it",
             Reason::Unknown => "for a reason that this version does not know",
         })
     }

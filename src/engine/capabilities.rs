@@ -69,7 +69,7 @@ impl Capabilities {
         let mut device = self.device.clone();
         if let Some(nvidia) = &*lock(&self.nvidia) {
             device.chip = Some(nvidia.chip().into());
-            device.clocks = nvidia.clock_state().unwrap_or_default();
+            device.clocks = nvidia.last_clock_state().unwrap_or_default();
         }
         Capture::new(device, Engine::Timing)
     }

@@ -1,6 +1,6 @@
 //! A capture: for each repeat a timing frame, and then the counter frames of its engine.
 
-use super::job::JobEnd;
+use super::job::{JobEnd, unless_ended};
 use super::sampled::FrameSampler;
 use super::setup::Resources;
 use super::{native, sampled, timing};
@@ -74,26 +74,29 @@ fn measure(
     frames.must_match =
         request.single_frame.is_none() && (counters.is_some() || request.repeats > 1);
     #[cfg(feature = "monitor")]
-    let window = frames.mailbox.start_readings();
-    let repeats = 0..request.repeats;
-    let repeats: Result<Vec<_>, _> = match (&counters, first, request.single_frame) {
+    let window = frames.profiler.start_readings();
+    let repeats = match (&counters, first, request.single_frame) {
         (Some(counters), Some(first), _) => {
             let mut sampler = FrameSampler::new(frames, sampler, counters, &first)?;
-            repeats.map(|_| sampled::collect(&mut sampler, &blank, request)).collect()
+            repeat(request, |is_last| {
+                sampler.is_last_repeat = is_last;
+                sampled::collect(&mut sampler, &blank, request)
+            })
         }
         (Some(counters), None, Some(longest)) => {
             let mut sampler = FrameSampler::for_single_frame(frames, sampler, counters, longest)?;
-            repeats.map(|_| sampled::collect_once(&mut sampler, &blank, request, timings)).collect()
+            repeat(request, |is_last| {
+                sampler.is_last_repeat = is_last;
+                sampled::collect_once(&mut sampler, &blank, request, timings)
+            })
         }
-        _ => {
-            let repeat = |_| match (timing::take(frames, &blank, request, timings)?, &counters) {
-                ((timed, frame), Some(counters)) => {
-                    native::collect(frames, counters, timed, &frame.timeline)
-                }
-                ((timed, _), None) => Ok(timed),
-            };
-            repeats.map(repeat).collect()
-        }
+        _ => repeat(request, |_| {
+            let (timed, frame) = timing::take(frames, &blank, request, timings)?;
+            match &counters {
+                Some(counters) => native::collect(frames, counters, timed, &frame.timeline),
+                None => Ok(timed),
+            }
+        }),
     };
     let mut capture = Capture::median(&repeats?)
         .expect("repeats of one request have the same device, engine and columns");
@@ -101,4 +104,17 @@ fn measure(
     #[cfg(feature = "monitor")]
     let capture = Capture { readings: window.and_then(|window| window.stop_or_log()), ..capture };
     Ok(capture)
+}
+
+/// As many repeats as the program gives the frames for. `take` is told of the last.
+fn repeat(
+    request: &Request,
+    mut take: impl FnMut(bool) -> Result<Capture, JobEnd>,
+) -> Result<Vec<Capture>, JobEnd> {
+    let mut repeats = vec![take(request.repeats <= 1)?];
+    for number in 2..=request.repeats {
+        let Some(capture) = unless_ended(take(number == request.repeats))? else { break };
+        repeats.push(capture);
+    }
+    Ok(repeats)
 }

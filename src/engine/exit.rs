@@ -5,30 +5,28 @@
 //! library adds some in the middle of a set-up. But `exit` drops its own thread's locals before any
 //! handler, so one of those renews ours at the last moment.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, Weak};
 
-use super::mailbox::Mailbox;
-use crate::gpu::Gpu;
 use crate::sync::lock;
 
-const WAIT_LIMIT: Duration = Duration::from_secs(10);
+pub(super) type Handler = dyn Fn() + Send + Sync;
 
-static PROFILERS: Mutex<Vec<(Weak<Gpu>, Weak<Mailbox>)>> = Mutex::new(Vec::new());
+static HANDLERS: Mutex<Vec<Weak<Handler>>> = Mutex::new(Vec::new());
 /// The process that has their threads. A forked child has none to wait for.
 static PROCESS: AtomicU32 = AtomicU32::new(0);
 
-/// Runs at an exit while the workers still do, to finish what they are measuring.
-pub(crate) static BEFORE_STOP: OnceLock<fn()> = OnceLock::new();
-
-pub(super) fn stop_at_exit(gpu: &Arc<Gpu>, mailbox: &Arc<Mailbox>) {
-    let mut profilers = lock(&PROFILERS);
-    if PROCESS.swap(std::process::id(), Ordering::Relaxed) != std::process::id() {
-        profilers.clear();
-    }
-    profilers.retain(|(_, mailbox)| mailbox.strong_count() > 0);
-    profilers.push((Arc::downgrade(gpu), Arc::downgrade(mailbox)));
+/// Runs the handler at an exit, unless it has been dropped.
+pub(super) fn at_exit(handler: &Arc<Handler>) {
+    crate::sync::without_signals(|| {
+        let mut handlers = lock(&HANDLERS);
+        if PROCESS.swap(std::process::id(), Ordering::Relaxed) != std::process::id() {
+            handlers.clear();
+        }
+        handlers.retain(|handler| handler.strong_count() > 0);
+        handlers.push(Arc::downgrade(handler));
+    });
     renew_handler();
     watch_this_thread();
 }
@@ -60,25 +58,15 @@ pub(super) fn renew_handler() {
     }
     // Windows ends every other thread before it unloads a library.
     if cfg!(unix) {
-        atexit(stop_profilers);
+        atexit(run_handlers);
     }
 }
 
-extern "C" fn stop_profilers() {
-    if PROCESS.load(Ordering::Relaxed) != std::process::id() {
-        return;
-    }
-    BEFORE_STOP.get().into_iter().for_each(|finish| finish());
-    let profilers = std::mem::take(&mut *lock(&PROFILERS));
-    for (gpu, mailbox) in profilers {
-        let (Some(gpu), Some(mailbox)) = (gpu.upgrade(), mailbox.upgrade()) else { continue };
-        // One that is closed has had its wait.
-        if gpu.is_open() {
-            gpu.close();
-            mailbox.stop();
-            mailbox.wait_until_stopped(WAIT_LIMIT);
-            // The queue is not ours to use, so the session stays open, and its thread asleep in it.
-            mailbox.range_session().iter().for_each(|session| session.stop_service());
+extern "C" fn run_handlers() {
+    if PROCESS.load(Ordering::Relaxed) == std::process::id() {
+        let handlers = std::mem::take(&mut *lock(&HANDLERS));
+        for handler in handlers.iter().filter_map(Weak::upgrade) {
+            _ = catch_unwind(AssertUnwindSafe(&*handler));
         }
     }
 }

@@ -31,3 +31,11 @@ impl From<Error> for JobEnd {
         JobEnd::Failed(error)
     }
 }
+
+/// `None` if the program ended first. What was measured before that is still worth a result.
+pub(super) fn unless_ended<T>(result: Result<T, JobEnd>) -> Result<Option<T>, JobEnd> {
+    match result {
+        Err(JobEnd::Failed(Error::ProgramEnded)) => Ok(None),
+        result => result.map(Some),
+    }
+}

@@ -29,12 +29,12 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
     for _ in 0..SLOTS {
         frames.offer(spec.clone(), None)?;
     }
-    frames.mailbox.live_began();
+    frames.profiler.live_began();
     let mut rolling = Rolling::default();
     let mut last_mistake = None;
     loop {
         let Some(frame) = frames.next_frame(Some(IDLE_CHECK))? else {
-            let no_frame_is_open = frames.mailbox.open_offers() == SLOTS;
+            let no_frame_is_open = frames.profiler.open_offers() == SLOTS;
             sampled
                 .as_mut()
                 .filter(|_| no_frame_is_open)
@@ -61,6 +61,6 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
         let is_new =
             |mistake: &_| last_mistake.replace(Clone::clone(mistake)).as_ref() != Some(mistake);
         let mistake = frame.timeline.error.filter(is_new).map(|it| Failure::of(request, it));
-        frames.mailbox.publish_live(frames.job, capture, overview, mistake)?;
+        frames.profiler.publish_live(frames.job, capture, overview, mistake)?;
     }
 }

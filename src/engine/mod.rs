@@ -1,37 +1,32 @@
 //! The way of a frame, from a request to a capture.
 //!
-//! Two threads take part. The render thread holds a [`Handle`], and alone uses the queue. The
-//! [`worker`] does all that is slow. They meet only in the [`mailbox`].
+//! The program's threads alone use the queue. The [`Worker`] does all that is slow. They meet only
+//! in the [`Profiler`], of which the public profilers are faces.
 //!
-//! 1. The handle posts a request. The worker takes it as a [`job`], and [`setup`] chooses an engine
-//!    from the [`capabilities`] and schedules the [`counters`].
+//! 1. A face posts a request. The worker takes it as a [`job`], and [`setup`] chooses an engine from
+//!    the [`capabilities`] and schedules the [`counters`].
 //! 2. A [`capture`] job asks for a [`timing`] frame, then for the frames of the [`sampled`] or the
 //!    [`native`] engine. A [`live`] job asks for every frame.
-//! 3. For each of those, [`frames`] prepares a slot and offers it as a [`lease`]. The slot says how
-//!    to mark a range's boundary in that frame: its instrumentation.
-//! 4. `begin_frame` takes the offer, and gives an [`OpenFrame`] to whatever feeds the ranges. That
-//!    records them, and hands in its recordings with the queue that each ran on.
-//! 5. `end_frame` gives the lease back. The worker waits for the GPU, and reads a timeline.
-//! 6. The engine adds counters to the timeline's ranges. [`passes`] follows a range through the
+//! 3. For each of those, the [`frame_source`] prepares a slot and offers it as a [`lease`]. The slot
+//!    says how to mark a range's boundary in that frame.
+//! 4. The face takes the offer as an [`OpenFrame`], fills its command log, and ends it.
+//! 5. The worker waits for the GPU, and makes a timeline of the log.
+//! 6. The engine adds counters to the timeline's ranges. [`merge`] follows a range through the
 //!    frames of a capture.
-//! 7. The result goes into the mailbox, where the handle polls it.
-//!
-//! Step 4 is all that a feeder needs to know. `vulkan` is one, and `intercept` the other.
+//! 7. The profiler delivers the result.
 
 mod capabilities;
 mod capture;
 mod counters;
 mod exit;
 mod failure;
-mod frames;
-mod handle;
+mod frame_source;
 mod job;
 mod lease;
 mod live;
-mod mailbox;
+mod merge;
 mod native;
-mod open_frame;
-mod passes;
+mod profiler;
 mod sampled;
 mod setup;
 mod timing;
@@ -39,9 +34,9 @@ mod timing;
 mod tracy;
 mod worker;
 
-#[cfg(feature = "intercept")]
-pub(crate) use exit::BEFORE_STOP;
 pub use failure::Failure;
-pub(crate) use handle::Handle;
 pub use lease::Pass;
-pub(crate) use open_frame::OpenFrame;
+#[cfg(feature = "intercept")]
+pub(crate) use profiler::{Chores, Hold, Sink, WAIT_LIMIT};
+pub(crate) use profiler::{OpenFrame, Profiler};
+pub(crate) use worker::Worker;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::capabilities::Capabilities;
 use super::counters::Counters;
-use super::frames::FrameSource;
+use super::frame_source::FrameSource;
 use super::job::JobEnd;
 use super::native;
 use super::sampled::Sampler;
@@ -52,9 +52,16 @@ impl Resources {
 
     /// Gives back the counters, and all memory that the GPU is done with.
     pub fn release(&mut self) {
-        self.frames.forget_frames();
-        self.frames.free_spares();
         (self.sampler, self.availability, self.counters) = Default::default();
+        self.frames.release();
+        // Otherwise glibc keeps tens of megabytes of a capture's small blocks.
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        {
+            unsafe extern "C" {
+                safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+            }
+            malloc_trim(0);
+        }
     }
 
     /// An empty capture for the request, and its counters unless the timing engine runs it.
@@ -74,11 +81,11 @@ impl Resources {
             self.sampler.rest(true);
         }
         let needs = Needs {
-            no_pcie: self.frames.gpu.facts.lacks_pcie_counters(),
+            no_pcie: self.frames.queue.gpu.facts.lacks_pcie_counters(),
             one_pass: live || request.needs().one_pass,
             // Live mode has no use for more witnesses: it is never exact, and each one costs time.
             compute_queues: !live
-                && (self.saw_compute_queue || self.frames.gpu.has_compute_queues()),
+                && (self.saw_compute_queue || self.frames.queue.has_compute_work()),
         };
         let counters = match self.counters.take() {
             Some(last) if last.serve(request, engine, needs) => last,

@@ -1,6 +1,6 @@
 //! The timing engine. Every capture starts with its frame.
 
-use super::frames::{Finished, FrameSource, Waiting};
+use super::frame_source::{Finished, FrameSource, Waiting};
 use super::job::JobEnd;
 use crate::Request;
 use crate::capture::{Capture, Column, Engine, Quality, Reason, STATISTICS, Skipped, Value};
@@ -13,7 +13,9 @@ pub(super) const CALIBRATION_TIMESTAMPS: u32 = 16;
 const LIVE_CALIBRATION_TIMESTAMPS: u32 = 8;
 
 pub(super) fn statistics(frames: &FrameSource, request: &Request) -> Option<Stages> {
-    request.pipeline_statistics.filter(|_| frames.gpu.facts.features.pipeline_statistics_query)
+    request
+        .pipeline_statistics
+        .filter(|_| frames.queue.gpu.facts.features.pipeline_statistics_query)
 }
 
 fn spec(frames: &FrameSource, request: &Request) -> SlotSpec {
@@ -23,7 +25,8 @@ fn spec(frames: &FrameSource, request: &Request) -> SlotSpec {
 }
 
 pub(super) fn live_spec(frames: &FrameSource, request: &Request) -> SlotSpec {
-    let lead_in_timestamps = LIVE_CALIBRATION_TIMESTAMPS * u32::from(frames.gpu.facts.is_nvidia);
+    let lead_in_timestamps =
+        LIVE_CALIBRATION_TIMESTAMPS * u32::from(frames.queue.gpu.facts.is_nvidia);
     SlotSpec { lead_in_timestamps, live: true, ..spec(frames, request) }
 }
 
@@ -78,9 +81,10 @@ pub(super) fn capture(
 ) -> Capture {
     capture.label = request.label.clone();
     capture.frame = timeline.frame_times();
-    capture.frame.calibration = frames.calibrator.latest(&frames.gpu);
+    capture.frame.calibration = frames.calibrator.latest(&frames.queue);
     capture.losses.dropped_ranges = timeline.dropped;
     capture.ranges = timeline.ranges();
+    capture.skipped.extend(timeline.unmeasured.iter().map(|it| it.skipped()));
     if statistics(frames, request).is_some() {
         capture.columns.extend(STATISTICS.map(|(name, unit)| Column {
             name: name.into(),

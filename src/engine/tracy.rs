@@ -8,7 +8,7 @@ use std::ops::Range;
 use tracy_client::{Client, GpuContext, GpuContextType, PlotConfiguration, PlotFormat, PlotName};
 
 use crate::capture::Overview;
-use crate::gpu::truncated;
+use crate::command_log::truncated;
 use crate::sdk::cpu_clock_ns;
 use crate::timeline::Timeline;
 

@@ -4,7 +4,6 @@
 #[cfg(feature = "json")]
 pub mod json;
 mod read;
-#[cfg(feature = "json")]
 mod write;
 
 use std::io;
@@ -12,9 +11,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use read::read_text;
 #[cfg(feature = "json")]
-pub use write::remove_unfinished_files;
-#[cfg(feature = "json")]
 pub(crate) use write::write_atomically;
+pub use write::{Audience, remove_unfinished_files, write_file};
 
 use crate::text::Printable;
 

@@ -20,15 +20,41 @@ pub fn remove_unfinished_files() {
     }
 }
 
-/// Replaces the file only once `write` has succeeded, so that a failure loses nothing.
+/// Whom a file is for. Shared with the program; not a stable interface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// Whoever could read the file that it replaces, or else any new file.
+    Usual,
+    /// Its owner alone.
+    Owner,
+    /// Another running process, so that it need not reach the disk.
+    Process,
+}
+
+/// [`write_file`] for the usual audience.
+#[cfg(any(test, feature = "json"))]
 pub(crate) fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), FileError> {
-    replace(path, write).map_err(|cause| FileError::Write { path: path.into(), cause })
+    write_file(path, Audience::Usual, write)
 }
 
-fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+/// Replaces the file only once `write` has succeeded, so that a failure loses nothing. Shared with
+/// the program; not a stable interface.
+pub fn write_file(
+    path: &Path,
+    audience: Audience,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), FileError> {
+    replace(path, audience, write).map_err(|cause| FileError::Write { path: path.into(), cause })
+}
+
+fn replace(
+    path: &Path,
+    audience: Audience,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     static WRITES: AtomicU64 = AtomicU64::new(0);
     let fill = |file: File| {
         let mut writer = BufWriter::new(file);
@@ -45,13 +71,20 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let serial = WRITES.fetch_add(1, Ordering::Relaxed);
     let temporary = target.with_file_name(format!(".nvperf-{}-{serial}.tmp", std::process::id()));
-    let file = File::create_new(&temporary)?;
+    let mut options = File::options();
+    #[cfg(unix)]
+    if audience != Audience::Usual {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    }
+    let file = options.write(true).create_new(true).open(&temporary)?;
     lock(&UNFINISHED).push(temporary.clone());
     let written = fill(file).and_then(|file| {
-        if let Some(old) = old {
+        if let Some(old) = old.filter(|_| audience == Audience::Usual) {
             file.set_permissions(old.permissions())?;
         }
-        file.sync_all()?;
+        if audience != Audience::Process {
+            file.sync_all()?;
+        }
         drop(file);
         fs::rename(&temporary, &target)
     });

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::objects::Object;
-use super::{Gpu, Owned};
+use super::device::Gpu;
+use super::owned::Owned;
 use crate::{Error, Result};
 
 pub(super) struct HostBuffer {
@@ -28,7 +28,7 @@ impl HostBuffer {
         let wanted = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
         // SAFETY: the guards keep the device alive, and the mapping covers the buffer.
         unsafe {
-            let buffer = gpu.create("vkCreateBuffer", Object::Buffer, |device| {
+            let buffer = gpu.create("vkCreateBuffer", ash::Device::destroy_buffer, |device| {
                 device.create_buffer(&info, None)
             })?;
             let needs = gpu.guard()?.device.get_buffer_memory_requirements(*buffer);
@@ -41,7 +41,7 @@ impl HostBuffer {
             let info = vk::MemoryAllocateInfo::default()
                 .allocation_size(needs.size)
                 .memory_type_index((0..types.len() as u32).find(fits).unwrap_or(0));
-            let memory = gpu.create("vkAllocateMemory", Object::Memory, |device| {
+            let memory = gpu.create("vkAllocateMemory", ash::Device::free_memory, |device| {
                 device.allocate_memory(&info, None)
             })?;
             let bound = gpu.guard()?.device.bind_buffer_memory(*buffer, *memory, 0);

@@ -5,7 +5,7 @@ use std::mem::transmute;
 
 use ash::vk;
 
-use super::Gpu;
+use super::queue::Queue;
 use crate::capture::Calibration;
 use crate::sdk::cpu_clock_ns;
 
@@ -19,17 +19,17 @@ pub(crate) struct Calibrator(Cell<Option<Calibration>>);
 
 impl Calibrator {
     /// A recent calibration; `None` unless the device has the extension enabled.
-    pub fn latest(&self, gpu: &Gpu) -> Option<Calibration> {
+    pub fn latest(&self, queue: &Queue) -> Option<Calibration> {
         let now = cpu_clock_ns()?;
         if self.0.get().is_none_or(|last| now.saturating_sub(last.cpu_ns) > LIFETIME_NS) {
-            self.0.set((0..READINGS).filter_map(|_| read(gpu)).min_by_key(|it| it.deviation_ns));
+            self.0.set((0..READINGS).filter_map(|_| read(queue)).min_by_key(|it| it.deviation_ns));
         }
         self.0.get()
     }
 }
 
-fn read(gpu: &Gpu) -> Option<Calibration> {
-    let handles = gpu.guard().ok()?;
+fn read(queue: &Queue) -> Option<Calibration> {
+    let handles = queue.gpu.guard().ok()?;
     let (device, mut ticks) = (handles.device.handle(), 0);
     let info = vk::CalibratedTimestampInfoKHR::default().time_domain(vk::TimeDomainKHR::DEVICE);
     // SAFETY: the guard keeps the device alive, and both functions have this type.
@@ -43,7 +43,7 @@ fn read(gpu: &Gpu) -> Option<Calibration> {
         (cpu_clock_ns()?, get(device, 1, &info, &mut ticks, &mut 0), cpu_clock_ns()?)
     };
     (result == vk::Result::SUCCESS).then(|| Calibration {
-        gpu_ns: gpu.facts.clock(None).to_ns(ticks),
+        gpu_ns: queue.clock().to_ns(ticks),
         cpu_ns: before.midpoint(after),
         deviation_ns: (after - before).div_ceil(2),
     })

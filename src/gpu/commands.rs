@@ -1,13 +1,13 @@
-//! The profiler's own command buffers, each recorded for one submit.
+//! The profiler's own command buffers.
 
-use std::sync::Arc;
+use ash::vk::{self, Handle};
 
-use ash::vk;
-
-use super::objects::Object;
-use super::{Gpu, Owned};
+use super::device::Gpu;
+use super::owned::Owned;
+use super::queue::Queue;
 use crate::{Error, Result};
 
+/// Each of its command buffers is recorded for one submit.
 pub(crate) struct CommandPool {
     pool: Owned<vk::CommandPool>,
     buffers: Vec<vk::CommandBuffer>,
@@ -15,15 +15,11 @@ pub(crate) struct CommandPool {
 }
 
 impl CommandPool {
-    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        Self::of_family(gpu, gpu.facts.family)
-    }
-
-    pub(super) fn of_family(gpu: &Arc<Gpu>, family: u32) -> Result<Self> {
-        let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
+    pub fn new(Queue { gpu, family, .. }: &Queue) -> Result<Self> {
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(*family);
         // SAFETY: the device is alive.
         let create = |device: &ash::Device| unsafe { device.create_command_pool(&info, None) };
-        let pool = gpu.create("vkCreateCommandPool", Object::Commands, create)?;
+        let pool = gpu.create("vkCreateCommandPool", ash::Device::destroy_command_pool, create)?;
         Ok(Self { pool, buffers: Vec::new(), used: 0 })
     }
 
@@ -42,28 +38,46 @@ impl CommandPool {
     /// Records the next unused command buffer.
     pub fn record<T>(
         &mut self,
-        record: impl FnOnce(vk::CommandBuffer) -> Result<T>,
+        record: impl FnOnce(&ash::Device, vk::CommandBuffer) -> T,
     ) -> Result<(vk::CommandBuffer, T)> {
         let gpu = self.pool.gpu();
+        let device = &gpu.guard()?.device;
         let begin = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the borrow guards the pool, and the command buffer is in its initial state.
         unsafe {
             if self.used == self.buffers.len() {
-                let info = vk::CommandBufferAllocateInfo::default()
-                    .command_pool(*self.pool)
-                    .command_buffer_count(2);
-                let more = gpu.guard()?.device.allocate_command_buffers(&info);
-                self.buffers.extend(more.map_err(Error::vulkan("vkAllocateCommandBuffers"))?);
+                let level = vk::CommandBufferLevel::PRIMARY;
+                self.buffers.push(allocate_command_buffer(gpu, *self.pool, level)?);
             }
             let commands = self.buffers[self.used];
             self.used += 1;
-            let begun = gpu.guard()?.device.begin_command_buffer(commands, &begin);
+            let begun = device.begin_command_buffer(commands, &begin);
             begun.map_err(Error::vulkan("vkBeginCommandBuffer"))?;
-            let value = record(commands)?;
-            let ended = gpu.guard()?.device.end_command_buffer(commands);
-            ended.map_err(Error::vulkan("vkEndCommandBuffer"))?;
+            let value = record(device, commands);
+            device.end_command_buffer(commands).map_err(Error::vulkan("vkEndCommandBuffer"))?;
             Ok((commands, value))
         }
+    }
+}
+
+/// # Safety
+/// The device must be alive, and the caller must have this pool of it to itself.
+pub(crate) unsafe fn allocate_command_buffer(
+    gpu: &Gpu,
+    pool: vk::CommandPool,
+    level: vk::CommandBufferLevel,
+) -> Result<vk::CommandBuffer> {
+    let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).level(level);
+    // SAFETY: passed on to the caller. Dispatchable handles begin with a pointer.
+    unsafe {
+        let device = gpu.recording_device();
+        let made = device.allocate_command_buffers(&info.command_buffer_count(1));
+        let commands = made.map_err(Error::vulkan("vkAllocateCommandBuffers"))?[0];
+        // The loader would give it the device's dispatch table, which the layers below look for.
+        if gpu.facts.is_intercepted {
+            *(commands.as_raw() as *mut usize) = *(device.handle().as_raw() as *const usize);
+        }
+        Ok(commands)
     }
 }

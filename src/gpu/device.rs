@@ -1,17 +1,15 @@
 //! The renderer's handles, which can be reached only through a guard.
 
 use std::ops::Deref;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, TryLockError};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{RwLock, RwLockReadGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 use ash::vk;
 
-use super::objects::Objects;
-use crate::metrics::range_profiler::QueueHandles;
 use crate::sdk::physical::is_nvidia;
 use crate::sdk::requirements::Features;
-use crate::timeline::{Clock, Queue};
+use crate::sync::{Lock, read};
 use crate::{Error, Result};
 
 const DEFAULT_MAX_RANGES: u32 = 16_384;
@@ -22,39 +20,21 @@ pub(crate) struct Handles {
     pub instance: ash::Instance,
     pub physical: vk::PhysicalDevice,
     pub device: ash::Device,
-    pub queue: vk::Queue,
 }
 
 impl Handles {
-    pub fn for_range_profiler(&self) -> QueueHandles {
-        QueueHandles {
-            instance: self.instance.handle(),
-            physical: self.physical,
-            device: self.device.handle(),
-            queue: self.queue,
-            get_instance_proc_addr: self.entry.static_fn().get_instance_proc_addr,
-            get_device_proc_addr: self.instance.fp_v1_0().get_device_proc_addr,
-        }
-    }
-
     /// # Safety
-    /// The caller must have the queue to itself, and the command buffers must be executable.
-    pub unsafe fn submit(&self, commands: &[vk::CommandBuffer], fence: vk::Fence) -> Result<()> {
-        // SAFETY: passed on to the caller.
-        unsafe { self.submit_to(self.queue, commands, fence) }
-    }
-
-    /// # Safety
-    /// As for [`submit`](Self::submit), with this queue of the device.
-    pub(super) unsafe fn submit_to(
+    /// The caller must have this queue of the device to itself, and the command buffers must be
+    /// executable.
+    pub(super) unsafe fn submit(
         &self,
         queue: vk::Queue,
         commands: &[vk::CommandBuffer],
         fence: vk::Fence,
     ) -> Result<()> {
-        let submit = vk::SubmitInfo::default().command_buffers(commands);
+        let batch = [vk::SubmitInfo::default().command_buffers(commands)];
         // SAFETY: passed on to the caller.
-        unsafe { self.device.queue_submit(queue, &[submit], fence) }
+        unsafe { self.device.queue_submit(queue, &batch[..commands.len().min(1)], fence) }
             .map_err(Error::vulkan("vkQueueSubmit"))
     }
 
@@ -69,42 +49,47 @@ impl Handles {
     }
 }
 
+/// Destroys one object. The GPU must be done with it.
+pub(super) type Destroy = Box<dyn FnOnce(&ash::Device) + Send + Sync>;
+
 /// What is known of the device with no further call.
 pub(crate) struct Facts {
     pub properties: vk::PhysicalDeviceProperties,
     pub memory: vk::PhysicalDeviceMemoryProperties,
-    pub family: u32,
-    pub(super) families: Vec<vk::QueueFamilyProperties>,
+    pub families: Vec<vk::QueueFamilyProperties>,
     pub is_nvidia: bool,
     pub features: Features,
     pub max_ranges: u32,
-    /// Its ranges come as sequences, which bring their own queries.
+    /// Its command buffers belong to no frame, and the loader does not see the profiler's own.
     pub is_intercepted: bool,
+    /// Set if the device has `hostQueryReset`.
+    #[cfg_attr(not(feature = "intercept"), expect(dead_code))]
+    pub host_reset: Option<vk::PFN_vkResetQueryPool>,
 }
 
 impl Facts {
     /// # Safety
     /// The handles must be alive.
-    pub unsafe fn new(handles: &Handles, family: u32) -> Self {
+    pub unsafe fn new(handles: &Handles) -> Self {
         let Handles { instance, physical, .. } = handles;
         // SAFETY: passed on to the caller.
         unsafe {
             Self {
                 properties: instance.get_physical_device_properties(*physical),
                 memory: instance.get_physical_device_memory_properties(*physical),
-                family,
                 families: instance.get_physical_device_queue_family_properties(*physical),
                 is_nvidia: is_nvidia(instance, *physical),
                 features: Features::default(),
                 max_ranges: DEFAULT_MAX_RANGES,
                 is_intercepted: false,
+                host_reset: None,
             }
         }
     }
 
-    #[inline]
+    /// Lavapipe takes a timestamp only when the next one flushes it, so each gets a follower.
     pub(super) fn has_lazy_timestamps(&self) -> bool {
-        has_lazy_timestamps(&self.properties)
+        self.properties.vendor_id == vk::VendorId::MESA.as_raw() as u32
     }
 
     /// NVIDIA's drivers of the R570 branch cannot collect PCIe's counters.
@@ -112,23 +97,16 @@ impl Facts {
         self.is_nvidia && (570..575).contains(&(self.properties.driver_version >> 22))
     }
 
-    pub fn family_properties(&self) -> vk::QueueFamilyProperties {
-        self.families.get(self.family as usize).copied().unwrap_or_default()
+    pub fn family(&self, family: u32) -> vk::QueueFamilyProperties {
+        self.families.get(family as usize).copied().unwrap_or_default()
     }
 
-    /// The profiler's own queue.
-    pub fn queue(&self) -> Queue {
-        let graphics = self.family_properties().queue_flags.contains(vk::QueueFlags::GRAPHICS);
-        Queue { number: 0, name: None, graphics, drains: true }
-    }
-
-    pub(super) fn clock(&self, usual_timestamp_ns: Option<u64>) -> Clock {
-        Clock {
-            usual_timestamp_ns,
-            tick_ns: self.properties.limits.timestamp_period.into(),
-            valid_bits: self.family_properties().timestamp_valid_bits,
-            additive: self.is_nvidia,
-        }
+    /// Whether a family has timestamps, and can wait for events.
+    pub fn can_profile(&self, family: u32) -> bool {
+        let vk::QueueFamilyProperties { timestamp_valid_bits, queue_flags, .. } =
+            self.family(family);
+        timestamp_valid_bits > 0
+            && queue_flags.intersects(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
     }
 
     /// The size of the largest heap on the device.
@@ -140,17 +118,15 @@ impl Facts {
     }
 }
 
-/// Lavapipe takes a timestamp only when the next one flushes it, so each gets a follower.
-#[inline]
-pub(super) fn has_lazy_timestamps(properties: &vk::PhysicalDeviceProperties) -> bool {
-    properties.vendor_id == vk::VendorId::MESA.as_raw() as u32
-}
-
 pub(crate) struct Gpu {
     pub facts: Facts,
-    pub(super) objects: Objects,
+    /// A queue that cannot draw was added to the profiler.
+    pub has_compute_queue: AtomicBool,
+    /// How many objects have an owner, and those that lost theirs after the device was closed.
+    pub(super) owned: AtomicUsize,
+    pub(super) retired: Lock<Vec<Destroy>>,
     /// The least time that a timestamp has taken.
-    pub(super) timestamp_ns: Mutex<Option<u64>>,
+    pub(super) timestamp_ns: Lock<Option<u64>>,
     handles: Handles,
     closed: AtomicBool,
     /// Each guard reads it.
@@ -176,8 +152,8 @@ impl Gpu {
     /// # Safety
     /// The handles must stay alive until [`close`](Self::close) and [`reclaim`](Self::reclaim).
     pub unsafe fn new(handles: Handles, facts: Facts) -> Self {
-        let (objects, timestamp_ns, closed, guards) = Default::default();
-        Self { facts, objects, timestamp_ns, handles, closed, guards }
+        let (has_compute_queue, owned, retired, timestamp_ns, closed, guards) = Default::default();
+        Self { facts, has_compute_queue, owned, retired, timestamp_ns, handles, closed, guards }
     }
 
     #[inline]
@@ -187,7 +163,7 @@ impl Gpu {
 
     /// The handles, unless the shutdown has begun.
     pub fn guard(&self) -> Result<Guard<'_>> {
-        let _held = self.guards.read().unwrap_or_else(PoisonError::into_inner);
+        let _held = read(&self.guards);
         if !self.closed.load(Ordering::SeqCst) {
             Ok(Guard { handles: &self.handles, _held })
         } else {
@@ -200,7 +176,7 @@ impl Gpu {
     /// # Safety
     /// Only to record into a command buffer that the renderer vouches for: its device is alive.
     #[inline]
-    pub(super) unsafe fn recording_device(&self) -> &ash::Device {
+    pub unsafe fn recording_device(&self) -> &ash::Device {
         &self.handles.device
     }
 

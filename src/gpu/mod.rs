@@ -1,44 +1,39 @@
 //! The renderer's device, and all that the profiler makes and records on it.
 //!
+//! A [`Recorder`] notes a command buffer's ranges, and writes their boundaries with queries from the
+//! [`QueryAllocator`]. Each run of it is an [`Execution`] in the log of a frame's [`Slot`].
+//!
 //! Each Vulkan object has one owner, and lasts at least as long as that does. A shutdown destroys
 //! only objects whose owners are gone, so it takes nothing from a command buffer that can still run.
 
+mod allocator;
 mod boundary;
 mod buffer;
 mod calibrator;
 mod commands;
 mod device;
-mod markers;
-mod objects;
-mod other_pool;
-mod query_log;
+mod execution;
+mod frame_spec;
+mod owned;
 mod query_pool;
 mod queue;
-mod recording;
-mod repeatable;
-#[cfg(feature = "intercept")]
-mod sequence;
+mod recorder;
+mod result_buffer;
 mod slot;
-#[cfg(feature = "intercept")]
-mod stamps;
-#[cfg(feature = "intercept")]
-mod stock;
 
-pub(crate) use boundary::{Instrumentation, Target, truncated};
+pub(crate) use allocator::{QueryAllocator, Supply};
+pub(crate) use boundary::{FIXED_GAP, Timestamps, Writer};
 pub(crate) use calibrator::Calibrator;
-#[cfg(feature = "bench")]
 pub(crate) use commands::CommandPool;
-pub(crate) use device::{Facts, Gpu, Handles};
-pub(crate) use objects::Owned;
-pub(crate) use query_log::{QueryLog, Writer};
-pub(crate) use queue::{OtherQueue, can_be_profiled};
-pub(crate) use recording::{Recording, Run};
-pub(crate) use repeatable::Repeatable;
-pub(crate) use slot::{LeadIn, Slot, SlotSpec};
 #[cfg(feature = "intercept")]
-pub(crate) use {
-    boundary::MAX_NAME_BYTES,
-    sequence::{Execution, Sequence},
-    stamps::Stamps,
-    stock::Stock,
-};
+pub(crate) use commands::allocate_command_buffer;
+pub(crate) use device::{Facts, Gpu, Handles};
+pub(crate) use execution::{Completion, Execution};
+pub(crate) use frame_spec::{FrameQueries, Instrumentation, SlotSpec};
+pub(crate) use owned::Event;
+pub(crate) use queue::{Fence, Queue};
+pub(crate) use recorder::{Recorder, Sizes};
+pub(crate) use result_buffer::ResultBuffer;
+#[cfg(feature = "intercept")]
+pub(crate) use slot::Opening;
+pub(crate) use slot::Slot;

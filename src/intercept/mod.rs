@@ -19,30 +19,41 @@
 //! # }
 //! ```
 //!
-//! A call passes through `hooks`. Commands go to their buffer's `recorder`, which notes them and
-//! writes boundaries into it. A `submit` gets those ready to run. The `session` finds the frames,
-//! and in each that the engine measures, a `stream` for each queue turns what ran into ranges.
+//! A call passes through `hooks`, which the generated `table` lists. A command goes to its command
+//! buffer's `tracker`, which has the boundaries written into that or into its twins. A `submit`
+//! chooses among those `versions`, and appends to the `frame_log`. Between frames, the `session`
+//! asks the engine how to mark the next.
 
-mod additions;
-mod buffers;
-mod chain;
-mod cycle;
+mod batch;
+mod command_buffer;
 mod device;
-mod frames;
-#[doc(hidden)]
-pub mod glue;
-mod hash;
+mod dispatch;
+mod entry;
+mod extensions;
+mod frame_log;
 mod hooks;
-mod measurement;
+mod instance;
+#[doc(hidden)]
+pub mod layer;
 mod names;
 mod options;
+mod pipelines;
 mod profiler;
-mod recorder;
+mod queue;
+mod registry;
+mod semaphores;
 mod session;
-mod stream;
+mod structures;
 mod submit;
-mod unmeasured;
+#[rustfmt::skip]
+mod table;
+mod tracker;
+mod versions;
 
-pub use chain::entry;
-pub use options::{Detail, FrameEnd, Options};
+#[doc(hidden)]
+pub use entry::adopt;
+pub use entry::entry;
+pub use options::{Detail, Options};
 pub use profiler::{Profiler, Progress};
+
+pub use crate::command_log::FrameEnd;

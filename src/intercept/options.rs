@@ -1,9 +1,10 @@
 //! What to intercept, and where frames end.
 
 use std::fmt;
-use std::num::NonZeroU32;
 use std::sync::Arc;
 
+use crate::command_log::FrameEnd;
+use crate::engine::Sink;
 use crate::{Capture, Failure, Sdk};
 
 /// What becomes a range.
@@ -19,29 +20,6 @@ pub enum Detail {
     /// Those, and each draw.
     Draws,
 }
-
-/// Where a frame ends.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum FrameEnd {
-    /// Where `VK_EXT_frame_boundary` says; else at presents; else where the submits repeat.
-    #[default]
-    Auto,
-    /// At each present.
-    Present,
-    /// Wherever the host waits for the GPU.
-    Wait,
-    /// After this many submits.
-    Submits(NonZeroU32),
-    /// Never: up to one second of work from the first draw or dispatch is one frame. Its capture
-    /// must be requested before any command buffer is recorded, and must fit one pass.
-    All,
-    /// At [`Profiler::end_frame`](super::Profiler::end_frame).
-    Manual,
-}
-
-pub(super) type Sink = Arc<dyn Fn(Result<Capture, Failure>) + Send + Sync>;
 
 /// The options of a [`Profiler`](super::Profiler).
 #[derive(Clone, Default)]
@@ -77,20 +55,21 @@ impl Options {
         Self { skipped_frames, ..self }
     }
 
-    /// Holds the program between frames while the profiler works, up to 10 s each time. A capture
-    /// then takes frames that follow each other, so even a program that soon exits gives one.
+    /// Holds the program between frames while the profiler gets ready, up to 10 s each time, so that
+    /// even a program that soon exits gives a capture. It is never held while its work waits for a
+    /// semaphore that it has yet to signal.
     pub fn hold(self, holds: bool) -> Self {
         Self { holds, ..self }
     }
 
-    /// Gives reused command buffers no gaps. They then cost little, and their counters are
-    /// estimates. Otherwise each of their ranges costs an NVIDIA GPU about 15 us in every run.
+    /// Records no twins with gaps for reused command buffers. That saves time and memory, and the
+    /// counters of their ranges are then estimates, as those of live frames are anyway.
     pub fn for_live_mode(self, is_live: bool) -> Self {
         Self { is_live, ..self }
     }
 
     /// Gives each result to `sink` instead of [`poll`](super::Profiler::poll), as soon as it is
-    /// found: in one of the program's queue calls, in `poll`, or as the device or the process ends.
+    /// there: on the profiler's thread, which the end of the device or the process waits for.
     /// It must call neither Vulkan nor the profiler.
     pub fn on_result(
         self,

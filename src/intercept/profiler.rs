@@ -2,22 +2,24 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use ash::vk;
 
-use super::chain;
-use super::device::{Device, Marking};
-use super::frames::Event;
+use super::frame_log::Entry;
 use super::options::Options;
+use super::registry;
+use super::session::{ALL_LIMIT, Session};
 use crate::capture::Overview;
-use crate::sync::{lock, try_lock};
-use crate::{Capture, Error, Failure, Request, Result};
+use crate::{Capture, Error, Failure, Request, Result, engine};
 
 /// Measures a device that was made through [`entry`](super::entry). Clones share it, and any thread
 /// may call it. It needs no shutdown: destroying the device ends it, and it is inert afterwards.
 #[derive(Clone)]
-pub struct Profiler(Arc<Device>);
+pub struct Profiler {
+    profiler: Arc<engine::Profiler>,
+    /// `None` if it was inert from the start.
+    session: Option<Arc<Session>>,
+}
 
 /// How far a program has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,83 +44,88 @@ impl Profiler {
         if !crate::ENABLED {
             return Err(Error::CompiledOut);
         }
-        let device =
-            chain::device(device).filter(|it| !it.is_group).ok_or(Error::NotIntercepted)?;
-        let mut session = lock(&device.session);
-        let Options { detail, frame_end, is_live, .. } = options;
-        device
-            .marking
-            .set(Marking { detail, frame_end, is_live })
-            .map_err(|_| Error::NotIntercepted)?;
-        (session.options, session.frames.end) = (options, frame_end);
-        drop(session);
-        Ok(Self(device))
+        let device = registry::device_by_handle(device)
+            .filter(|it| !it.is_group)
+            .ok_or(Error::NotIntercepted)?;
+        let (instance, queries) = (device.instance.clone(), device.queries.clone());
+        let session = Arc::new(Session::new(options, instance, queries, device.semaphores.clone()));
+        device.session.set(session.clone()).map_err(|_| Error::NotIntercepted)?;
+        Ok(Self { profiler: session.profiler.clone(), session: Some(session) })
+    }
+
+    /// A profiler of nothing, whose every request fails with `cause`. Not a stable interface.
+    #[doc(hidden)]
+    pub fn inert(cause: Error) -> Self {
+        Self { profiler: engine::Profiler::new(None, Some(cause)).into(), session: None }
+    }
+
+    fn session(&self) -> Option<&Arc<Session>> {
+        self.session.as_ref().filter(|_| !self.profiler.is_stopping())
     }
 
     /// Measures some of the coming frames, once they repeat. Each request gives one result.
     pub fn request_capture(&self, request: impl Into<Request>) {
-        self.0.with_session(|session| session.requests.push_back(request.into()));
+        let (request, is_one_frame) =
+            (request.into(), self.session().is_some_and(|it| it.is_one_frame()));
+        self.profiler.request_capture(if is_one_frame {
+            request.repeat(1).single_frame(ALL_LIMIT)
+        } else {
+            request
+        });
     }
 
     /// The next finished capture, or a failure of a capture or of live mode. Never blocks.
     pub fn poll(&self) -> Option<Result<Capture, Failure>> {
-        let mut session = try_lock(&self.0.session)?;
-        if self.0.is_profiled() {
-            session.end_overdue(&self.0, None);
+        if let Some(session) = self.session().filter(|it| it.is_one_frame()) {
+            session.end_if_overdue();
+            session.do_chores();
         }
-        session.collect();
-        session.results.pop_front()
+        self.profiler.poll()
     }
 
     /// Measures every frame, as [`VulkanProfiler::start_live`](crate::VulkanProfiler::start_live) does.
     pub fn start_live(&self, request: impl Into<Request>) {
-        self.0.with_session(|session| session.live = Some(request.into()));
+        self.profiler.start_live(request.into());
     }
 
-    /// Leaves live mode, at the end of the frame.
+    /// Leaves live mode.
     pub fn stop_live(&self) {
-        self.0.with_session(|session| session.live = None);
+        self.profiler.stop_live();
     }
 
     /// The oldest live frame not yet taken, of the newest 64.
     pub fn poll_live(&self) -> Option<Capture> {
-        let session = try_lock(&self.0.session)?;
-        let mut frame = session.handle()?.poll_live()?;
-        session.list_unmeasured(&mut frame);
-        Some(frame)
+        self.profiler.poll_live()
     }
 
     /// The newest live frame as rows for an overlay.
     pub fn latest(&self) -> Option<Arc<Overview>> {
-        lock(&self.0.session).handle()?.latest()
+        self.profiler.latest()
     }
 
     /// Ends a frame after its last submit, under [`FrameEnd::Manual`](super::FrameEnd::Manual).
     pub fn end_frame(&self) {
-        self.0.with_session(|session| session.note(&self.0, None, Event::Manual));
+        self.session().iter().for_each(|session| session.note(Entry::EndFrame));
     }
 
-    /// Ends all measuring for good, and gives the counters back, while the device goes on.
+    /// Ends all measuring for good, and the profiler's thread, while the device goes on.
     pub fn close(&self) {
-        self.0.with_session(|session| session.close(&self.0));
-        self.0.has_retired.store(true, Ordering::Relaxed);
+        self.session().iter().for_each(|session| session.close());
     }
 
-    /// How far the program has come. This waits while the program is being held.
+    /// How far the program has come.
     pub fn progress(&self) -> Progress {
-        let session = lock(&self.0.session);
-        Progress {
-            submits: session.working_submits,
-            frames: session.frames.count,
-            has_settled: session.frames.have_settled,
-            is_capturing: session.is_capturing(),
-            has_ended: self.0.has_retired.load(Ordering::Relaxed),
-        }
+        let (is_capturing, has_ended) = (self.profiler.is_capturing(), self.profiler.is_stopping());
+        let log = self.session.as_ref().map(|session| session.log.lock());
+        let (submits, frames, has_settled) = log
+            .map(|it| (it.working_submits, it.frames.count, it.frames.have_settled))
+            .unwrap_or_default();
+        Progress { submits, frames, has_settled, is_capturing, has_ended }
     }
 }
 
 impl fmt::Debug for Profiler {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Profiler").field(&self.0.own.handle()).finish()
+        f.debug_tuple("Profiler").field(&self.progress()).finish()
     }
 }

@@ -1,300 +1,265 @@
-//! A device's requests and frames, and the engine that measures them.
+//! A profiled device between its program and the engine: which frames are measured, and how marked.
+//!
+//! The program is held only in [`Session::gap`] and [`Session::finish`], under no lock of ours.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
-use super::device::{Device, Queue};
-use super::frames::{Event, Frames, Outcome};
-use super::hash::Digest;
-use super::measurement::Measurement;
-use super::options::{Detail, FrameEnd, Options};
-use super::recorder::Kind;
-use super::stream::Stream;
-use super::submit::Submitted;
-use super::unmeasured::Unmeasured;
-use crate::engine::Handle;
+use ash::vk;
+
+use super::frame_log::{Entry, FrameLog};
+use super::instance::Instance;
+use super::options::{Detail, Options};
+use super::queue::Queue;
+use super::semaphores::Semaphores;
+use crate::Result;
+use crate::command_log::{FrameEnd, Outcome, Unmeasured};
+use crate::engine::{Chores, Hold, OpenFrame, Profiler, Worker};
 use crate::error::log_failure;
-use crate::{Capture, Failure, Request};
+use crate::gpu::{Opening, QueryAllocator};
+use crate::sync::{Lock, lock, rank};
 
-const HOLD_LIMIT: Duration = Duration::from_secs(10);
-const HOLD_STEP: Duration = Duration::from_micros(200);
 /// The length of the one frame of [`FrameEnd::All`].
-const ALL_LIMIT: Duration = Duration::from_secs(1);
-/// After so many frames in a row that were stale or unlike the first, any will do.
-const MOST_SKIPS: u32 = 6;
+pub(super) const ALL_LIMIT: Duration = Duration::from_secs(1);
+/// Stand for a gap: the next frame is not to be marked, or the engine has yet to be asked.
+const UNMARKED: u32 = u32::MAX;
+const UNDECIDED: u32 = u32::MAX - 1;
 
-struct Engine {
-    handle: Handle,
-    queue: Arc<Queue>,
-}
-
-/// Every `held` is a queue that the caller has to itself.
-#[derive(Default)]
 pub(super) struct Session {
     pub options: Options,
-    pub frames: Frames,
-    /// Those that the engine has not been given yet.
-    pub requests: VecDeque<Request>,
-    pub live: Option<Request>,
-    pub results: VecDeque<Result<Capture, Failure>>,
-    /// With draws or dispatches.
-    pub working_submits: u64,
-    engine: Option<Engine>,
-    /// The queue of the frame's largest submit, and its launches.
-    busiest: Option<(Arc<Queue>, u64)>,
-    /// The frame in progress has had its first submit.
-    has_begun: bool,
-    measurement: Option<Measurement>,
-    /// The signature of the capture's first frame.
-    reference: Option<Digest>,
-    skips: u32,
-    /// The program records ahead, so commands must be marked before the engine asks.
-    records_ahead: bool,
-    live_has_begun: bool,
-    unmeasured: Unmeasured,
+    pub profiler: Arc<Profiler>,
+    pub log: Lock<FrameLog, { rank::LOG }>,
+    pub semaphores: Arc<Semaphores>,
+    instance: Arc<Instance>,
+    queries: Arc<QueryAllocator>,
+    /// The profiler's own queue, and the worker that measures frames on it.
+    engine: OnceLock<Result<(Arc<Queue>, Mutex<Worker>)>>,
+    /// What command buffers that begin now are to be recorded with, and what the last were.
+    gap: AtomicU32,
+    last_gap: AtomicU32,
 }
 
 impl Session {
-    pub fn handle(&self) -> Option<&Handle> {
-        self.engine.as_ref().map(|engine| &engine.handle)
-    }
-
-    pub fn is_capturing(&self) -> bool {
-        !self.requests.is_empty() || self.handle().is_some_and(Handle::is_capturing)
-    }
-
-    /// Gets [`FrameEnd::All`] ready, before the first command buffer of a queue's family.
-    pub fn before_recording(&mut self, device: &Device, queue: Arc<Queue>) {
-        if self.engine.is_none() && !self.requests.is_empty() {
-            self.busiest = Some((queue, 0));
-            self.advance(device, None);
+    pub fn new(
+        options: Options,
+        instance: Arc<Instance>,
+        queries: Arc<QueryAllocator>,
+        semaphores: Arc<Semaphores>,
+    ) -> Self {
+        Self {
+            profiler: Arc::new(Profiler::new(options.sink.clone(), None)),
+            log: Lock::new(FrameLog::new(options.frame_end)),
+            gap: if options.frame_end == FrameEnd::All { UNDECIDED } else { UNMARKED }.into(),
+            last_gap: UNMARKED.into(),
+            engine: OnceLock::new(),
+            options,
+            instance,
+            queries,
+            semaphores,
         }
     }
 
-    /// Begins the frame, if this is its first submit.
-    pub fn before_submit(&mut self, device: &Device, held: &Arc<Queue>, launches: u64) {
-        if self.options.frame_end == FrameEnd::All {
-            self.end_overdue(device, Some(held));
-            if self.measurement.is_none() && self.has_begun {
-                self.unmeasured |= Unmeasured::OUTSIDE_THE_FRAME;
-            }
-            if launches == 0 {
-                return;
-            }
-        }
-        if std::mem::replace(&mut self.has_begun, true) || device.gap().is_none() {
-            return;
-        }
-        // The worker takes its offer back now and then, to empty the record buffer.
-        self.wait_for_offer(device, Some(held), self.holds() && self.is_capturing());
-        let Some(Engine { handle, queue }) = &mut self.engine else { return };
-        let Some(_alone) = queue.borrow(Some(held)) else { return };
-        // SAFETY: the queue is ours.
-        self.measurement = Measurement::new(unsafe { handle.begin_frame(Vec::new) }, queue.clone());
+    pub fn is_one_frame(&self) -> bool {
+        self.options.frame_end == FrameEnd::All
     }
 
-    /// # Safety
-    /// The buffers must just have been submitted to `held`.
-    pub unsafe fn after_submit(
-        &mut self,
-        device: &Device,
-        held: &Arc<Queue>,
-        buffers: &[Submitted],
-        launches: u64,
-    ) {
-        if let Some(measurement) = &mut self.measurement {
-            // SAFETY: passed on to the caller.
-            unsafe { measurement.add(device, held, buffers) };
-        }
-        self.measurement.take_if(|measurement| measurement.is_endless());
-        // Uploads come and go as they please, and would hide a cycle.
-        if !held.can_be_profiled {
-            return;
-        }
-        self.working_submits += u64::from(launches > 0);
-        if self.busiest.as_ref().is_none_or(|(_, most)| launches > *most) {
-            self.busiest = Some((held.clone(), launches));
-        }
-        let mut signature = Digest(held.number.into());
-        buffers.iter().for_each(|buffer| signature.add(buffer.recorded.summary.signature.0));
-        self.note(device, Some(held), Event::Submit(signature, launches));
+    fn main_queue(&self) -> Option<&Arc<Queue>> {
+        Some(&self.engine.get()?.as_ref().ok()?.0)
     }
 
-    /// The stream for a queue's label, in a frame that is measured.
-    pub fn stream(&mut self, device: &Device, held: &Arc<Queue>) -> Option<&mut Stream> {
-        self.before_submit(device, held, 0);
-        Some(self.measurement.as_mut()?.stream(held))
+    pub fn is_main(&self, queue: &Queue) -> bool {
+        self.main_queue().is_some_and(|main| std::ptr::eq(&**main, queue))
     }
 
-    pub fn end_queue_label(&mut self, queue: &Arc<Queue>) {
-        if let Some(measurement) = &mut self.measurement {
-            measurement.stream(queue).end(Kind::QueueLabel);
-        }
-    }
-
-    pub fn note(&mut self, device: &Device, held: Option<&Arc<Queue>>, event: Event) {
-        match self.frames.note(event) {
-            Outcome::Nothing => {}
-            Outcome::Broken => {
-                (self.measurement, self.has_begun, self.busiest) = (None, false, None)
-            }
-            Outcome::Ended(signature) => {
-                self.end_frame(device, held, signature);
-                if self.frames.have_settled && self.frames.count >= self.options.skipped_frames {
-                    self.advance(device, held);
-                }
-                (self.has_begun, self.busiest) = (false, None);
-            }
-        }
-    }
-
-    fn end_frame(&mut self, device: &Device, held: Option<&Arc<Queue>>, signature: Digest) {
-        let (Some(measurement), Some(engine)) = (self.measurement.take(), &mut self.engine) else {
-            return;
+    /// The gap that the frame's command buffers are to have, if it may be measured. The first call
+    /// after a frame's end asks the engine, and may hold the program for that. `queue` gives the one
+    /// to measure on if no frame has told.
+    #[inline]
+    pub fn gap(self: &Arc<Self>, queue: impl FnOnce() -> Option<Arc<Queue>>) -> Option<u32> {
+        let gap = match self.gap.load(Ordering::Relaxed) {
+            UNDECIDED => self.decide(queue),
+            gap => gap,
         };
-        let is_unlike =
-            engine.handle.is_capturing() && *self.reference.get_or_insert(signature) != signature;
-        self.records_ahead |= measurement.is_stale;
-        let can_wait = self.skips < MOST_SKIPS && self.options.frame_end != FrameEnd::All;
-        if (measurement.is_stale || is_unlike) && can_wait {
-            self.skips += 1;
-            return;
-        } else if !measurement.is_stale && !is_unlike {
-            self.skips = 0;
-        }
-        let (frame, unmeasured) = measurement.finish(device, self.options.detail == Detail::Labels);
-        self.unmeasured |= unmeasured;
-        if let Some(_alone) = engine.queue.borrow(held) {
-            // SAFETY: the queue is ours.
-            unsafe { engine.handle.end_frame(frame) };
-        }
+        Some(gap).filter(|&gap| gap < UNDECIDED)
     }
 
-    /// Between two frames: gives the engine its requests, and learns how to mark the next frame.
-    fn advance(&mut self, device: &Device, held: Option<&Arc<Queue>>) {
-        if self.engine.is_none() && (self.live.is_some() || !self.requests.is_empty()) {
-            let Some((queue, _)) = self.busiest.clone() else { return };
-            match device.start_engine(&queue, self.options.sdk.clone()) {
-                Ok(handle) => self.engine = Some(Engine { handle, queue }),
-                Err(error) => {
-                    for request in
-                        std::mem::take(&mut self.requests).into_iter().chain(self.live.take())
-                    {
-                        self.deliver(Err(Failure::of(&request, error.clone())));
-                    }
-                }
-            }
+    #[cold]
+    fn decide(self: &Arc<Self>, queue: impl FnOnce() -> Option<Arc<Queue>>) -> u32 {
+        let is_ready = self.profiler.has_jobs() && self.start_worker(queue);
+        if !is_ready && self.is_one_frame() {
+            return UNDECIDED;
         }
-        let Some(Engine { handle, .. }) = &self.engine else { return };
-        for request in self.requests.drain(..) {
-            let is_all = self.options.frame_end == FrameEnd::All;
-            handle.request_capture(if is_all {
-                request.repeat(1).single_frame(ALL_LIMIT)
-            } else {
-                request
+        let gap = is_ready.then(|| self.wait_for_offer()).flatten().or_else(|| {
+            let last = self.last_gap.load(Ordering::Relaxed);
+            let kept = Some(last).filter(|&gap| gap != UNMARKED && self.log.lock().records_ahead);
+            // A live frame that finds no offer is counted as lost.
+            kept.or(self.profiler.is_live().then_some(0))
+                .filter(|_| is_ready && self.profiler.has_jobs())
+        });
+        let (gap, order) = (gap.unwrap_or(UNMARKED), Ordering::Relaxed);
+        let decided = self.gap.compare_exchange(UNDECIDED, gap, order, order);
+        decided.map(|_| (self.last_gap.store(gap, order), gap).1).unwrap_or_else(|other| other)
+    }
+
+    fn start_worker(self: &Arc<Self>, queue: impl FnOnce() -> Option<Arc<Queue>>) -> bool {
+        if self.engine.get().is_none() {
+            let busiest = self.log.lock().last_busiest.clone();
+            let Some(queue) = busiest.or_else(queue) else { return false };
+            let (this, sdk) = (Arc::downgrade(self), self.options.sdk.clone());
+            let at_exit = move || this.upgrade().iter().for_each(|session| session.finish());
+            self.engine.get_or_init(|| {
+                let worker =
+                    Worker::start(&self.profiler, &self.queries, queue.own.clone(), sdk, at_exit);
+                Ok((queue, worker?.into()))
             });
         }
-        let is_new_live = self.live.is_some() && !self.live_has_begun;
-        match &self.live {
-            Some(request) => handle.start_live(request.clone()),
-            None if self.live_has_begun => handle.stop_live(),
-            None => {}
-        }
-        self.live_has_begun = self.live.is_some();
-        self.wait_for_offer(device, held, self.holds() && (is_new_live || self.is_capturing()));
+        let error = self.engine.get().and_then(|engine| engine.as_ref().err());
+        error.inspect(|error| self.profiler.fail_jobs(error)).is_none()
     }
 
-    fn holds(&self) -> bool {
-        self.options.holds || self.options.frame_end == FrameEnd::All
+    fn wait_for_offer(&self) -> Option<u32> {
+        let holds = self.options.holds || self.is_one_frame();
+        // Another thread may have begun the frame, which cannot end while this one is held.
+        let is_allowed =
+            || holds && self.log.lock().began.is_none() && self.semaphores.are_all_signalled();
+        self.hold(&is_allowed, Profiler::wait_for_offer)
     }
 
-    /// Publishes the gap that the engine wants next. Only if `may_hold` does it wait for one.
-    fn wait_for_offer(&mut self, device: &Device, held: Option<&Arc<Queue>>, may_hold: bool) {
-        let deadline = may_hold.then(|| Instant::now() + HOLD_LIMIT);
-        while let Some(Engine { handle, queue }) = &self.engine {
-            // SAFETY: the queue is ours.
-            let offer = queue.borrow(held).and_then(|_alone| unsafe { handle.next_gap() });
-            let is_wanted = handle.is_capturing() || self.live.is_some() && handle.gpu().is_open();
-            self.collect();
-            if offer.is_none()
-                && is_wanted
-                && deadline.is_some_and(|deadline| Instant::now() < deadline)
-            {
-                std::thread::sleep(HOLD_STEP);
-                continue;
-            }
-            let kept =
-                device.gap().filter(|_| self.records_ahead).or(self.live.as_ref().map(|_| 0));
-            return device.set_gap(offer.or(kept).filter(|_| is_wanted));
-        }
+    /// Whether a capture may wait for work that has been submitted.
+    pub fn may_wait_for_gpu(&self) -> bool {
+        self.profiler.may_wait_for_gpu() && self.semaphores.are_all_signalled()
     }
 
-    /// Passes on the results that the engine has.
-    pub fn collect(&mut self) {
-        while let Some(result) = self.handle().and_then(Handle::poll) {
-            (self.reference, self.skips) = (None, 0);
-            self.deliver(result);
-        }
+    fn hold<T>(&self, is_allowed: &dyn Fn() -> bool, wait: fn(&Profiler, &Hold) -> T) -> T {
+        let log = self.log.lock();
+        let frame = Some(log.frames.count).filter(|_| !log.frames.has_swapchain);
+        drop(log);
+        let is_patient = self.is_one_frame() && self.semaphores.are_all_signalled();
+        wait(
+            &self.profiler,
+            &Hold { is_allowed, do_chores: &|| self.do_chores(), is_patient, frame },
+        )
     }
 
-    fn deliver(&mut self, mut result: Result<Capture, Failure>) {
-        match &mut result {
-            Ok(capture) => self.list_unmeasured(capture),
-            Err(failure) => failure.timings.iter_mut().for_each(|it| self.list_unmeasured(it)),
+    /// Begins the frame, unless it has begun, and says whether it is measured. It comes before a
+    /// submit or a queue's label.
+    pub fn begin_frame(self: &Arc<Self>, queue: &Arc<Queue>, launches: u64) -> bool {
+        self.end_if_overdue();
+        let mut log = self.log.lock();
+        if log.began.is_some() || !queue.can_be_profiled || self.is_one_frame() && launches == 0 {
+            return log.slot().is_some();
         }
-        self.unmeasured = Unmeasured::default();
-        match &self.options.sink {
-            Some(sink) => sink(result),
-            None => self.results.push_back(result),
+        drop(log);
+        let is_marked = self.gap(|| Some(queue.clone())).is_some();
+        // The worker takes its offer back now and then, to empty the record buffer.
+        if is_marked && self.profiler.is_capturing() {
+            self.wait_for_offer();
         }
+        let mut log = self.log.lock();
+        if log.began.is_none() {
+            let number = log.frames.count;
+            log.begin(if is_marked {
+                self.profiler.begin_frame(number)
+            } else {
+                OpenFrame::default()
+            });
+        }
+        let is_measured = log.slot().is_some();
+        drop(log);
+        (is_measured && !self.is_main(queue)).then(|| self.do_chores());
+        is_measured
     }
 
-    pub fn list_unmeasured(&self, capture: &mut Capture) {
-        capture.skipped.extend(self.unmeasured.list());
+    /// Appends an entry that is no submit.
+    pub fn note(&self, entry: Entry) {
+        let has_ended = self.append(&mut self.log.lock(), entry);
+        has_ended.then(|| self.do_chores());
+    }
+
+    /// Says whether it ended a frame, which leaves a chore.
+    pub fn append(&self, log: &mut FrameLog, entry: Entry) -> bool {
+        let outcome = log.append(entry);
+        match outcome {
+            Outcome::Nothing => return false,
+            Outcome::Ended => self.end_frame(log),
+            Outcome::Broken => drop(log.take_frame()),
+        }
+        let is_due = log.frames.have_settled && log.frames.count >= self.options.skipped_frames;
+        self.gap.store(if is_due { UNDECIDED } else { UNMARKED }, Ordering::Relaxed);
+        true
+    }
+
+    fn end_frame(&self, log: &mut FrameLog) {
+        let mut frame = log.take_frame();
+        if let Some(slot) = frame.slot_mut() {
+            let log = &mut slot.frame.log;
+            log.names_command_buffers = self.options.detail == Detail::Labels;
+            log.is_stale &= !self.is_one_frame();
+            log.unmeasured.extend(self.instance.unknown_commands());
+        }
+        frame.close_later();
     }
 
     /// Ends the frame of [`FrameEnd::All`] once its time is up.
-    pub fn end_overdue(&mut self, device: &Device, held: Option<&Arc<Queue>>) {
-        let is_overdue = self.measurement.as_ref().is_some_and(|it| it.began.elapsed() > ALL_LIMIT);
-        if is_overdue && self.options.frame_end == FrameEnd::All {
-            self.end_frame(device, held, Digest::default());
-            device.set_gap(None);
+    pub fn end_if_overdue(&self) {
+        if self.is_one_frame() && self.gap.load(Ordering::Relaxed) != UNMARKED {
+            let mut log = self.log.lock();
+            if log.began.is_some_and(|began| began.elapsed() > ALL_LIMIT) {
+                log.slot().map(|it| it.frame.log.unmeasured.insert(Unmeasured::OutsideTheFrame));
+                self.end_frame(&mut log);
+                self.gap.store(UNMARKED, Ordering::Relaxed);
+            }
         }
     }
 
-    /// Drops the requests and the frame in progress, and has the worker end.
-    pub fn close(&mut self, device: &Device) {
-        (self.requests, self.live, self.measurement) = Default::default();
-        if let Some(Engine { handle, queue }) = &self.engine {
-            if let Some(_alone) = queue.borrow(None) {
-                // SAFETY: the queue is ours. This ends the frame that was just dropped.
-                unsafe { handle.next_gap() };
+    /// What must come next on the profiler's queue, for a thread that has it.
+    pub fn take_chores(&self, log: &mut FrameLog) -> (Chores, Option<Opening>) {
+        (self.profiler.take_chores(), log.slot().and_then(|slot| slot.opening()))
+    }
+
+    /// Closes and opens frames on the profiler's queue, unless the program is in a call on it. That
+    /// call then does it.
+    pub fn do_chores(&self) {
+        let Some(queue) = self.main_queue().filter(|queue| queue.own.gpu.is_open()) else { return };
+        let Some(_alone) = queue.borrow() else { return };
+        let (chores, opening) = self.take_chores(&mut self.log.lock());
+        // SAFETY: the queue is ours.
+        unsafe {
+            chores.run(&self.profiler);
+            if let Some(opening) = opening {
+                log_failure(opening.submit(&queue.own));
+                self.profiler.lead_in_submitted();
             }
-            handle.close();
         }
-        device.set_gap(None);
     }
 
     /// Gets the result that needs no further frame, as the device or the process ends.
-    pub fn finish(&mut self, device: &Device) {
-        let has_all = self.options.frame_end == FrameEnd::All && self.has_begun;
-        if has_all {
-            self.end_frame(device, None, Digest::default());
+    pub fn finish(&self) {
+        let mut log = self.log.lock();
+        if self.is_one_frame() {
+            self.end_frame(&mut log)
+        } else {
+            drop(log.take_frame())
         }
-        self.live = None;
-        if self.measurement.take().is_none() {
-            self.wait_for_offer(device, None, has_all || self.reference.is_some());
-        }
-        device.set_gap(None);
+        drop(log);
+        self.gap.store(UNMARKED, Ordering::Relaxed);
+        self.hold(&|| true, Profiler::finish);
+    }
+
+    /// Drops the requests and the frame in progress, and has the worker end.
+    pub fn close(&self) {
+        self.gap.store(UNMARKED, Ordering::Relaxed);
+        drop(self.log.lock().take_frame());
+        self.do_chores();
+        self.profiler.stop();
     }
 
     /// # Safety
-    /// No thread may use the device's queues.
-    pub unsafe fn shut_down(&mut self) {
-        self.collect();
-        self.requests.clear();
-        // The handle stays, for the live frames that it has.
-        self.engine.iter_mut().for_each(|engine| log_failure(engine.handle.shutdown()));
+    /// The device must be closed and alive, and no other thread may use these queues of it.
+    pub unsafe fn shut_down(&self, queues: &[vk::Queue]) -> Option<Result<()>> {
+        let (_, worker) = self.engine.get()?.as_ref().ok()?;
+        // SAFETY: passed on to the caller.
+        Some(unsafe { lock(worker).shutdown(queues) })
     }
 }

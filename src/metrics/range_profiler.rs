@@ -144,8 +144,8 @@ impl RangeSession {
         }
         let ending = Arc::new(AtomicBool::new(false));
         let (thread_sdk, seen) = (sdk.clone(), ending.clone());
-        let thread = std::thread::Builder::new().name("nvperf-service".into());
-        let service = thread.spawn(move || handles.service(&thread_sdk, &seen));
+        let service =
+            crate::sync::spawn("nvperf-service", move || handles.service(&thread_sdk, &seen));
         let config = config.clone();
         let session = Self {
             sdk,
@@ -162,7 +162,7 @@ impl RangeSession {
             Err(error) => {
                 // SAFETY: as above.
                 log_failure(unsafe { session.end() });
-                Err(Error::Thread { cause: error.to_string() })
+                Err(error)
             }
         }
     }

@@ -33,7 +33,8 @@ use std::time::Duration;
 
 use ash::vk;
 
-pub use crate::capture::{Readings, Sensor, Summary, Throttle, Throttling};
+pub use crate::capture::Sensor;
+use crate::capture::{Readings, Summary, Throttle, Throttling};
 pub use event::GpuEvent;
 pub use pci::PciAddress;
 pub use window::Window;

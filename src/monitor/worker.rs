@@ -153,9 +153,7 @@ impl Worker {
     pub fn spawn(card: impl Card, period: Duration) -> Result<Self, Error> {
         let shared = Arc::<Shared>::default();
         let notice = ExitNotice(Arc::clone(&shared));
-        let thread = std::thread::Builder::new()
-            .name("nvperf-monitor".into())
-            .spawn(move || notice.0.run(card, period))
+        let thread = crate::sync::spawn("nvperf-monitor", move || notice.0.run(card, period))
             .map_err(|error| Error::Thread(error.to_string()))?;
         Ok(Self { shared, thread: Some(thread) })
     }

@@ -22,7 +22,8 @@ use std::path::PathBuf;
 
 use ash::vk;
 
-pub use crate::capture::{Occupancy, OccupancyCurve, OccupancyStudy, Resource};
+pub use crate::capture::Resource;
+use crate::capture::{Occupancy, OccupancyCurve, OccupancyStudy};
 use crate::files::shown;
 pub use capability::ComputeCapability;
 pub use nvidia::Shader;

@@ -48,16 +48,4 @@ impl Format {
             Format::Html => super::html::write(capture, true, &mut out),
         }
     }
-
-    /// Writes that to a file, as [`save`](Self::save) does.
-    pub fn save_by_name(self, capture: &Capture, path: impl AsRef<Path>) -> Result<(), FileError> {
-        write_atomically(path.as_ref(), |out| self.write_by_name(capture, out))
-    }
-}
-
-impl Capture {
-    /// Writes the [summary](Self::summary) to a file, as [`Format::save`] does.
-    pub fn save_summary(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        write_atomically(path.as_ref(), |out| write!(out, "{}", self.summary()))
-    }
 }

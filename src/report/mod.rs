@@ -33,7 +33,7 @@ mod words;
 #[cfg(feature = "report")]
 pub use format::Format;
 #[cfg(feature = "report")]
-pub use occupancy::{save_occupancy_html, save_occupancy_html_with_warnings};
+pub use occupancy::write_occupancy_html;
 pub use words::format_time;
 
 #[cfg(feature = "puffin")]

@@ -1,25 +1,17 @@
 //! Charts of occupancy against each resource.
 
-use std::path::Path;
+use std::io::{self, Write};
 
 use super::chart::{Axis, Chart, Line, Mark, Page, Section};
 use crate::capture::{OccupancyCurve, OccupancyStudy};
-use crate::files::{FileError, write_atomically};
 
-/// Writes one self-contained page, with a chart for each input of each shader.
-pub fn save_occupancy_html(
-    studies: &[OccupancyStudy],
-    path: impl AsRef<Path>,
-) -> Result<(), FileError> {
-    save_occupancy_html_with_warnings(studies, &[], path)
-}
-
-/// The same, with warnings at the top, such as for the shaders that could not be studied.
-pub fn save_occupancy_html_with_warnings(
+/// Writes one self-contained page, with a chart for each input of each shader. The warnings stand at
+/// its top, as for shaders that could not be studied.
+pub fn write_occupancy_html(
     studies: &[OccupancyStudy],
     warnings: &[String],
-    path: impl AsRef<Path>,
-) -> Result<(), FileError> {
+    out: impl Write,
+) -> io::Result<()> {
     let sections = studies.iter().map(section).collect();
     let page = Page {
         title: "Theoretical occupancy".into(),
@@ -27,7 +19,7 @@ pub fn save_occupancy_html_with_warnings(
         warnings: warnings.into(),
         ..Page::default()
     };
-    write_atomically(path.as_ref(), |out| page.write(out))
+    page.write(out)
 }
 
 fn section(study: &OccupancyStudy) -> Section {

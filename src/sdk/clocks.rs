@@ -4,6 +4,7 @@ use super::{NvidiaDevice, call};
 use crate::Result;
 use crate::capture::ClockState;
 use crate::error::log_failure;
+use crate::sync::lock;
 use crate::sys::{self, Part};
 
 /// The speed to lock clocks at.
@@ -32,7 +33,7 @@ impl NvidiaDevice {
         let found = unsafe {
             call!(self.sdk, NVPW_Device_GetClockStatus_Params { deviceIndex: self.index() })
         }?;
-        Ok(match (found.clockStatus, found.clockLevel) {
+        let state = match (found.clockStatus, found.clockLevel) {
             (sys::NVPW_DEVICE_CLOCK_STATUS_LOCKED, sys::NVPW_DEVICE_CLOCK_LEVEL_TURBO_BOOST) => {
                 ClockState::LockedToBoost
             }
@@ -48,7 +49,16 @@ impl NvidiaDevice {
                 _,
             ) => ClockState::Unlocked,
             _ => ClockState::Unknown,
-        })
+        };
+        lock(&self.sdk.0.clock_states).insert(self.index(), state);
+        Ok(state)
+    }
+
+    /// The state as it was last asked for or set in this process. NVIDIA's library leaks two file
+    /// descriptors each time that it is asked.
+    pub(crate) fn last_clock_state(&self) -> Result<ClockState> {
+        let known = lock(&self.sdk.0.clock_states).get(&self.index()).copied();
+        known.map_or_else(|| self.clock_state(), Ok)
     }
 
     /// Locks the clocks of the whole GPU, for every process, so that timings repeat.
@@ -71,6 +81,7 @@ impl NvidiaDevice {
             ClockState::LockedToBoost => sys::NVPW_DEVICE_CLOCK_SETTING_LOCK_TO_TURBO_BOOST,
             ClockState::Unlocked | ClockState::Unknown => sys::NVPW_DEVICE_CLOCK_SETTING_DEFAULT,
         };
+        lock(&self.sdk.0.clock_states).remove(&self.index());
         // SAFETY: the index is valid.
         unsafe {
             call!(

@@ -32,8 +32,6 @@ pub enum Refusal {
     NoTimeTrigger,
     /// The queue family has no timestamps, or does neither graphics nor compute.
     Queue,
-    /// The builder was not told that a required feature is enabled. No engine requires one now.
-    FeatureNotEnabled,
     /// The engine has no live mode.
     NotLive,
     /// The library gave no reason.
@@ -67,10 +65,11 @@ impl fmt::Display for Refusal {
             Refusal::Queue => {
                 "the queue has no timestamps (use a graphics or compute queue that has)"
             }
-            Refusal::FeatureNotEnabled => "a required feature is off (enable what `device_requirements` gives, and tell the builder)",
             Refusal::NotLive => "it has no live mode (use the sampled or the timing engine)",
             Refusal::NotSingleFrame => "it replays the frame (use the sampled engine)",
-            Refusal::NotIntercepted => "it cannot measure intercepted commands (use the sampled engine)",
+            Refusal::NotIntercepted => {
+                "it cannot measure intercepted commands (use the sampled engine)"
+            }
             Refusal::Unexplained => "NVIDIA's library gives no reason (use another engine)",
         })
     }

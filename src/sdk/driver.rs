@@ -23,7 +23,8 @@ pub(crate) fn raw(handle: impl vk::Handle) -> *mut c_void {
 /// `instance` must be alive, and have come from `entry`.
 #[doc(alias = "VulkanLoadDriver")]
 pub unsafe fn load_driver(sdk: &Sdk, entry: &ash::Entry, instance: &ash::Instance) -> Result<()> {
-    let _ = entry;
+    // The program may have loaded the loader under a name of its own.
+    let _kept = std::mem::ManuallyDrop::new(entry.clone());
     keep_driver_loaded();
     // SAFETY: the caller vouches for the instance, and the driver is never unloaded.
     unsafe { call!(sdk, NVPW_VK_LoadDriver_Params { instance: raw(instance.handle()) }) }.map(drop)

@@ -72,6 +72,8 @@ struct Library {
     path: PathBuf,
     version: Version,
     chips: Vec<String>,
+    /// By the index of the device.
+    clock_states: Mutex<std::collections::HashMap<usize, crate::capture::ClockState>>,
 }
 
 /// NVIDIA's Nsight Perf library, loaded and initialised. Clones are free; it is never unloaded.
@@ -171,7 +173,13 @@ impl Sdk {
             };
             let chips =
                 chips.iter().copied().filter(has_metrics).map(|name| c_string(name)).collect();
-            Ok(Library { api, path: path.to_owned(), version, chips })
+            Ok(Library {
+                api,
+                path: path.to_owned(),
+                version,
+                chips,
+                clock_states: Mutex::default(),
+            })
         }
     }
 

@@ -1,34 +1,32 @@
-//! One frame's ranges on the GPU's clock, made from recordings and their timestamps.
+//! One frame's ranges on the GPU's clock, made from its log and its timestamps.
 #![forbid(unsafe_code)]
 
-mod build;
 mod clock;
-mod events;
+mod from_log;
 mod nesting;
+mod origin;
 mod spans;
+mod stamps;
+mod stream;
 #[cfg(test)]
 mod tests;
 mod track;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-pub(crate) use build::{FrameMarks, Readback};
 pub(crate) use clock::Clock;
-pub(crate) use events::{Event, FIRST_OTHER_QUERY, Log, Mark, NONE, Queue};
+use origin::COARSE_STEP_NS;
 pub(crate) use spans::Spans;
+pub(crate) use stamps::{FrameStamps, Stamp, Stamps, Statistics};
 pub(crate) use track::Track;
 
 use crate::Error;
-use crate::capture::{Command, FrameTimes, Quality, RangeData, Reason, STATISTICS, Value};
+use crate::capture::{Command, FrameTimes, Quality, RangeData, Reason, Value};
+use crate::command_log::{Queue, Unmeasured};
 
 /// A value is not exact if the profiler's own share of it can be larger than this.
 pub(crate) const EXACT_OWN_SHARE: f64 = 0.01;
-
-/// On a clock with such steps, a duration that is not known to 5% is estimated.
-const COARSE_STEP_NS: u64 = 1000;
-
-/// A count for each of [`STATISTICS`].
-pub(crate) type Statistics = [Option<u64>; STATISTICS.len()];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -46,14 +44,12 @@ pub(crate) struct Node {
     pub views: u8,
     /// Both of its boundaries are gaps that part it from its neighbours.
     pub gapped: bool,
-    /// It was recorded under the frame's instrumentation.
-    pub instrumented: bool,
     /// What NVIDIA's range profiler calls it.
-    pub label: Option<u64>,
+    pub marker: Option<u64>,
     pub statistics: Statistics,
     pub command: Option<Box<Command>>,
-    /// Which recorder pushed it.
-    log: usize,
+    /// Within one of these, the order of the steps tells which range holds which.
+    stream: usize,
 }
 
 /// One frame's ranges on the GPU's clock.
@@ -75,6 +71,7 @@ pub(crate) struct Timeline {
     /// Whether the time of timestamps is taken out of durations.
     is_net: bool,
     pub dropped: u64,
+    pub unmeasured: BTreeSet<Unmeasured>,
     /// The first mistake in recording it.
     pub error: Option<Error>,
 }

@@ -39,10 +39,10 @@ fn nest_by_time(nodes: &mut [Node], by_time: &[usize]) {
         let end = |nodes: &[Node], other: usize| {
             nodes[other].span.as_ref().map_or(u64::MAX, |span| span.end)
         };
-        let log = nodes[node].log;
+        let stream = nodes[node].stream;
         // Its recorder's open range may have been popped through another recorder.
         while let Some(parent) = nodes[node].parent
-            && nodes[parent].log == log
+            && nodes[parent].stream == stream
             && end(nodes, parent) < span.start
         {
             nodes[node].parent = nodes[parent].parent;
@@ -51,9 +51,9 @@ fn nest_by_time(nodes: &mut [Node], by_time: &[usize]) {
         for &other in open.iter().rev().take(MAX_DEPTH) {
             if end(nodes, other) >= span.end {
                 let named_parent =
-                    nodes[node].parent.is_some_and(|parent| nodes[parent].log != log);
+                    nodes[node].parent.is_some_and(|parent| nodes[parent].stream != stream);
                 let deeper = |parent| other != parent && descends(nodes, other, parent);
-                if nodes[other].log != log
+                if nodes[other].stream != stream
                     && !named_parent
                     && nodes[node].parent.is_none_or(deeper)
                     && !descends(nodes, other, node)

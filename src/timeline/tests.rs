@@ -1,39 +1,57 @@
-//! Timelines from hand-made logs.
+//! Timelines from made-up logs.
+
+use std::sync::Arc;
 
 use super::*;
+use crate::command_log::{Entry, Kind, Log, PushId, Record, Run, Step};
 
 const NANOSECONDS: Clock =
     Clock { tick_ns: 1.0, valid_bits: 64, additive: false, usual_timestamp_ns: None };
 
-fn at(query: u32) -> Mark {
-    Mark { first: query, last: query }
+#[derive(Clone, Copy)]
+enum Call {
+    /// With the range's number, and the first and the last tick of its boundary.
+    Push(u32, u64, u64),
+    Pop(u32, u64, u64),
 }
 
-fn push(mark: Mark, name_end: u32) -> Event {
-    Event::Push { mark, name_end, views: 0 }
+fn push(number: u32, at: u64) -> Call {
+    Call::Push(number, at, at)
 }
 
-fn pop(id: u32, mark: Mark) -> Event {
-    Event::Pop { id, mark, in_render_pass: false }
+fn pop(number: u32, at: u64) -> Call {
+    Call::Pop(number, at, at)
 }
 
-/// Queries 0 and 1 are the frame's start and end. Each name is one letter.
-fn timeline(clock: Clock, ticks: &[u64], logs: &[(&str, &[Event])]) -> Timeline {
-    let timestamps: Vec<_> = ticks.iter().map(|&ticks| [ticks, 1]).collect();
-    let log = |&(names, events): &(&str, &[Event])| Log {
-        events: events.into(),
-        names: names.into(),
-        ..Log::default()
+fn stamp(first: u64, last: u64) -> Stamp {
+    Stamp { ticks: Ok([first, last]), is_gap: first != last }
+}
+
+/// Each list of calls is one recorder's. A range is named by its number.
+fn timeline(clock: Clock, start: &[u64], end: u64, recorders: &[&[Call]]) -> Timeline {
+    let run = |calls: &&[Call]| {
+        let (mut record, mut boundaries) = (Record::default(), Vec::new());
+        for &call in *calls {
+            let (Call::Push(number, first, last) | Call::Pop(number, first, last)) = call;
+            let kind = Kind::Pushed(PushId { recorder: 0, number });
+            match call {
+                Call::Push(..) => record.begin(kind, &number.to_string(), None),
+                Call::Pop(..) => record.steps.push(Step::End(kind)),
+            }
+            record.steps.extend([Step::Boundary { views: 0 }, Step::Work]);
+            boundaries.push(stamp(first, last));
+        }
+        let recorded = Some((Arc::new(record), Stamps { boundaries, ran_again: false }));
+        Entry::Unordered(Run { queue: None, recorded, name: None })
     };
-    let logs: Vec<_> = logs.iter().map(log).collect();
-    let run = Readback { logs: &logs, timestamps: timestamps.clone(), ..Readback::default() };
-    let marks = FrameMarks { start: at(0), empty: None, end: at(1) };
-    Timeline::new(clock, &Queue::default(), marks, timestamps, &[run])
+    let log = Log { entries: recorders.iter().map(run).collect(), ..Log::default() };
+    let (start, end) = (start.to_vec(), stamp(end, end));
+    let own = FrameStamps { start, empty: None, end, statistics: Vec::new() };
+    Timeline::new(clock, &Queue::default(), &own, &log, |stamps| Some(stamps))
 }
 
-fn one_range(clock: Clock, ticks: [u64; 4]) -> Value {
-    let timeline = timeline(clock, &ticks, &[("a", &[push(at(2), 1), pop(2, at(3))])]);
-    timeline.ranges()[0].duration_ns
+fn one_range(clock: Clock, [start, end, begin, until]: [u64; 4]) -> Value {
+    timeline(clock, &[start], end, &[&[push(0, begin), pop(0, until)]]).ranges()[0].duration_ns
 }
 
 #[test]
@@ -64,32 +82,28 @@ fn nanoseconds_since_1970_lose_nothing() {
 
 #[test]
 fn a_range_popped_through_another_recorder_does_not_adopt_later_ones() {
-    let first = [push(at(2), 1), push(at(4), 2), pop(4, at(5))];
-    let timeline =
-        timeline(NANOSECONDS, &[0, 99, 10, 20, 30, 40], &[("ab", &first), ("", &[pop(2, at(3))])]);
+    let first = [push(0, 10), push(1, 30), pop(1, 40)];
+    let timeline = timeline(NANOSECONDS, &[0], 99, &[&[pop(0, 20)], &first]);
     assert_eq!(
         timeline.nodes.iter().map(|node| (node.name.as_str(), node.depth)).collect::<Vec<_>>(),
-        [("a", 0), ("b", 0)]
+        [("0", 0), ("1", 0)]
     );
     assert_eq!((timeline.frame_times().busy_ns, timeline.frame_times().elapsed_ns), (20, 99));
 }
 
 #[test]
 fn ranges_past_the_depth_limit_are_dropped_and_counted() {
-    let pushes = (0..300).map(|level| push(at(2 + level), level + 1));
-    let events: Vec<_> =
-        pushes.chain((0..300).map(|level| pop(301 - level, at(302 + level)))).collect();
-    let ticks: Vec<u64> = [0, 1000].into_iter().chain(1..=600).collect();
-    let timeline = timeline(NANOSECONDS, &ticks, &[(&"a".repeat(300), &events)]);
+    let pushes = (0..300).map(|level| push(level, u64::from(1 + level)));
+    let pops = (0..300).map(|level| pop(299 - level, u64::from(301 + level)));
+    let timeline = timeline(NANOSECONDS, &[0], 1000, &[&Vec::from_iter(pushes.chain(pops))]);
     assert_eq!((timeline.nodes.len(), timeline.dropped), (crate::capture::MAX_DEPTH, 44));
 }
 
 #[test]
 fn gaps_are_left_out_of_durations() {
-    let gap = |first| Mark { first, last: first + 1 };
-    let events = [push(gap(2), 1), push(gap(4), 2), pop(4, gap(6)), pop(2, gap(8))];
-    let timeline =
-        timeline(NANOSECONDS, &[0, 999, 10, 60, 70, 120, 420, 470, 500, 550], &[("ab", &events)]);
+    use Call::{Pop, Push};
+    let calls = [Push(0, 10, 60), Push(1, 70, 120), Pop(1, 420, 470), Pop(0, 500, 550)];
+    let timeline = timeline(NANOSECONDS, &[0], 999, &[&calls]);
     let durations: Vec<_> = timeline
         .nodes
         .iter()
@@ -101,14 +115,10 @@ fn gaps_are_left_out_of_durations() {
 #[test]
 fn the_time_of_timestamps_is_taken_out_and_a_parent_of_many_is_flagged() {
     // Another process ran in the lead-in, so an earlier frame must say what a timestamp takes.
-    let ticks = [0, 600, 1200, 900_000, 900_600, 1_000_000, 901_000, 901_600, 912_200, 912_800];
-    let timestamps = ticks.map(|ticks| [ticks, 1]).to_vec();
-    let events = vec![push(at(6), 1), push(at(7), 2), pop(7, at(8)), pop(6, at(9))];
-    let logs = [Log { events, names: "ab".into(), ..Log::default() }];
-    let run = Readback { logs: &logs, timestamps: timestamps.clone(), ..Readback::default() };
-    let marks = FrameMarks { start: Mark { first: 0, last: 4 }, empty: None, end: at(5) };
+    let start = [0, 600, 1200, 900_000, 900_600];
+    let calls = [push(0, 901_000), push(1, 901_600), pop(1, 912_200), pop(0, 912_800)];
     let clock = Clock { additive: true, usual_timestamp_ns: Some(600), ..NANOSECONDS };
-    let timeline = Timeline::new(clock, &Queue::default(), marks, timestamps, &[run]);
+    let timeline = timeline(clock, &start, 1_000_000, &[&calls]);
     let durations: Vec<_> = timeline.ranges().iter().map(|range| range.duration_ns).collect();
     let flagged = Quality::Estimated(Reason::ProfilerShare);
     assert_eq!(durations, [Value::new(10_000.0, flagged), Value::new(10_000.0, Quality::Exact)]);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Queue;
+use crate::command_log::Queue;
 
 /// A boundary on the GPU's clock.
 #[derive(Clone, Debug)]

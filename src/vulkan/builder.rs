@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::feeder::Feeder;
+use super::device::Device;
 use super::labels::DebugLabels;
 use super::profiler::VulkanProfiler;
-use crate::engine::Handle;
-use crate::gpu::{Facts, Gpu, Handles, OtherQueue, can_be_profiled};
+use crate::engine::{Profiler, Worker};
+use crate::gpu::{Facts, Gpu, Handles, QueryAllocator, Queue};
 use crate::sdk::Refusal;
 use crate::sdk::requirements::Features;
 use crate::{Engine, Error, Result, Sdk};
@@ -20,6 +20,8 @@ const LARGEST_MAX_RANGES: u32 = 1 << 20;
 pub struct ProfilerBuilder {
     handles: Handles,
     facts: Facts,
+    queue: vk::Queue,
+    family: u32,
     sdk: Option<Sdk>,
     debug_labels: bool,
 }
@@ -42,10 +44,10 @@ impl VulkanProfiler {
         family: u32,
     ) -> ProfilerBuilder {
         let (entry, instance, device) = (entry.clone(), instance.clone(), device.clone());
-        let handles = Handles { entry, instance, physical, device, queue };
+        let handles = Handles { entry, instance, physical, device };
         // SAFETY: the caller vouches for the handles.
-        let facts = unsafe { Facts::new(&handles, family) };
-        ProfilerBuilder { handles, facts, sdk: None, debug_labels: false }
+        let facts = unsafe { Facts::new(&handles) };
+        ProfilerBuilder { handles, facts, queue, family, sdk: None, debug_labels: false }
     }
 
     /// Like [`builder`](Self::builder), for a renderer that uses another ash, or none. Make each
@@ -100,17 +102,19 @@ impl ProfilerBuilder {
 
     /// Builds the profiler. This starts its worker thread, and leaves the counters alone.
     pub fn build(self) -> Result<VulkanProfiler> {
-        if !can_be_profiled(&self.facts.family_properties()) {
+        if !self.facts.can_profile(self.family) {
             return Err(Error::unsupported(Engine::Timing, Refusal::Queue));
         }
         // SAFETY: the builder's contract.
-        unsafe {
+        let (labels, queries) = unsafe {
             let labels = self.debug_labels.then(|| DebugLabels::load(&self.handles)).transpose()?;
-            let gpu = Arc::new(Gpu::new(self.handles, self.facts));
-            let queues = vec![Arc::new(OtherQueue::unknown(&gpu))].into();
-            let feeder = Feeder { gpu: gpu.clone(), labels, repeating: Default::default(), queues };
-            Ok(VulkanProfiler { handle: Handle::start(gpu, self.sdk)?, feeder: Arc::new(feeder) })
-        }
+            (labels, QueryAllocator::new(Gpu::new(self.handles, self.facts)))
+        };
+        let queue = Queue { gpu: queries.gpu.clone(), handle: self.queue, family: self.family };
+        let profiler = Arc::<Profiler>::default();
+        let worker = Worker::start(&profiler, &queries, queue.clone(), self.sdk, || ())?;
+        let device = Arc::new(Device::new(queries, queue, labels));
+        Ok(VulkanProfiler { profiler, worker, device, frames: 0 })
     }
 }
 

@@ -3,13 +3,15 @@
 use std::fmt;
 use std::sync::{Arc, RwLock};
 
-use super::feeder::Feeder;
+use super::device::Device;
+use super::recorders::{Finished, Recorders};
+use crate::command_log::{Entry, Run};
 use crate::engine::{OpenFrame, Pass};
-use crate::gpu::{QueryLog, Run, Slot};
+use crate::gpu::{Completion, Execution, Slot};
 use crate::sync::write;
 
-/// A measured frame's queries as its handles reach them: only under this lock, and until it ends.
-pub(super) type Lent = Arc<RwLock<Option<Arc<QueryLog>>>>;
+/// A measured frame's recorders as its handles reach them: only under this lock, and until it ends.
+pub(super) type Lent = Arc<RwLock<Option<Arc<Recorders>>>>;
 
 /// One frame, from `VulkanProfiler::begin_frame` to `end_frame`. Share it with every thread that
 /// records, or give them a [`FrameHandle`](super::FrameHandle).
@@ -22,22 +24,23 @@ pub(super) type Lent = Arc<RwLock<Option<Arc<QueryLog>>>>;
 pub struct Frame {
     open: OpenFrame,
     /// Set if the frame is measured.
-    recording: Option<(Arc<QueryLog>, Lent, Arc<Feeder>)>,
+    recording: Option<(Arc<Recorders>, Lent, Arc<Device>)>,
 }
 
 impl Frame {
-    pub(super) fn new(mut open: OpenFrame, feeder: &Arc<Feeder>) -> Self {
-        let recording = open
-            .take_query_log()
-            .map(Arc::new)
-            .map(|queries| (queries.clone(), Arc::new(RwLock::new(Some(queries))), feeder.clone()));
+    pub(super) fn new(open: OpenFrame, device: &Arc<Device>) -> Self {
+        let recording = open.slot().and_then(|slot| slot.frame.queries.clone()).map(|queries| {
+            let like = device.sizes.lock().clone();
+            let recorders = Arc::new(Recorders::new(&device.queue.gpu, queries, like));
+            (recorders.clone(), Arc::new(RwLock::new(Some(recorders))), device.clone())
+        });
         Self { recording, open }
     }
 
     /// What a measured frame's ranges are recorded into.
     #[inline]
-    pub(super) fn queries(&self) -> Option<&QueryLog> {
-        self.recording.as_ref().map(|(queries, ..)| &**queries)
+    pub(super) fn recorders(&self) -> Option<&Recorders> {
+        self.recording.as_ref().map(|(recorders, ..)| &**recorders)
     }
 
     #[inline]
@@ -51,11 +54,27 @@ impl Frame {
 
     /// Hands in all that may have run, and leaves an idle frame.
     pub(super) fn finish(&mut self) -> OpenFrame {
-        if let Some((queries, lent, feeder)) = self.recording.take() {
+        if let Some(((recorders, lent, device), slot)) =
+            self.recording.take().zip(self.open.slot_mut())
+        {
             *write(&lent) = None;
-            let queries = Arc::into_inner(queries).expect("handles never clone what they are lent");
-            let recordings = [Arc::new(queries.finish())].into_iter().chain(feeder.repeating.all());
-            self.open.hand_in(recordings.map(|recording| Run { recording, queue: None }));
+            let recorders =
+                Arc::into_inner(recorders).expect("handles never clone what they are lent");
+            let (entries, mut all_sizes) = (&mut slot.frame.log.entries, Vec::new());
+            for Finished { queue, record, timestamps, sizes } in recorders.finish() {
+                all_sizes.push(sizes);
+                if record.steps.is_empty() && record.dropped == 0 && record.error.is_none() {
+                    continue;
+                }
+                let queue = queue.map(|queue| queue.about.clone());
+                queue.iter().for_each(|_| timestamps.expect_writes());
+                let completion =
+                    if queue.is_some() { Completion::Polled } else { Completion::Frame };
+                let recorded = Some((record, Execution::new(timestamps, completion)));
+                entries.push(Entry::Unordered(Run { queue, recorded, name: None }));
+            }
+            entries.extend(device.reusables.runs().into_iter().map(Entry::Unordered));
+            *device.sizes.lock() = all_sizes;
         }
         std::mem::take(&mut self.open)
     }
@@ -69,7 +88,7 @@ impl Frame {
     /// animation while this is true. It is, from the first frame that a capture compares with others
     /// until the capture ends, and never for a [single frame](crate::Request::single_frame).
     pub fn hold_still(&self) -> bool {
-        self.open.hold_still()
+        self.open.hold_still
     }
 
     /// Which counter frame of a capture this is, if it is one.

@@ -29,7 +29,7 @@ use crate::sync::read;
 pub struct FrameHandle {
     ranges: Ranges,
     /// Set if the frame is measured.
-    queries: Option<Lent>,
+    recorders: Option<Lent>,
     views: Option<u32>,
 }
 
@@ -37,18 +37,19 @@ impl Ranges {
     /// An owned handle that records these `Ranges` into `frame`.
     #[inline]
     pub fn for_frame(&self, frame: &Frame) -> FrameHandle {
-        let queries = frame.lend();
+        let recorders = frame.lend();
         // An idle one holds nothing, so that threads share no count of references.
-        let has_labels = self.feeder.as_ref().is_some_and(|feeder| feeder.labels.is_some());
-        let ranges = if queries.is_some() || has_labels { self.clone() } else { Ranges::default() };
-        FrameHandle { ranges, queries, views: None }
+        let has_labels = self.device.as_ref().is_some_and(|device| device.labels.is_some());
+        let ranges =
+            if recorders.is_some() || has_labels { self.clone() } else { Ranges::default() };
+        FrameHandle { ranges, recorders, views: None }
     }
 }
 
 impl FrameHandle {
     /// Whether its frame is measured, and has not ended.
     pub fn is_measured(&self) -> bool {
-        self.queries.as_ref().is_some_and(|queries| read(queries).is_some())
+        self.recorders.as_ref().is_some_and(|recorders| read(recorders).is_some())
     }
 
     /// The handle to use inside a render pass, as for [`Recorder::in_render_pass`].
@@ -94,20 +95,13 @@ impl FrameHandle {
         commands: vk::CommandBuffer,
         call: impl FnOnce(Recorder<'_>) -> T,
     ) -> Option<T> {
-        let feeder = self.ranges.feeder.as_deref().filter(|_| crate::ENABLED)?;
+        let device = self.ranges.device.as_deref().filter(|_| crate::ENABLED)?;
         // Held for one push or pop, which is all that the frame's end can have to wait for.
-        let lent = self.queries.as_deref().map(read);
-        let queries = lent.as_ref().and_then(|lent| lent.as_deref());
-        let recorder = Recorder::with_writer(
-            Some(feeder),
-            queries,
-            commands,
-            self.ranges.queue,
-            |it, queue| {
-                // SAFETY: the caller has the command buffer to itself.
-                unsafe { it.writer_of(commands, queue) }
-            },
-        );
+        let lent = self.recorders.as_deref().map(read);
+        let recorders = lent.as_ref().and_then(|lent| lent.as_deref());
+        // SAFETY: the caller has the command buffer to itself.
+        let recorder =
+            unsafe { Recorder::with(Some(device), recorders, commands, self.ranges.queue, true) };
         Some(call(self.views.map_or(recorder, |views| recorder.in_render_pass(views))))
     }
 }

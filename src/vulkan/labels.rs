@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use ash::vk;
 
-use crate::gpu::{Handles, truncated};
+use crate::command_log::truncated;
+use crate::gpu::Handles;
 use crate::sync::lock;
 use crate::{Error, Result};
 

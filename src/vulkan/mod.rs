@@ -1,16 +1,18 @@
 //! Profiling a Vulkan renderer. Start with [`VulkanProfiler`].
 
 mod builder;
-mod feeder;
+mod device;
 mod frame;
 mod frame_handle;
 mod labels;
+mod markers;
 mod profiler;
 mod range_commands;
 mod ranges;
 mod recorder;
-mod repeating;
+mod recorders;
 mod reusable;
+mod reusables;
 
 pub use builder::ProfilerBuilder;
 pub use frame::Frame;
@@ -21,7 +23,7 @@ pub use ranges::Ranges;
 pub use recorder::{RangeId, Recorder, Scope};
 pub use reusable::Reusable;
 
-pub use crate::engine::{Failure, Pass};
+pub use crate::engine::Pass;
 pub use crate::sdk::driver::{load_driver, nvidia_device};
 pub use crate::sdk::physical::{device_api_version, device_name, instance_api_version, is_nvidia};
 pub use crate::sdk::requirements::{

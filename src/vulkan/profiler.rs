@@ -6,18 +6,16 @@ use std::time::Duration;
 
 use ash::vk;
 
-use super::feeder::Feeder;
+use super::device::Device;
 use super::frame::Frame;
 use super::labels::{DebugLabels, Labelled};
 use super::ranges::Ranges;
 use super::recorder::{RangeId, Recorder};
 use crate::capture::{Capture, Overview};
-use crate::engine::{Failure, Handle};
+use crate::engine::{Failure, Profiler, Worker};
 use crate::error::log_failure;
-use crate::gpu::OtherQueue;
 #[cfg(feature = "monitor")]
 use crate::monitor::Monitor;
-use crate::sync::lock;
 use crate::{Engine, Error, Request, Result};
 
 /// Measures the ranges of a Vulkan device.
@@ -46,14 +44,21 @@ use crate::{Engine, Error, Request, Result};
 /// Only its `unsafe` methods, [`shutdown`](Self::shutdown) and its drop use the queue, on the
 /// caller's thread. A worker thread does the slow work, and never submits.
 pub struct VulkanProfiler {
-    pub(crate) handle: Handle,
-    pub(super) feeder: Arc<Feeder>,
+    pub(super) profiler: Arc<Profiler>,
+    pub(crate) worker: Worker,
+    pub(super) device: Arc<Device>,
+    pub(super) frames: u64,
 }
 
 impl VulkanProfiler {
+    #[cfg(feature = "bench")]
+    pub(crate) fn queue(&self) -> &crate::gpu::Queue {
+        &self.device.queue
+    }
+
     /// A handle for recording ranges.
     pub fn ranges(&self) -> Ranges {
-        Ranges { feeder: Some(self.feeder.clone()), queue: None }
+        Ranges { device: Some(self.device.clone()), queue: None }
     }
 
     /// A handle for recording the ranges of another graphics or compute queue of the device. They
@@ -69,10 +74,8 @@ impl VulkanProfiler {
         family: u32,
     ) -> Result<Ranges> {
         // SAFETY: passed on to the caller.
-        let added = unsafe { OtherQueue::new(&self.feeder.gpu, name, queue, family) }?;
-        let mut queues = lock(&self.feeder.queues);
-        queues.push(Arc::new(added));
-        Ok(Ranges { queue: Some(queues.len() - 1), ..self.ranges() })
+        let queue = unsafe { self.device.add_queue(name, queue, family) }?;
+        Ok(Ranges { queue: Some(queue), ..self.ranges() })
     }
 
     /// Starts a frame, before any of its ranges is recorded. A measured frame submits a small
@@ -83,9 +86,17 @@ impl VulkanProfiler {
     /// # Safety
     /// No other thread may use the queue during the call.
     pub unsafe fn begin_frame(&mut self) -> Frame {
+        if self.profiler.is_stopping() {
+            return Frame::default();
+        }
+        self.frames += 1;
         // SAFETY: passed on to the caller.
-        let open = unsafe { self.handle.begin_frame(|| self.feeder.repeating.all()) };
-        Frame::new(open, &self.feeder)
+        unsafe {
+            self.profiler.take_chores().run(&self.profiler);
+            let mut open = self.profiler.begin_frame(self.frames - 1);
+            open.open(|| self.device.reusables.result_buffers());
+            Frame::new(open, &self.device)
+        }
     }
 
     /// Ends a frame, after its last submit.
@@ -95,8 +106,8 @@ impl VulkanProfiler {
     pub unsafe fn end_frame(&mut self, mut frame: Frame) {
         // SAFETY: passed on to the caller.
         unsafe {
-            self.handle.end_frame(frame.finish());
-            log_failure(self.feeder.repeating.free_retired(&self.feeder.gpu));
+            frame.finish().close_on(&self.profiler);
+            log_failure(self.device.reusables.free_retired(&self.device.queue));
         }
     }
 
@@ -128,51 +139,57 @@ impl VulkanProfiler {
     }
 
     fn label_queue<T>(&self, call: impl FnOnce(&DebugLabels, Labelled) -> T) -> Option<T> {
-        let labels = self.feeder.labels.as_ref()?;
-        Some(call(labels, Labelled::Queue(self.feeder.gpu.guard().ok()?.queue)))
+        let labels = self.device.labels.as_ref()?;
+        let _alive = self.device.queue.gpu.guard().ok()?;
+        Some(call(labels, Labelled::Queue(self.device.queue.handle)))
     }
 
     /// Submits what `record` records, if this profiler measures the frame.
     unsafe fn on_queue<T>(&self, frame: &Frame, record: impl FnOnce(Recorder) -> T) -> Option<T> {
-        let queries = frame.queries().filter(|it| Arc::ptr_eq(it.gpu(), &self.feeder.gpu))?;
-        let recorder = |commands| Recorder::new(Some(&self.feeder), Some(queries), commands, None);
+        let recorders =
+            frame.recorders().filter(|it| Arc::ptr_eq(&it.gpu, &self.device.queue.gpu))?;
+        let record = |_: &ash::Device, commands| {
+            record(
+                Recorder::new(Some(&self.device), Some(recorders), commands, None).without_labels(),
+            )
+        };
         let slot = frame.slot()?;
         // SAFETY: passed on to the caller.
-        slot.note(unsafe { slot.submit(|commands| record(recorder(commands).without_labels())) })
+        slot.note(unsafe { slot.submit(record) })
     }
 
     /// Whether an engine can run here, or why not. The first call may take a while to load the
     /// driver. Permission to read the counters is only checked by a capture.
     pub fn engine_status(&self, engine: Engine) -> Result<()> {
-        self.handle.engine_status(engine)
+        self.worker.engine_status(engine)
     }
 
     /// Gives each later capture the [readings](Capture::readings) of the time that it took; live
     /// frames get none. Returns the monitor that it had.
     #[cfg(feature = "monitor")]
     pub fn set_monitor(&mut self, monitor: impl Into<Option<Monitor>>) -> Option<Monitor> {
-        self.handle.swap_monitor(monitor.into())
+        self.profiler.swap_monitor(monitor.into())
     }
 
     /// Measures some of the coming frames. Requests run in order, and each that is not cancelled
     /// gives one result from [`poll`](Self::poll). Live mode pauses meanwhile.
     pub fn request_capture(&mut self, request: impl Into<Request>) {
-        self.handle.request_capture(request.into());
+        self.profiler.request_capture(request.into());
     }
 
     /// Whether a requested capture is still unfinished.
     pub fn is_capturing(&self) -> bool {
-        self.handle.is_capturing()
+        self.profiler.is_capturing()
     }
 
     /// Drops every unfinished capture; they give no result.
     pub fn cancel(&mut self) {
-        self.handle.cancel();
+        self.profiler.cancel();
     }
 
     /// The next finished capture, or a failure of a capture or of live mode. Never blocks.
     pub fn poll(&mut self) -> Option<Result<Capture, Failure>> {
-        self.handle.poll()
+        self.profiler.poll()
     }
 
     /// Takes a capture now, for a test or a tool: calls `render` frame after frame until the result
@@ -200,7 +217,7 @@ impl VulkanProfiler {
         request: impl Into<Request>,
         mut render: impl FnMut(&Self, &Frame),
     ) -> Result<Capture, Failure> {
-        let pending = self.handle.request_pending(request.into());
+        let pending = self.profiler.request_pending(request.into(), false);
         let mut measured = true;
         loop {
             if let Some(result) = pending.wait(measured) {
@@ -231,12 +248,12 @@ impl VulkanProfiler {
     ) -> Result<Capture, Failure> {
         let request = request.into().repeat(1);
         let longest = request.single_frame.unwrap_or(Duration::from_millis(100));
-        let pending = self.handle.request_urgent(request.single_frame(longest));
+        let pending = self.profiler.request_pending(request.single_frame(longest), true);
         // SAFETY: passed on to the caller.
         unsafe {
             // The worker takes its offer back now and then, to empty the record buffer.
             let (frame, failure) = loop {
-                if let Some(failure) = self.handle.serve(&pending) {
+                if let Some(failure) = pending.serve() {
                     break (Frame::default(), Some(failure));
                 }
                 match self.begin_frame() {
@@ -246,7 +263,7 @@ impl VulkanProfiler {
             };
             render(&frame);
             self.end_frame(frame);
-            failure.or_else(|| self.handle.serve(&pending)).unwrap_or(Err(Error::NoRanges.into()))
+            failure.or_else(|| pending.serve()).unwrap_or(Err(Error::NoRanges.into()))
         }
     }
 
@@ -260,7 +277,7 @@ impl VulkanProfiler {
     /// No other thread may use the queue during the call.
     pub unsafe fn prepare(&mut self, request: impl Into<Request>) -> Result<()> {
         // SAFETY: passed on to the caller.
-        unsafe { self.handle.prepare(request.into()) }
+        unsafe { self.profiler.prepare(request.into()) }
     }
 
     /// Measures every frame from now on, with no replay and no gaps, so counters are estimates.
@@ -272,12 +289,12 @@ impl VulkanProfiler {
     /// While live mode is on with the same request, this does nothing, so a program can call it in
     /// every frame. To start over, call [`stop_live`](Self::stop_live) first.
     pub fn start_live(&mut self, request: impl Into<Request>) {
-        self.handle.start_live(request.into());
+        self.profiler.start_live(request.into());
     }
 
     /// Leaves live mode. Frames that have arrived can still be polled.
     pub fn stop_live(&mut self) {
-        self.handle.stop_live();
+        self.profiler.stop_live();
     }
 
     /// The oldest live frame not yet taken. Never blocks.
@@ -285,12 +302,12 @@ impl VulkanProfiler {
     /// The newest 64 are kept; [`Losses::lost_frames`](crate::capture::Losses::lost_frames) says
     /// how many went missing since the previous call.
     pub fn poll_live(&mut self) -> Option<Capture> {
-        self.handle.poll_live()
+        self.profiler.poll_live()
     }
 
     /// The newest live frame as rows for an overlay, with rolling statistics. Never blocks.
     pub fn latest(&self) -> Option<Arc<Overview>> {
-        self.handle.latest()
+        self.profiler.latest()
     }
 
     /// Cancels captures, leaves live mode, and gives the counters back so that another tool can
@@ -300,7 +317,7 @@ impl VulkanProfiler {
     /// No other thread may use the queue during the call.
     pub unsafe fn release(&mut self) -> Result<()> {
         // SAFETY: passed on to the caller.
-        unsafe { self.handle.release() }
+        unsafe { self.profiler.release() }
     }
 
     /// Waits for the queue, releases everything, and makes every [`Ranges`] inert.
@@ -314,10 +331,11 @@ impl VulkanProfiler {
     /// [`Error::Timeout`] after 10 s of waiting; what may still be in use is
     /// then leaked.
     pub fn shutdown(&mut self) -> Result<()> {
-        self.handle.close();
-        self.feeder.repeating.clear();
-        lock(&self.feeder.queues).clear();
-        self.handle.shutdown()
+        self.profiler.stop();
+        self.device.queue.gpu.close();
+        let queues = self.device.clear();
+        // SAFETY: the builder's contract, and that of `add_queue`.
+        unsafe { self.worker.shutdown(&queues) }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::feeder::{Feeder, UNKNOWN_QUEUE};
+use super::device::{Device, UNKNOWN_QUEUE};
 use super::frame::Frame;
 use super::recorder::Recorder;
 
@@ -14,8 +14,8 @@ use super::recorder::Recorder;
 /// `Ranges::default()` records nothing, and neither does any clone once its profiler is shut down.
 #[derive(Clone, Default)]
 pub struct Ranges {
-    pub(super) feeder: Option<Arc<Feeder>>,
-    /// Which of the feeder's queues it is for; `None` for the profiler's own.
+    pub(super) device: Option<Arc<Device>>,
+    /// Which of the device's other queues it is for; `None` for the profiler's own.
     pub(super) queue: Option<usize>,
 }
 
@@ -33,7 +33,7 @@ impl Ranges {
     ///   [`add_queue`](crate::VulkanProfiler::add_queue).
     #[inline]
     pub unsafe fn on<'a>(&'a self, frame: &'a Frame, commands: vk::CommandBuffer) -> Recorder<'a> {
-        Recorder::new(self.feeder.as_deref(), frame.queries(), commands, self.queue)
+        Recorder::new(self.device.as_deref(), frame.recorders(), commands, self.queue)
     }
 
     /// A recorder for a command buffer of a queue that the profiler was not told of. All such ranges
@@ -48,14 +48,14 @@ impl Ranges {
         frame: &'a Frame,
         commands: vk::CommandBuffer,
     ) -> Recorder<'a> {
-        Recorder::new(self.feeder.as_deref(), frame.queries(), commands, Some(UNKNOWN_QUEUE))
+        Recorder::new(self.device.as_deref(), frame.recorders(), commands, Some(UNKNOWN_QUEUE))
     }
 }
 
 impl fmt::Debug for Ranges {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Ranges")
-            .field("inert", &!self.feeder.as_ref().is_some_and(|feeder| feeder.gpu.is_open()))
+            .field("inert", &!self.device.as_ref().is_some_and(|device| device.queue.gpu.is_open()))
             .finish()
     }
 }

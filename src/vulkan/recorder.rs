@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::feeder::Feeder;
+use super::device::Device;
 use super::labels::{Label, Labelled};
+use super::recorders::{Pusher, Recorders};
 use crate::Error;
-use crate::gpu::{OtherQueue, QueryLog, Target, Writer};
-use crate::sync::lock;
-use crate::timeline::NONE;
+use crate::command_log::PushId;
 
 /// A view mask has 32 bits.
 const MAX_VIEWS: u32 = 32;
@@ -20,14 +19,15 @@ const MAX_VIEWS: u32 = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[must_use = "a range must be popped"]
 pub struct RangeId {
-    /// The serial of its query log, or 0 if it is not measured.
+    /// The serial of its frame's recorders, or 0 if it is not measured.
     serial: u32,
-    id: u32,
+    /// `None` too if there was no room for it.
+    id: Option<PushId>,
     pub(super) label: Label,
 }
 
 impl RangeId {
-    pub(super) const IDLE: RangeId = RangeId { serial: 0, id: NONE, label: None };
+    pub(super) const IDLE: RangeId = RangeId { serial: 0, id: None, label: None };
 }
 
 /// Records ranges into one command buffer; made by [`Ranges::on`](super::Ranges::on).
@@ -55,50 +55,53 @@ impl RangeId {
 #[derive(Clone, Copy)]
 pub struct Recorder<'a> {
     /// Set if there is anything to record.
-    feeder: Option<&'a Feeder>,
+    device: Option<&'a Device>,
     /// Set if its ranges are measured.
-    log: Option<(&'a QueryLog, &'a RefCell<Writer>)>,
-    target: Target,
+    log: Option<(&'a Recorders, &'a RefCell<Pusher>)>,
+    commands: vk::CommandBuffer,
+    /// 0 outside a render pass.
+    views: u32,
     labels: bool,
 }
 
 impl<'a> Recorder<'a> {
     #[inline]
     pub(super) fn new(
-        feeder: Option<&'a Feeder>,
-        queries: Option<&'a QueryLog>,
+        device: Option<&'a Device>,
+        recorders: Option<&'a Recorders>,
         commands: vk::CommandBuffer,
         queue: Option<usize>,
     ) -> Self {
-        Self::with_writer(feeder, queries, commands, queue, |queries, queue| {
-            queries.writer(None, queue)
-        })
+        // SAFETY: its pusher is not kept.
+        unsafe { Self::with(device, recorders, commands, queue, false) }
     }
 
-    /// `writer` chooses the log that it writes to.
+    /// # Safety
+    /// As for [`Recorders::pusher`].
     #[inline]
-    pub(super) fn with_writer(
-        feeder: Option<&'a Feeder>,
-        queries: Option<&'a QueryLog>,
+    pub(super) unsafe fn with(
+        device: Option<&'a Device>,
+        recorders: Option<&'a Recorders>,
         commands: vk::CommandBuffer,
         queue: Option<usize>,
-        writer: impl FnOnce(&'a QueryLog, Option<Arc<OtherQueue>>) -> &'a RefCell<Writer>,
+        is_kept: bool,
     ) -> Self {
-        let feeder = feeder.filter(|_| crate::ENABLED);
+        let device = device.filter(|_| crate::ENABLED);
         // Another profiler's queries are of use only while they are known to be on this device.
-        let usable = |(Feeder { gpu, .. }, queries): &(&Feeder, &QueryLog)| {
-            Arc::ptr_eq(gpu, queries.gpu()) || gpu.shares_device_with(queries.gpu())
+        let usable = |(device, Recorders { gpu, .. }): &(&Device, &Recorders)| {
+            Arc::ptr_eq(gpu, &device.queue.gpu) || gpu.shares_device_with(&device.queue.gpu)
         };
-        let log = feeder.zip(queries).filter(usable).and_then(|(feeder, queries)| {
+        let log = device.zip(recorders).filter(usable).and_then(|(device, recorders)| {
             let queue = match queue {
-                Some(queue) => Some(lock(&feeder.queues).get(queue)?.clone()),
+                Some(queue) => Some(device.other_queues.lock().get(queue)?.clone()),
                 None => None,
             };
-            Some((queries, writer(queries, queue)))
+            // SAFETY: passed on to the caller.
+            Some((recorders, unsafe { recorders.pusher(commands, queue, is_kept) }))
         });
-        let labels = feeder.is_some_and(|feeder| feeder.labels.is_some());
-        let feeder = feeder.filter(|_| labels || log.is_some());
-        Self { feeder, log, target: Target { commands, views: 0 }, labels }
+        let labels = device.is_some_and(|device| device.labels.is_some());
+        let device = device.filter(|_| labels || log.is_some());
+        Self { device, log, commands, views: 0, labels }
     }
 
     /// For the profiler's own command buffers, where labels go on the queue instead.
@@ -115,7 +118,7 @@ impl<'a> Recorder<'a> {
     #[inline]
     #[must_use]
     pub fn in_render_pass(&self, views: u32) -> Self {
-        Self { target: Target { views: views.clamp(1, MAX_VIEWS), ..self.target }, ..*self }
+        Self { views: views.clamp(1, MAX_VIEWS), ..*self }
     }
 
     /// A recorder whose ranges are children of `parent`. Without it, a command buffer's outermost
@@ -123,9 +126,13 @@ impl<'a> Recorder<'a> {
     #[inline]
     #[must_use]
     pub fn under(&self, parent: RangeId) -> Self {
-        let log = self.log.map(|(queries, writer)| {
-            let parent = (parent.serial == queries.serial).then_some(parent.id);
-            (queries, queries.writer(parent, writer.borrow().queue.clone()))
+        let log = self.log.map(|(recorders, pusher)| {
+            // SAFETY: it is not kept.
+            let child =
+                unsafe { recorders.pusher(self.commands, pusher.borrow().queue.clone(), false) };
+            child.borrow_mut().recorder.record.parent =
+                parent.id.filter(|_| parent.serial == recorders.serial);
+            (recorders, child)
         });
         Self { log, ..*self }
     }
@@ -147,10 +154,9 @@ impl<'a> Recorder<'a> {
     /// [`mesh_pipeline_statistics`](crate::Request::mesh_pipeline_statistics).
     pub unsafe fn leaf(&self, name: &str) -> Scope<'a> {
         let mut scope = self.scope(name);
-        if let Some((queries, writer)) = self.log.filter(|_| scope.id.id != NONE) {
+        if let Some((recorders, pusher)) = self.log.filter(|_| scope.id.id.is_some()) {
             // SAFETY: the contract of `on`, and the caller vouches for where the query ends.
-            scope.statistics =
-                unsafe { queries.begin_statistics(&mut writer.borrow_mut(), self.target) };
+            scope.statistics = unsafe { recorders.begin_statistics(&mut pusher.borrow_mut()) };
         }
         scope
     }
@@ -160,58 +166,58 @@ impl<'a> Recorder<'a> {
     /// Any name will do; only its first 64 KiB are kept.
     #[inline]
     pub fn push(&self, name: &str) -> RangeId {
-        self.feeder
+        self.device
             .filter(|_| crate::ENABLED)
-            .map_or(RangeId::IDLE, |feeder| self.record_push(feeder, name))
+            .map_or(RangeId::IDLE, |device| self.record_push(device, name))
     }
 
     /// Closes a range.
     #[inline]
     pub fn pop(&self, range: RangeId) {
-        if let Some(feeder) = self.feeder.filter(|_| crate::ENABLED) {
-            self.record_pop(feeder, range);
+        if let Some(device) = self.device.filter(|_| crate::ENABLED) {
+            self.record_pop(device, range);
         }
     }
 
-    fn record_push(&self, feeder: &Feeder, name: &str) -> RangeId {
+    fn record_push(&self, device: &Device, name: &str) -> RangeId {
         let mut range = RangeId::IDLE;
-        if !feeder.gpu.is_open() {
+        if !device.queue.gpu.is_open() {
             return range;
         }
-        if let Some(labels) = feeder.labels.as_ref().filter(|_| self.labels) {
+        if let Some(labels) = device.labels.as_ref().filter(|_| self.labels) {
             // SAFETY: the contract of `on`.
-            range.label = unsafe { labels.begin(Labelled::Commands(self.target.commands), name) };
+            range.label = unsafe { labels.begin(Labelled::Commands(self.commands), name) };
         }
-        if let Some((queries, writer)) = self.log {
-            range.serial = queries.serial;
+        if let Some((recorders, pusher)) = self.log {
+            range.serial = recorders.serial;
             // SAFETY: the contract of `on`.
-            range.id = unsafe { queries.push(&mut writer.borrow_mut(), self.target, name) };
+            range.id = unsafe { recorders.push(&mut pusher.borrow_mut(), self.views, name) };
         }
         range
     }
 
     /// Ends what the push began even after a shutdown, which leaves the queries to their owner.
-    fn record_pop(&self, feeder: &Feeder, range: RangeId) {
-        if let Some((queries, writer)) = self.log {
-            let writer = &mut *writer.borrow_mut();
-            if range.serial == queries.serial {
+    fn record_pop(&self, device: &Device, range: RangeId) {
+        if let Some((recorders, pusher)) = self.log {
+            let pusher = &mut *pusher.borrow_mut();
+            if range.serial != recorders.serial {
+                pusher.recorder.record.error = Some(Error::PopWithoutPush { name: None });
+            } else if let Some(id) = range.id {
                 // SAFETY: the contract of `on`.
-                unsafe { queries.pop(writer, self.target, range.id) };
-            } else {
-                writer.log.error = Some(Error::PopWithoutPush { name: None });
+                unsafe { recorders.pop(pusher, self.views, id) };
             }
         }
-        if let Some(labels) = feeder.labels.as_ref().filter(|_| self.labels) {
+        if let Some(labels) = device.labels.as_ref().filter(|_| self.labels) {
             // SAFETY: the contract of `on`.
-            unsafe { labels.end(Labelled::Commands(self.target.commands), range.label) };
+            unsafe { labels.end(Labelled::Commands(self.commands), range.label) };
         }
     }
 
     #[cold]
     fn end_statistics(&self, query: u32) {
-        if let Some((queries, writer)) = self.log {
+        if let Some((recorders, pusher)) = self.log {
             // SAFETY: the contract of `leaf`.
-            unsafe { queries.end_statistics(&mut writer.borrow_mut(), self.target, query) };
+            unsafe { recorders.end_statistics(&mut pusher.borrow_mut(), query) };
         }
     }
 }

@@ -6,14 +6,13 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::feeder::Feeder;
+use super::device::Device;
 use super::ranges::Ranges;
 use super::recorder::Recorder;
-use crate::gpu::{Instrumentation, Recording, Repeatable};
+use super::recorders::Recorders;
+use super::reusables::Recording;
+use crate::gpu::{FIXED_GAP, ResultBuffer};
 use crate::{Error, Result};
-
-/// Enough to outlast a sampling interval of 8 us.
-const FIXED_GAP_TIMESTAMPS: u32 = 16;
 
 /// Owns the queries of a command buffer recorded by [`Ranges::reusable`].
 ///
@@ -22,7 +21,7 @@ const FIXED_GAP_TIMESTAMPS: u32 = 16;
 #[must_use = "keep it for as long as its command buffer can run"]
 pub struct Reusable {
     /// `None` if it was recorded without a profiler.
-    recorded: Option<(Arc<Recording>, Arc<Feeder>)>,
+    recorded: Option<(Arc<Recording>, Arc<Device>)>,
 }
 
 impl Ranges {
@@ -62,8 +61,8 @@ impl Ranges {
         max_ranges: u32,
         record: impl FnOnce(Recorder<'_>),
     ) -> Result<Reusable> {
-        let has_sampler = self.feeder.as_ref().is_some_and(|it| it.gpu.facts.is_nvidia);
-        let gap_timestamps = if has_sampler { FIXED_GAP_TIMESTAMPS } else { 0 };
+        let has_sampler = self.device.as_ref().is_some_and(|it| it.queue.gpu.facts.is_nvidia);
+        let gap_timestamps = if has_sampler { FIXED_GAP } else { 0 };
         // SAFETY: passed on to the caller.
         unsafe { self.record_reusable(commands, max_ranges, gap_timestamps, record) }
     }
@@ -75,32 +74,36 @@ impl Ranges {
         gap_timestamps: u32,
         record: impl FnOnce(Recorder<'_>),
     ) -> Result<Reusable> {
-        let begun = self.feeder.as_ref().ok_or(Error::ShutDown).and_then(|feeder| {
-            let gpu = &feeder.gpu;
-            let marks = Instrumentation { gap_timestamps, ..Instrumentation::default() };
-            let max_ranges = max_ranges.min(gpu.facts.max_ranges);
+        let begun = self.device.as_ref().ok_or(Error::ShutDown).and_then(|device| {
+            let max_ranges = max_ranges.min(device.queue.gpu.facts.max_ranges);
             // SAFETY: passed on to the caller.
-            Ok((feeder, unsafe { Repeatable::begin(gpu, marks, max_ranges, commands) }?))
+            Ok((device, unsafe {
+                ResultBuffer::begin(&device.queries, commands, gap_timestamps, max_ranges)
+            }?))
         });
         if let Err(Error::ShutDown) = begun {
             record(Recorder::new(None, None, commands, None));
             return Ok(Reusable { recorded: None });
         }
-        let (feeder, repeatable) = begun?;
+        let (device, (results, queries)) = begun?;
         // The command buffer refers to the queries by now, even if `record` panics.
-        let repeatable = ManuallyDrop::new(repeatable);
-        record(Recorder::new(Some(feeder), Some(&repeatable.queries), commands, None));
+        let mut results = ManuallyDrop::new(results);
+        let recorders = Recorders::new(&device.queue.gpu, queries, Vec::new());
+        record(Recorder::new(Some(device), Some(&recorders), commands, None));
+        let records = Vec::from_iter(recorders.finish().map(|it| (it.record, it.timestamps)));
         // SAFETY: passed on to the caller.
-        let recording = Arc::new(unsafe { ManuallyDrop::into_inner(repeatable).finish() });
-        feeder.repeating.add(recording.clone());
-        Ok(Reusable { recorded: Some((recording, feeder.clone())) })
+        unsafe { results.finish(commands, records.iter().map(|it| &*it.1)) };
+        let results = Arc::new(ManuallyDrop::into_inner(results));
+        let recording = Arc::new(Recording { records, results });
+        device.reusables.add(recording.clone());
+        Ok(Reusable { recorded: Some((recording, device.clone())) })
     }
 }
 
 impl Drop for Reusable {
     fn drop(&mut self) {
-        if let Some((recording, feeder)) = &self.recorded {
-            feeder.repeating.retire(recording);
+        if let Some((recording, device)) = &self.recorded {
+            device.reusables.retire(recording);
         }
     }
 }

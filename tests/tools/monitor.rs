@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use ash::vk;
-use nvperf::monitor::{Error, GpuEvent, Monitor, PciAddress, Readings, Sensor, Throttle};
+use nvperf::capture::{Readings, Throttle};
+use nvperf::monitor::{Error, GpuEvent, Monitor, PciAddress, Sensor};
 use nvperf_scene::{Adapter, DeviceChoice, DeviceOptions, Gpu, InstanceOptions};
 
 use crate::sysfs::Card;

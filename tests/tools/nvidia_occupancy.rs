@@ -80,9 +80,9 @@ fn the_page_charts_each_resource() {
     let mut study = shader.study("8.9".parse().unwrap()).unwrap();
     assert!(study.curves.iter().all(|curve| curve.points.contains(&(curve.used, 100.0 / 3.0))));
     study.title = "</title><script>\x1b".into();
-    let file = tempfile::NamedTempFile::new().unwrap();
-    nvperf::report::save_occupancy_html(&[study], &file).unwrap();
-    let page = std::fs::read_to_string(&file).unwrap();
+    let mut page = Vec::new();
+    nvperf::report::write_occupancy_html(&[study], &[], &mut page).unwrap();
+    let page = String::from_utf8(page).unwrap();
     assert_eq!(page.matches("<svg").count(), 3);
     assert!(page.contains("33.33%, limited by registers"));
     assert!(!page.contains("<script") && !page.contains('\x1b'));

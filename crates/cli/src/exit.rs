@@ -14,6 +14,7 @@ pub const UNABLE: u8 = 3;
 pub type Outcome = Result<(), Stop>;
 
 /// Why a command did not succeed.
+#[derive(Debug)]
 pub enum Stop {
     /// The command has already said which.
     CheckFailed,

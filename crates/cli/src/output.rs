@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
 
+use nvperf::Audience;
 use nvperf::report::Printable;
 use serde::Serialize;
 
@@ -17,6 +19,11 @@ pub fn write(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
         }
         _ => Ok(()),
     }
+}
+
+/// Replaces the file only once the new one is whole.
+pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+    nvperf::write_file(path, Audience::Usual, write).map_err(Stop::bad_input)
 }
 
 /// Passes the terminal's width on as the format's width.

@@ -15,7 +15,7 @@ pub struct Metrics {
     #[arg(value_parser = choice::of(Preset::ALL, Preset::name))]
     preset: Vec<Preset>,
     /// Metrics, by NVIDIA's names or the presets', with commas between; 'NAME = EXPRESSION'; or @FILE
-    #[arg(long, value_name = "M", alias = "metrics")]
+    #[arg(long, value_name = "M")]
     metric: Vec<OsString>,
 }
 

@@ -1,6 +1,6 @@
 //! Slow work, away from the thread that draws.
 
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 
 pub(crate) struct Task<T>(Option<JoinHandle<T>>);
 
@@ -13,7 +13,7 @@ impl<T> Default for Task<T> {
 impl<T: Send + 'static> Task<T> {
     /// One that is still running goes on, and its result is lost.
     pub fn start(&mut self, work: impl FnOnce() -> T + Send + 'static) {
-        self.0 = thread::Builder::new().name("nvperf-overlay".into()).spawn(work).ok();
+        self.0 = nvperf::spawn("nvperf-overlay", work).ok();
     }
 
     pub fn is_running(&self) -> bool {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use nvperf::intercept::{Detail, FrameEnd, Progress};
-use nvperf::{Preset, Request};
+use nvperf::{Audience, Capture, FileError, Preset, Request, write_file};
 use serde::{Deserialize, Serialize};
 
 /// The layer's name, for `VK_INSTANCE_LAYERS`.
@@ -31,6 +31,8 @@ pub struct Settings {
     pub frame_end: FrameEnd,
     /// A request starts live mode.
     pub is_live: bool,
+    /// More requests may follow the first.
+    pub is_repeated: bool,
 }
 
 impl Settings {
@@ -92,11 +94,17 @@ impl Folder {
             },
         });
         fs::write(self.library(), library)?;
-        fs::write(self.0.join("layer.json"), manifest.to_string())?;
+        fs::create_dir_all(self.manifests())?;
+        fs::write(self.manifests().join("nvperf.json"), manifest.to_string())?;
         fs::write(self.0.join("settings"), serde_json::to_vec(settings)?)?;
         // A folder that allows no execution fails here, and not inside the user's program.
         // SAFETY: passed on to the caller.
         unsafe { self.pin_library() }
+    }
+
+    /// Where the loader looks for layers in a folder of data.
+    pub fn manifests(&self) -> PathBuf {
+        self.0.join("vulkan").join("explicit_layer.d")
     }
 
     fn library(&self) -> PathBuf {
@@ -128,7 +136,7 @@ impl Folder {
     }
 
     /// This process's file of that kind and number.
-    pub(crate) fn file(&self, kind: Kind, number: usize) -> PathBuf {
+    fn file(&self, kind: Kind, number: usize) -> PathBuf {
         self.0.join(format!("{:010}-{number:010}.{}", std::process::id(), kind.extension()))
     }
 
@@ -141,11 +149,18 @@ impl Folder {
         files
     }
 
-    pub(crate) fn save_status(&self, status: &Status) -> io::Result<()> {
+    pub(crate) fn save_status(&self, status: &Status) -> Result<(), FileError> {
         let path = self.file(Kind::Status, 0);
-        let temporary = path.with_extension("new");
-        fs::write(&temporary, serde_json::to_vec(status)?)?;
-        fs::rename(temporary, path)
+        write_file(&path, Audience::Process, |out| Ok(serde_json::to_writer(out, status)?))
+    }
+
+    pub(crate) fn save_capture(
+        &self,
+        capture: &Capture,
+        kind: Kind,
+        number: usize,
+    ) -> Result<(), FileError> {
+        write_file(&self.file(kind, number), Audience::Process, |out| capture.write_json(out))
     }
 
     /// One for each process that has loaded the layer.

@@ -2,10 +2,9 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::transmute;
-use std::panic::catch_unwind;
 
 use nvperf::ash::vk::{self, Handle};
-use nvperf::intercept::glue;
+use nvperf::intercept::layer;
 
 use crate::process::Process;
 
@@ -48,7 +47,7 @@ extern "system" fn negotiate(negotiation: &mut Negotiation) -> vk::Result {
     }
     negotiation.version = VERSION;
     negotiation.instance_function = Some(instance_function);
-    negotiation.device_function = Some(glue::device_function);
+    negotiation.device_function = Some(layer::device_function);
     negotiation.physical_device_function = None;
     vk::Result::SUCCESS
 }
@@ -82,7 +81,8 @@ unsafe extern "system" fn instance_function(
             b"vkCreateInstance" => create_instance as _,
             b"vkCreateDevice" => create_device as _,
             _ if instance.is_null() => return None,
-            _ => return glue::instance_function(instance, name),
+            b"vkDestroyInstance" => destroy_instance as _,
+            _ => return layer::instance_function(instance, name, false),
         };
         transmute::<*const (), vk::PFN_vkVoidFunction>(own)
     }
@@ -93,7 +93,8 @@ unsafe extern "system" fn create_instance(
     allocator: *const vk::AllocationCallbacks<'_>,
     instance: *mut vk::Instance,
 ) -> vk::Result {
-    _ = catch_unwind(Process::current);
+    // Even a failure shows that the layer was loaded.
+    Process::serve(|_| ());
     // SAFETY: the loader keeps this function's contract.
     unsafe {
         let link = take_link((*info).p_next, vk::StructureType::LOADER_INSTANCE_CREATE_INFO);
@@ -105,10 +106,20 @@ unsafe extern "system" fn create_instance(
         };
         let result = create(info, allocator, instance);
         if result == vk::Result::SUCCESS {
-            glue::instance_created(*instance, &*info, next);
+            layer::instance_created(*instance, &*info, next, false);
+            Process::serve(Process::add_instance);
         }
         result
     }
+}
+
+unsafe extern "system" fn destroy_instance(
+    instance: vk::Instance,
+    allocator: *const vk::AllocationCallbacks<'_>,
+) {
+    // SAFETY: the loader keeps this function's contract.
+    unsafe { layer::destroy_instance(instance, allocator) };
+    Process::serve(Process::remove_instance);
 }
 
 unsafe extern "system" fn create_device(
@@ -121,10 +132,10 @@ unsafe extern "system" fn create_device(
     unsafe {
         let link = take_link((*info).p_next, vk::StructureType::LOADER_DEVICE_CREATE_INFO);
         let Some(link) = link else { return vk::Result::ERROR_INITIALIZATION_FAILED };
-        let result = glue::create_device(physical, info, allocator, device, link.device_function);
+        let result = layer::create_device(physical, info, allocator, device, link.device_function);
         if result == vk::Result::SUCCESS {
             let device = *device;
-            _ = catch_unwind(|| Process::current().map(|process| process.add_device(device)));
+            Process::serve(|process| process.add_device(device));
         }
         result
     }

@@ -1,12 +1,18 @@
 //! The layer's work in one process: a profiler for each device, and news for `nvperf run`.
+//!
+//! The program's threads only hand things over, under short locks and with signals blocked, so that
+//! an `exit` from a signal handler finds none taken. The layer's thread and the workers write files.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use nvperf::ash::vk;
-use nvperf::intercept::{Options, Profiler};
-use nvperf::{Capture, Failure, Sdk};
+use nvperf::intercept::layer::{holds_a_lock, without_signals};
+use nvperf::intercept::{Options, Profiler, Progress};
+use nvperf::{Capture, Failure, Sdk, spawn};
 
 use crate::folder::{Folder, Kind, Settings, Status, VARIABLE};
 
@@ -28,22 +34,45 @@ struct Device {
     requests: u64,
 }
 
+/// What the program's threads touch.
+#[derive(Default)]
+struct Inbox {
+    instances: usize,
+    /// It ends when the sender is dropped.
+    thread: Option<(Sender<()>, JoinHandle<()>)>,
+    devices: Vec<Device>,
+    device_count: usize,
+    messages: Vec<String>,
+}
+
+#[derive(Default)]
+struct Tended {
+    /// Those that have not ended.
+    devices: Vec<Device>,
+    /// The busiest of the others.
+    ended: Option<Progress>,
+}
+
 pub(crate) struct Process {
     id: u32,
     folder: Folder,
     settings: Settings,
-    /// Those that have not ended. A profiler may log, so this is locked before `status`.
-    devices: Mutex<Vec<Device>>,
-    status: Mutex<Status>,
+    /// These three are locked in this order.
+    tended: Mutex<Tended>,
+    saved: Mutex<Status>,
+    inbox: Mutex<Inbox>,
     captures: AtomicUsize,
 }
 
 impl Process {
-    /// `None` unless `nvperf run` is there to take the results. A forked child gets its own.
-    pub fn current() -> Option<&'static Self> {
-        Self::existing().or_else(Self::start)
+    /// Does something for a thread of the program, if `nvperf run` is there to take the results.
+    pub fn serve(work: impl FnOnce(&'static Self) + std::panic::UnwindSafe) {
+        _ = without_signals(|| {
+            std::panic::catch_unwind(|| Self::existing().or_else(Self::start).map(work))
+        });
     }
 
+    /// A forked child gets its own.
     fn existing() -> Option<&'static Self> {
         lock(&CURRENT).filter(|process| process.id == std::process::id())
     }
@@ -53,7 +82,8 @@ impl Process {
             safe fn atexit(handler: extern "C" fn()) -> std::ffi::c_int;
         }
         extern "C" fn at_exit() {
-            _ = std::panic::catch_unwind(|| Process::existing().map(|it| it.tend(true)));
+            let process = || Process::existing().filter(|_| !holds_a_lock());
+            _ = std::panic::catch_unwind(|| process().map(|it| it.tend(true)));
         }
         let folder = Folder(std::env::var_os(VARIABLE)?.into());
         let settings = folder.settings().ok()?;
@@ -64,22 +94,41 @@ impl Process {
         if let Some(process) = current.filter(|process| process.id == id) {
             return Some(process);
         }
-        let (devices, status, captures) = Default::default();
+        let (tended, saved, inbox, captures) = Default::default();
         let process =
-            &*Box::leak(Box::new(Self { id, folder, settings, devices, status, captures }));
+            &*Box::leak(Box::new(Self { id, folder, settings, tended, saved, inbox, captures }));
         *current = Some(process);
         drop(current);
         _ = process.folder.save_status(&Status::default());
         _ = log::set_logger(&Logger).map(|()| log::set_max_level(log::LevelFilter::Warn));
-        let thread = std::thread::Builder::new().name("nvperf-run".into());
-        if let Err(error) = thread.spawn(|| process.serve()) {
-            process.say(format!("the layer cannot start its thread: {error}"));
-        }
         // Windows has ended our threads by then, and they may have held a lock.
         if cfg!(unix) {
             atexit(at_exit);
         }
         Some(process)
+    }
+
+    /// The layer's thread runs from the first instance to the end of the last.
+    pub fn add_instance(&'static self) {
+        let mut inbox = lock(&self.inbox);
+        inbox.instances += 1;
+        if inbox.thread.is_none() {
+            let (sender, stop) = mpsc::channel();
+            match spawn("nvperf-run", move || self.tick(&stop)) {
+                Ok(thread) => inbox.thread = Some((sender, thread)),
+                Err(error) => inbox.messages.push(error.to_string()),
+            }
+        }
+    }
+
+    pub fn remove_instance(&self) {
+        let mut inbox = lock(&self.inbox);
+        inbox.instances = inbox.instances.saturating_sub(1);
+        let is_last = inbox.instances == 0;
+        if let Some((sender, thread)) = inbox.thread.take_if(|_| is_last) {
+            drop((inbox, sender));
+            _ = thread.join();
+        }
     }
 
     pub fn add_device(&'static self, device: vk::Device) {
@@ -94,13 +143,11 @@ impl Process {
             .on_result(|result| self.deliver(result));
         match Profiler::new(device, options) {
             Ok(profiler) => {
-                let number = self.change_status(|status| {
-                    status.devices.push(Default::default());
-                    status.devices.len() - 1
-                });
-                let mut device = Device { number, profiler, requests: 0 };
+                let mut device = Device { number: 0, profiler, requests: 0 };
                 self.pass_requests(&mut device);
-                lock(&self.devices).push(device);
+                let mut inbox = lock(&self.inbox);
+                (device.number, inbox.device_count) = (inbox.device_count, inbox.device_count + 1);
+                inbox.devices.push(device);
             }
             Err(error) => self.say(error.to_string()),
         }
@@ -120,6 +167,7 @@ impl Process {
     fn deliver(&self, result: Result<Capture, Failure>) {
         let capture = result.map(Some).unwrap_or_else(|failure| {
             self.say(failure.to_string());
+            self.save_status(None);
             failure.timings.map(|timings| *timings)
         });
         if let Some(capture) = capture {
@@ -128,51 +176,70 @@ impl Process {
     }
 
     fn save(&self, capture: &Capture, kind: Kind, number: usize) {
-        if let Err(error) = capture.save(self.folder.file(kind, number)) {
+        if let Err(error) = self.folder.save_capture(capture, kind, number) {
             self.say(error.to_string());
         }
     }
 
-    fn serve(&self) {
-        for tick in (1..).take_while(|_| self.folder.0.exists()) {
-            std::thread::sleep(TICK);
+    fn tick(&self, stop: &Receiver<()>) {
+        for tick in 1.. {
+            let has_stopped = stop.recv_timeout(TICK) != Err(RecvTimeoutError::Timeout);
             self.tend(tick % TICKS_PER_LIVE_FRAME == 0);
+            if has_stopped {
+                return;
+            } else if !self.folder.0.exists() {
+                // `nvperf run` has gone.
+                return lock(&self.tended).devices.drain(..).for_each(|it| it.profiler.close());
+            }
         }
-        // `nvperf run` has gone.
-        lock(&self.devices).iter().for_each(|device| device.profiler.stop_live());
     }
 
     fn tend(&self, saves_live_frame: bool) {
-        lock(&self.devices).retain_mut(|device| {
+        let Tended { devices, ended } = &mut *lock(&self.tended);
+        devices.append(&mut lock(&self.inbox).devices);
+        let mut all = Vec::new();
+        devices.retain_mut(|device| {
             self.pass_requests(device);
             // Results go to `deliver`, so this returns none.
             device.profiler.poll();
+            let is_only_request =
+                device.requests > 0 && !self.settings.is_repeated && !self.settings.is_live;
+            if is_only_request && !device.profiler.progress().is_capturing {
+                device.profiler.close();
+            }
             let progress = device.profiler.progress();
-            self.change_status(|status| status.devices[device.number] = progress);
             if saves_live_frame || progress.has_ended {
                 let newest = std::iter::from_fn(|| device.profiler.poll_live()).take(64).last();
                 newest.iter().for_each(|frame| self.save(frame, Kind::Live, device.number));
             }
+            match progress.has_ended {
+                true => {
+                    *ended = ended.filter(|it| it.submits > progress.submits).or(Some(progress))
+                }
+                false => all.push(progress),
+            }
             !progress.has_ended
         });
+        all.extend(*ended);
+        self.save_status(Some(all));
     }
 
     fn say(&self, message: String) {
-        self.change_status(|Status { messages, .. }| {
-            if messages.len() < MOST_MESSAGES && !messages.contains(&message) {
-                messages.push(message);
-            }
-        });
+        let messages = &mut lock(&self.inbox).messages;
+        if messages.len() < MOST_MESSAGES && !messages.contains(&message) {
+            messages.push(message);
+        }
     }
 
-    fn change_status<T>(&self, change: impl FnOnce(&mut Status) -> T) -> T {
-        let mut status = lock(&self.status);
-        let (before, result) = (status.clone(), change(&mut status));
-        if *status != before {
+    fn save_status(&self, devices: Option<Vec<Progress>>) {
+        let mut saved = lock(&self.saved);
+        let devices = devices.unwrap_or_else(|| saved.devices.clone());
+        let status = Status { devices, messages: lock(&self.inbox).messages.clone() };
+        if status != *saved {
             // There is nobody else to tell.
             _ = self.folder.save_status(&status);
+            *saved = status;
         }
-        result
     }
 }
 
@@ -185,9 +252,8 @@ impl log::Log for Logger {
     }
 
     fn log(&self, record: &log::Record<'_>) {
-        if let Some(process) = Process::existing() {
-            process.say(record.args().to_string());
-        }
+        let message = record.args().to_string();
+        Process::serve(|process| process.say(message));
     }
 
     fn flush(&self) {}

@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 use ash::vk;
 
 /// The result of this crate's calls.
@@ -41,14 +39,6 @@ pub enum Error {
         call: &'static str,
         /// What it returned.
         result: vk::Result,
-    },
-    /// A picture could not be saved.
-    #[error("cannot write {}: {cause}", path.display())]
-    Write {
-        /// The file.
-        path: PathBuf,
-        /// What the system said.
-        cause: std::io::Error,
     },
 }
 

@@ -160,10 +160,9 @@ fn the_demo_draws_the_same_galaxy_in_every_frame() {
         let red = |x: u32, y: u32| picture.rgba[4 * (y * picture.width + x) as usize];
         assert!(red(picture.width / 2, picture.height / 2) > 240 && red(0, 0) < 60);
 
-        let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("galaxy.png");
-        picture.write_png(&path).unwrap();
-        assert!(std::fs::read(&path).unwrap().starts_with(b"\x89PNG"));
-        assert!(matches!(picture.write_png(path.join("under-a-file")), Err(Error::Write { .. })));
+        let mut png = Vec::new();
+        picture.write_png(&mut png).unwrap();
+        assert!(png.starts_with(b"\x89PNG"));
     });
 }
 

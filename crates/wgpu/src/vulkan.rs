@@ -1,8 +1,7 @@
 //! wgpu's Vulkan backend, with its calls led through the interceptor.
 
 use nvperf::ash::{ext, vk};
-use nvperf::intercept::glue;
-use nvperf::{Error, Result};
+use nvperf::{Error, Result, intercept};
 use wgpu::hal::{self, Instance as _};
 
 use super::wgpu;
@@ -40,7 +39,8 @@ pub(super) fn intercepted(descriptor: &wgpu::InstanceDescriptor) -> Result<hal::
         if flags.contains(wgpu::InstanceFlags::DISCARD_HAL_LABELS) {
             extensions.retain(|name| *name != ext::debug_utils::NAME);
         }
-        let (entry, instance, adoption) = glue::adopt(loader, raw.handle(), version, &extensions);
+        let (entry, instance, adoption) =
+            intercept::adopt(loader, raw.handle(), version, &extensions);
         if !extensions.contains(&ext::debug_utils::NAME) {
             extensions.push(ext::debug_utils::NAME);
             // At this level it only saves naming each command buffer, for which no debugger waits.

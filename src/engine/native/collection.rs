@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use crate::Result;
 use crate::capture::{Capture, Quality, Reason, Value};
 use crate::engine::counters::Counters;
-use crate::engine::passes::{Merged, Tolerance};
+use crate::engine::merge::{Merged, Tolerance};
 use crate::metrics::MetricsConfig;
 use crate::metrics::range_image::RangeImage;
 use crate::metrics::range_profiler::{DecodedPass, Replay};
@@ -22,7 +22,7 @@ pub(super) fn nesting_levels(timeline: &Timeline) -> Vec<u16> {
     for node in &timeline.nodes {
         levels.push(
             node.parent.map_or(0, |parent| levels[parent])
-                + u16::from(node.instrumented && node.track == 0 && node.span.is_some()),
+                + u16::from(node.marker.is_some() && node.span.is_some()),
         );
     }
     levels
@@ -57,7 +57,7 @@ impl Collection {
             let seen = &mut self.merged.stats[index];
             match &node.span {
                 _ if node.track > 0 => seen.degrade(Quality::Missing(Reason::OtherQueue)),
-                _ if !node.instrumented => seen.degrade(Quality::Missing(Reason::NotCollected)),
+                _ if node.marker.is_none() => seen.degrade(Quality::Missing(Reason::NotCollected)),
                 None => seen.degrade(node.quality),
                 // Its parent was measured with it inside, whichever level this replay is for.
                 Some(_) if level != replay.level => {}
@@ -68,7 +68,7 @@ impl Collection {
                     });
                     let mut path: Vec<u64> = lineage
                         .filter(|node| node.span.is_some())
-                        .filter_map(|node| node.label)
+                        .filter_map(|node| node.marker)
                         .collect();
                     path.reverse();
                     // The library closes the innermost range, whichever one was popped.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use self::collection::{Collection, nesting_levels};
 use super::counters::Counters;
-use super::frames::{FrameSource, Waiting};
+use super::frame_source::{FrameSource, Waiting};
 use super::job::JobEnd;
 use super::lease::Pass;
 use crate::capture::Capture;
@@ -29,14 +29,14 @@ pub(super) fn availability(
     frames: &FrameSource,
     device: &NvidiaDevice,
 ) -> Result<AlignedBytes, JobEnd> {
-    let (handles, sdk) = (frames.gpu.guard()?.for_range_profiler(), device.sdk.clone());
+    let (handles, sdk) = (frames.queue.for_range_profiler()?, device.sdk.clone());
     // SAFETY: a task has the queue.
     frames.on_queue(move |_| unsafe { handles.availability(&sdk) })
 }
 
 /// Ends the session, if one is open. It costs GPU time while it is, so it lasts for one capture.
 fn end_session(frames: &FrameSource) -> Result<(), JobEnd> {
-    if frames.mailbox.range_session().is_none() {
+    if frames.profiler.range_session().is_none() {
         return Ok(());
     }
     // SAFETY: a task has the queue.
@@ -64,7 +64,7 @@ pub(super) fn collect(
     let config = counters.config()?;
     let levels = nesting_levels(timeline).into_iter().max().unwrap_or(0).max(1);
     let max_ranges = (timeline.nodes.len() * 3 / 2 + 64) as u32;
-    let (handles, session_config) = (frames.gpu.guard()?.for_range_profiler(), config.clone());
+    let (handles, session_config) = (frames.queue.for_range_profiler()?, config.clone());
     // SAFETY: a task has the queue.
     frames.on_queue(move |place| unsafe {
         let session = RangeSession::begin(handles, &session_config, max_ranges, levels)?;
@@ -113,7 +113,7 @@ pub(super) fn collect(
 }
 
 fn next_replay(frames: &FrameSource) -> Result<Option<Replay>> {
-    Ok(open(&mut frames.mailbox.range_session())?.next)
+    Ok(open(&mut frames.profiler.range_session())?.next)
 }
 
 /// Moves the pass that has just ended into the collection's image.

@@ -7,7 +7,7 @@ use super::retakes::Retakes;
 use super::stream::SampleStream;
 use super::sums::Sums;
 use crate::capture::Capture;
-use crate::engine::job::JobEnd;
+use crate::engine::job::{JobEnd, unless_ended};
 use crate::engine::lease::Pass;
 use crate::engine::timing;
 use crate::{Error, Request};
@@ -31,14 +31,14 @@ pub(in crate::engine) fn collect(
         let shot = Shot { plan, pass, statistics: None };
         let (mut sums, mut retakes) =
             (Sums::new(&counters.evaluator, plan, stream.data())?, Retakes::default());
-        loop {
-            sampler.take(&mut stream, shot, |samples| {
-                collection.add_frame(plan, &mut sums, samples)
-            })?;
-            if !retakes.again(collection.disturbed()) {
-                break;
-            }
-        }
+        let mut take = |collection: &mut Collection| {
+            sampler
+                .take(&mut stream, shot, |samples| collection.add_frame(plan, &mut sums, samples))
+        };
+        take(&mut collection)?;
+        while retakes.again(collection.disturbed())
+            && unless_ended(take(&mut collection))?.is_some()
+        {}
         collection.end_pass(plan);
         collection.sampling.retakes += retakes.count;
     }

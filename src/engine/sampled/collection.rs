@@ -11,7 +11,7 @@ use super::watcher::Watcher;
 use crate::Result;
 use crate::capture::{Capture, Quality, Reason, Sampling, Value};
 use crate::engine::counters::Counters;
-use crate::engine::passes::{Merged, Tolerance};
+use crate::engine::merge::{Merged, Tolerance};
 use crate::metrics::combiner::Combiner;
 use crate::metrics::{CounterData, L2_TRAFFIC, PassPlan, is_l2_ratio};
 use crate::timeline::Timeline;

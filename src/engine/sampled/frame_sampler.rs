@@ -7,9 +7,10 @@ use super::raw::RawFrame;
 use super::sampler::{Sampler, pacing_of};
 use super::stream::{Batch, Coverage, SampleStream};
 use crate::engine::counters::Counters;
-use crate::engine::frames::{Finished, FrameSource, Waiting};
-use crate::engine::job::JobEnd;
+use crate::engine::frame_source::{Finished, FrameSource, Waiting};
+use crate::engine::job::{JobEnd, unless_ended};
 use crate::engine::lease::Pass;
+use crate::engine::profiler::Activity;
 use crate::engine::timing::CALIBRATION_TIMESTAMPS;
 use crate::gpu::{Instrumentation, SlotSpec};
 use crate::metrics::sampler::SamplerSession;
@@ -39,6 +40,7 @@ pub(in crate::engine) struct FrameSampler<'a> {
     pub(super) counters: &'a Counters,
     workload: Workload,
     stalls_left: u32,
+    pub is_last_repeat: bool,
     /// Since they were last taken out.
     pub(super) overflows: u64,
     /// The text of each frame, if the samples are to be kept.
@@ -69,6 +71,8 @@ impl Samples<'_> {
     pub fn read(&mut self, mut take: impl FnMut(&CounterData, &Batch) -> Result<()>) -> Result<()> {
         let span = self.timeline.widened(&self.timeline.span);
         self.coverage = self.stream.read(self.session, &span, |data, batch| {
+            // An exit waits for the worker.
+            self.frames.profiler.status()?;
             self.raw.iter_mut().try_for_each(|raw| raw.add(data, batch))?;
             take(data, batch)
         })?;
@@ -87,13 +91,14 @@ impl<'a> FrameSampler<'a> {
         let timeline = &first.timeline;
         // Its only gaps are those of reusable command buffers, which cannot be made longer.
         let gaps = timeline.tracks.iter().flat_map(|track| &track.gaps);
+        let of_twins = first.fixed_gap.map(|gap| u64::from(gap) * timeline.timestamp_ns);
         let workload = Workload {
             frame_ns: frame_ns(timeline),
             latency_ns: first.latency.as_nanos() as u64,
-            period_ns: frames.mailbox.frame_period().as_nanos() as u64,
+            period_ns: frames.profiler.frame_period().as_nanos() as u64,
             ranges: timeline.nodes.len() as u64,
             views: views(timeline),
-            fixed_gap_ns: gaps.map(|gap| gap.end - gap.start).min(),
+            fixed_gap_ns: gaps.map(|gap| gap.end - gap.start).chain(of_twins).min(),
             starts_early: timeline.tracks.len() > 1,
             ..base_workload(sampler, counters, timeline)?
         };
@@ -103,6 +108,7 @@ impl<'a> FrameSampler<'a> {
             counters,
             workload,
             stalls_left: STALLS,
+            is_last_repeat: false,
             overflows: 0,
             raw: None,
         })
@@ -118,7 +124,7 @@ impl<'a> FrameSampler<'a> {
         let calibration =
             SlotSpec { lead_in_timestamps: CALIBRATION_TIMESTAMPS, ..frames.plain_spec() };
         let blank = frames.run_blank(calibration)?;
-        let ranges = SINGLE_FRAME_RANGES.min(frames.gpu.facts.max_ranges.into());
+        let ranges = SINGLE_FRAME_RANGES.min(frames.queue.gpu.facts.max_ranges.into());
         let workload = Workload {
             frame_ns: longest.as_nanos() as u64,
             latency_ns: longest.as_nanos() as u64,
@@ -135,7 +141,16 @@ impl<'a> FrameSampler<'a> {
             statistics: None,
         };
         frames.run_blank(spec(frames, &workload, session, shot))?;
-        Ok(Self { frames, sampler, counters, workload, stalls_left: 0, overflows: 0, raw: None })
+        Ok(Self {
+            frames,
+            sampler,
+            counters,
+            workload,
+            stalls_left: 0,
+            is_last_repeat: false,
+            overflows: 0,
+            raw: None,
+        })
     }
 
     /// Samples the next frame that has ranges, and gives what `read` makes of it.
@@ -146,11 +161,16 @@ impl<'a> FrameSampler<'a> {
         mut read: impl FnMut(&mut Samples) -> Result<T>,
     ) -> Result<T, JobEnd> {
         let mut tries_left = if self.workload.is_single { 0 } else { TRIES - 1 };
+        let is_last = self.is_last_repeat && shot.pass.is_some_and(|it| it.number == it.of);
+        let mut flawed = None;
         loop {
             let Self { frames, sampler, counters, workload, .. } = self;
+            frames.profiler.set_activity(Activity::Working);
+            let Some(()) = unless_ended(frames.profiler.expect_frames(frames.job))? else { break };
             let session = sampler.session_for(&counters.device, workload)?;
             let spec = spec(frames, workload, session, shot);
-            let frame = sample(frames, session, stream, workload, &spec, shot)?;
+            let frame = sample(frames, session, stream, workload, &spec, shot);
+            let Some(frame) = unless_ended(frame)? else { break };
             let timeline = &frame.timeline;
             if !workload.is_single {
                 timeline.error.clone().map_or(Ok(()), Err)?;
@@ -158,7 +178,8 @@ impl<'a> FrameSampler<'a> {
             let (frame_ns, latency_ns) = (frame_ns(timeline), frame.latency.as_nanos() as u64);
             let gaps = timeline.tracks[0].gaps.iter().filter(|_| shot.pass.is_some());
             let shortest_gap_ns = gaps.map(|gap| gap.end - gap.start).min().unwrap_or(u64::MAX);
-            let was_cramped = timeline.dropped > 0 && spec.max_ranges < frames.gpu.facts.max_ranges;
+            let was_cramped =
+                timeline.dropped > 0 && spec.max_ranges < frames.queue.gpu.facts.max_ranges;
 
             if self.stalls_left > 0 && workload.is_stall(frame_ns) {
                 self.overflows += u64::from(session.status()?.overflowed);
@@ -172,6 +193,7 @@ impl<'a> FrameSampler<'a> {
                 workload.ranges = timeline.nodes.len() as u64 + timeline.dropped;
                 workload.views = (views(timeline) + timeline.dropped).max(2 * workload.views);
             } else {
+                frames.profiler.set_activity(Activity::Decoding { is_last });
                 let coverage = Coverage::default();
                 let raw = self.raw.as_ref().map(|_| {
                     let pacing = format!("{session:?}\n{workload:?}");
@@ -189,7 +211,7 @@ impl<'a> FrameSampler<'a> {
                 if tries_left > 0 && (is_too_fast || had_short_gaps) {
                     let least_ns = u64::from(is_too_fast) * 2 * session.asked.0;
                     workload.least_interval_ns = workload.least_interval_ns.max(least_ns);
-                    tries_left -= 1;
+                    (tries_left, flawed) = (tries_left - 1, Some(result));
                     continue;
                 } else if coverage.covers(&timeline.widened(&timeline.work)) {
                     if shot.pass.is_none() {
@@ -205,9 +227,11 @@ impl<'a> FrameSampler<'a> {
                     return Ok(result);
                 }
                 workload.grow(frame_ns, latency_ns, timeline.tracks.len() > 1);
+                flawed = Some(result);
             }
             tries_left -= 1;
         }
+        Ok(flawed.ok_or(Error::ProgramEnded)?)
     }
 }
 

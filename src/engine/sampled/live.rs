@@ -14,7 +14,7 @@ use super::watcher::Watcher;
 use crate::capture::matching::PathKey;
 use crate::capture::{Capture, Quality, Reason, Sampling, Tracks, Value};
 use crate::engine::counters::Counters;
-use crate::engine::passes::prepend;
+use crate::engine::merge::prepend;
 use crate::metrics::PassPlan;
 use crate::metrics::sampler::SamplerSession;
 use crate::timeline::Timeline;

@@ -5,7 +5,7 @@ use super::retakes::may_pass;
 use super::sums::Total;
 use super::values::{Extent, Metric};
 use crate::capture::{Quality, Reason, Value};
-use crate::engine::passes::PassStats;
+use crate::engine::merge::PassStats;
 use crate::timeline::{Node, Timeline};
 
 /// How well the length of a piece between two gaps is known.

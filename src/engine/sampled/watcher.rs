@@ -7,8 +7,9 @@ use super::copies;
 use super::stream::Batch;
 use crate::Result;
 use crate::capture::Reason;
+use crate::command_log::Queue;
 use crate::metrics::{CounterData, MetricsEvaluator, Watch, Witness};
-use crate::timeline::{Queue, Spans, Timeline, Track};
+use crate::timeline::{Spans, Timeline, Track};
 
 /// SMs that are this active in a gap are at work. One busy SM of the largest chips gives 0.5%.
 const BUSY_PERCENT: f64 = 0.25;

@@ -1,7 +1,6 @@
 //! A comparison as a page, which needs no script.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use askama::Template;
 
@@ -10,7 +9,6 @@ use super::{
     outcome, percent,
 };
 use crate::capture::{Change, Comparison, RangeChange};
-use crate::files::{FileError, write_atomically};
 use crate::report::chart::filters;
 use crate::report::html::THEME;
 
@@ -48,11 +46,6 @@ impl Comparison {
         let lists = [("Added", &self.added[..]), ("Removed", &self.removed[..])];
         Page { comparison: self, outcome: outcome(self), frame: frame(&self.frame), tables, lists }
             .write_into(&mut out)
-    }
-
-    /// Writes it to a file. An existing file is replaced only once the new one is complete.
-    pub fn save_html(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        write_atomically(path.as_ref(), |out| self.write_html(out))
     }
 }
 

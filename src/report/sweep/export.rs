@@ -1,13 +1,11 @@
 //! A sweep in each [`Format`].
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use serde_json::json;
 
 use super::{MEASURES, counters, median};
 use crate::capture::{Sensor, Sweep};
-use crate::files::{FileError, write_atomically};
 use crate::report::Format;
 use crate::report::csv::{number, text, unwrapped};
 
@@ -21,11 +19,6 @@ impl Format {
             Format::Trace => write_trace(sweep, &mut out),
             Format::Html => super::html::write(sweep, &mut out),
         }
-    }
-
-    /// Writes it to a file. An existing file is replaced only once the new one is complete.
-    pub fn save_sweep(self, sweep: &Sweep, path: impl AsRef<Path>) -> Result<(), FileError> {
-        write_atomically(path.as_ref(), |out| self.write_sweep(sweep, out))
     }
 }
 

@@ -1,12 +1,10 @@
 //! A sweep's plots.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use super::text::{comparison_columns, outcome};
 use super::{MEASURES, SENSORS, columns, counters, facts, legend, median};
 use crate::capture::{Estimate, Sweep, SweepCase, SweepComparison};
-use crate::files::{FileError, write_atomically};
 use crate::report::chart::{Axis, Chart, Line, Mark, Page, Section};
 use crate::text::numbers::quantity;
 use crate::text::printable::shortened;
@@ -57,8 +55,8 @@ pub(super) fn write(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
 }
 
 impl SweepComparison {
-    /// Writes one self-contained page. An existing file is replaced only once the new one is complete.
-    pub fn save_html(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+    /// Writes one self-contained page. Give it a buffered writer.
+    pub fn write_html(&self, out: impl Write) -> io::Result<()> {
         let columns = comparison_columns(self);
         let headings = columns.iter().map(|(heading, _)| (*heading).to_owned()).collect();
         let rows =
@@ -71,7 +69,7 @@ impl SweepComparison {
             warnings: self.warnings.clone(),
             sections: vec![Section { heading: outcome(self), table, ..Section::default() }],
         };
-        write_atomically(path.as_ref(), |out| page.write(out))
+        page.write(out)
     }
 }
 

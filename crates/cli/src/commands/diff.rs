@@ -75,7 +75,8 @@ pub fn run(Arguments { old, new, threshold, json, html, derived }: Arguments) ->
             if let Some(cause) = comparison.nothing_compared() {
                 return Err(Stop::bad_input(cause));
             }
-            html.iter().try_for_each(|page| comparison.save_html(page)).map_err(Stop::bad_input)?;
+            html.iter()
+                .try_for_each(|page| output::save(page, |out| comparison.write_html(out)))?;
             let regressions = comparison.regressions().map(|it| it.path.as_str()).collect();
             Judged { passed: comparison.passed(), regressions, comparison }
                 .show(&comparison.warnings, json)
@@ -90,7 +91,8 @@ pub fn run(Arguments { old, new, threshold, json, html, derived }: Arguments) ->
                     "the sweeps have no case in common; run both with the same options",
                 ));
             }
-            html.iter().try_for_each(|page| comparison.save_html(page)).map_err(Stop::bad_input)?;
+            html.iter()
+                .try_for_each(|page| output::save(page, |out| comparison.write_html(out)))?;
             let regressions = comparison.regressions().map(|it| it.case.as_str()).collect();
             Judged { passed: comparison.passed(), regressions, comparison }
                 .show(&comparison.warnings, json)

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use nvperf::capture::{Occupancy, OccupancyStudy};
 use nvperf::occupancy::amd::{Dispatch, File};
-use nvperf::occupancy::{ComputeCapability, Occupancy, OccupancyStudy, Shader};
+use nvperf::occupancy::{ComputeCapability, Shader};
 use nvperf::report::{self, Printable};
 use serde::Serialize;
 
@@ -75,7 +76,7 @@ fn write_limits(out: &mut dyn Write, occupancy: &Occupancy, warps: &str) -> io::
 }
 
 fn chart(studies: &[OccupancyStudy], warnings: &[String], path: &Path) -> Outcome {
-    report::save_occupancy_html_with_warnings(studies, warnings, path).map_err(Stop::bad_input)
+    output::save(path, |out| report::write_occupancy_html(studies, warnings, out))
 }
 
 fn nvidia(study: OccupancyStudy, arguments: &Arguments) -> Outcome {

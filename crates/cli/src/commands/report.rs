@@ -80,7 +80,9 @@ pub fn run(arguments: Arguments) -> Outcome {
         _ if by.is_some() || *summary || !derived.is_empty() => Err(Stop::bad_input(
             "--by, --summary and --derive are for captures, and this is a sweep",
         )),
-        (Saved::Sweep(sweep), Some(out)) => format.save_sweep(&sweep, out).map_err(Stop::bad_input),
+        (Saved::Sweep(sweep), Some(path)) => {
+            output::save(path, |out| format.write_sweep(&sweep, out))
+        }
         (Saved::Sweep(sweep), None) if format == Format::Text => output::text(&sweep),
         (Saved::Sweep(sweep), None) => output::write(|out| format.write_sweep(&sweep, out)),
         _ => Err(Stop::bad_input("this kind of file has no report")),
@@ -89,13 +91,14 @@ pub fn run(arguments: Arguments) -> Outcome {
 
 fn show(capture: &Capture, format: Format, arguments: &Arguments) -> Outcome {
     let (by_name, summary) = (arguments.by.is_some(), arguments.summary);
-    if let Some(out) = &arguments.out {
-        let save = || match (summary, by_name) {
-            (true, _) => capture.save_summary(out),
-            (_, true) => format.save_by_name(capture, out),
-            _ => format.save(capture, out),
-        };
-        return progress::during("writing", save).map_err(Stop::bad_input);
+    if let Some(path) = &arguments.out {
+        return progress::during("writing", || {
+            output::save(path, |out| match (summary, by_name) {
+                (true, _) => write!(out, "{}", capture.summary()),
+                (_, true) => format.write_by_name(capture, out),
+                _ => format.write(capture, out),
+            })
+        });
     }
     // The summary has no columns, so it would hide a derived one.
     let is_default = arguments.format.is_none() && arguments.derived.is_empty();

@@ -94,6 +94,7 @@ impl Arguments {
             },
             frame_end: self.frame,
             is_live: self.live,
+            is_repeated: self.wait,
         })
     }
 }

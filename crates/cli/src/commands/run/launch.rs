@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use nvperf_layer::folder::{Folder, LAYER, Settings, VARIABLE};
 use tempfile::TempDir;
 
-use super::Arguments;
+use super::{Arguments, signals};
 use crate::exit::Stop;
 
 static LIBRARY: &[u8] = nvperf_embed::layer_library!();
@@ -35,12 +35,22 @@ pub fn start(arguments: &Arguments, folder: &Folder) -> Result<Child, Stop> {
     let program = &arguments.command[0];
     let mut command = Command::new(program);
     command.args(&arguments.command[1..]).env(VARIABLE, &folder.0);
-    // The first makes the loader ignore the second.
-    let search = if is_set("VK_LAYER_PATH") { "VK_LAYER_PATH" } else { "VK_ADD_LAYER_PATH" };
-    for (variable, entry) in [(search, folder.0.as_path()), ("VK_INSTANCE_LAYERS", LAYER.as_ref())]
+    // `VK_LAYER_PATH`, even an empty one, replaces every other place. Loaders before 1.3.234 do
+    // not know `VK_ADD_LAYER_PATH`, and find the layer as an installed one.
+    let places: &[_] = match env::var_os("VK_LAYER_PATH") {
+        Some(_) => &[("VK_LAYER_PATH", folder.manifests(), "")],
+        None => &[
+            ("VK_ADD_LAYER_PATH", folder.manifests(), ""),
+            #[cfg(unix)]
+            ("XDG_DATA_DIRS", folder.0.clone(), "/usr/local/share:/usr/share"),
+        ],
+    };
+    for (variable, entry, default) in
+        places.iter().chain([&("VK_INSTANCE_LAYERS", LAYER.into(), "")])
     {
-        command.env(variable, with_entry(variable, entry)?);
+        command.env(variable, with_entry(variable, entry, default)?);
     }
+    signals::pass_on_sigpipe(&mut command);
     command.envs(LABEL_SWITCHES.into_iter().filter(|(name, _)| !is_set(name)));
     if arguments.wait {
         command.stdin(Stdio::null());
@@ -55,8 +65,8 @@ pub fn is_set(variable: &str) -> bool {
 }
 
 /// A variable's list with `entry` in front, unless the user has given it a place.
-fn with_entry(variable: &str, entry: &Path) -> Result<OsString, Stop> {
-    let list = env::var_os(variable).unwrap_or_default();
+fn with_entry(variable: &str, entry: &Path, default: &str) -> Result<OsString, Stop> {
+    let list = env::var_os(variable).filter(|list| !list.is_empty()).unwrap_or(default.into());
     let mut entries: Vec<PathBuf> =
         env::split_paths(&list).filter(|it| !it.as_os_str().is_empty()).collect();
     if !entries.iter().any(|it| it == entry) {

@@ -4,29 +4,27 @@ mod arguments;
 mod causes;
 mod launch;
 mod results;
+mod signals;
 
 use std::io::BufRead;
 use std::process::{Child, ExitStatus};
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 pub use arguments::Arguments;
 use nvperf_layer::folder::Folder;
 use results::Results;
+use signals::Interrupts;
 
 use crate::exit::{Outcome, Stop};
 use crate::output;
 
 const TICK: Duration = Duration::from_millis(50);
 
-static INTERRUPTS: AtomicU32 = AtomicU32::new(0);
-
 pub fn run(arguments: Arguments) -> Outcome {
     let settings = arguments.settings()?;
     let (_removed_when_dropped, folder) = launch::prepare(&settings)?;
     let mut results = Results::new(&arguments, &folder)?;
-    // The terminal interrupts the program too, and we stay to write what it leaves.
-    ctrlc::set_handler(|| _ = INTERRUPTS.fetch_add(1, Ordering::Relaxed)).map_err(Stop::unable)?;
+    let interrupts = Interrupts::watch().map_err(Stop::unable)?;
     if arguments.wait {
         let folder = Folder(folder.0.clone());
         output::tell("note", "press Enter to capture");
@@ -38,7 +36,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
 
     let mut program = launch::start(&arguments, &folder)?;
-    let status = watch(&mut program, arguments.after, &folder, &mut results);
+    let status = watch(&mut program, interrupts, arguments.after, &folder, &mut results);
     let status = status.map_err(Stop::unable)?;
     let outcome = results.finish().unwrap_or_else(|| {
         let cause = causes::of_no_capture(&arguments, &folder);
@@ -56,6 +54,7 @@ pub fn run(arguments: Arguments) -> Outcome {
 
 fn watch(
     program: &mut Child,
+    mut interrupts: Interrupts,
     mut after: Option<Duration>,
     folder: &Folder,
     results: &mut Results<'_>,
@@ -64,7 +63,7 @@ fn watch(
     loop {
         if let Some(status) = program.try_wait()? {
             return Ok(status);
-        } else if INTERRUPTS.load(Ordering::Relaxed) > 1 {
+        } else if interrupts.count() > 1 {
             program.kill()?;
         } else if after.take_if(|after| started.elapsed() >= *after).is_some() {
             folder.request()?;

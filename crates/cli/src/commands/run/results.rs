@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 use std::fs::{self, DirBuilder};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 use nvperf::report::Format;
-use nvperf::{Capture, Engine, Sdk};
+use nvperf::{Audience, Capture, Engine, Sdk};
 use nvperf_layer::folder::{Folder, Kind, Status};
 use tempfile::NamedTempFile;
 
@@ -111,15 +111,7 @@ impl<'a> Results<'a> {
 
 /// Labels can name what the user works on, so only the user may read the file.
 fn save_privately(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
-    let save = || {
-        let mut out = BufWriter::new(NamedTempFile::new_in(path.with_file_name(""))?);
-        write(&mut out)?;
-        out.into_inner()?.persist(path)?;
-        Ok(())
-    };
-    save().map_err(|error: io::Error| {
-        Stop::BadInput(format!("cannot write {}: {error}", path.display()))
-    })
+    nvperf::write_file(path, Audience::Owner, write).map_err(Stop::bad_input)
 }
 
 fn progress_line(statuses: &[Status]) -> String {

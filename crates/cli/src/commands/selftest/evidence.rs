@@ -1,13 +1,14 @@
 //! What `--out` saves, for finding a fault on a card that is not at hand.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 use std::path::Path;
 
 use nvperf::metrics::Plan;
 use nvperf::{Engine, Preset, Sdk, vulkan};
 use serde::Serialize;
 
+use crate::exit::Outcome;
+use crate::output::save;
 use crate::rig::Rig;
 
 /// The card's answers. None names the machine or its user.
@@ -61,21 +62,7 @@ fn card(rig: &Rig, sdk: Option<&Sdk>) -> Card {
     }
 }
 
-/// Replaces a file only once it is whole.
-fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut bytes = Vec::new();
-    write(&mut bytes)?;
-    let temporary = path.with_extension("tmp");
-    std::fs::write(&temporary, bytes)?;
-    std::fs::rename(temporary, path)
-}
-
-pub fn save_all(
-    folder: &Path,
-    rig: &Rig,
-    sdk: Option<&Sdk>,
-    results: &impl Serialize,
-) -> io::Result<()> {
+pub fn save_all(folder: &Path, rig: &Rig, sdk: Option<&Sdk>, results: &impl Serialize) -> Outcome {
     save(&folder.join("results.json"), |out| nvperf::json::write(out, results))?;
     save(&folder.join("card.json"), |out| nvperf::json::write(out, &card(rig, sdk)))?;
     for (number, capture) in rig.kept.iter().flatten().enumerate() {

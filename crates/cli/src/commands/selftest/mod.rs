@@ -100,8 +100,7 @@ pub fn run(Arguments { json, out }: Arguments) -> Outcome {
     };
     if json { output::json(&results) } else { output::write(|out| describe(out, &results)) }?;
     if let Some(folder) = &out {
-        evidence::save_all(folder, &rig, sdk.as_ref(), &results)
-            .map_err(|error| unwritable(folder, error))?;
+        evidence::save_all(folder, &rig, sdk.as_ref(), &results)?;
         output::tell("saved", folder.display());
     }
     outcome

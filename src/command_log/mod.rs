@@ -1,0 +1,22 @@
+//! What a program did, as plain data: the engine's only input.
+//!
+//! Each command buffer that is recorded for measuring gives one [`Record`]. Submits, presents and
+//! the host's waits are the [`Entry`]s of a [`Log`]. Where frames end, and whether two are alike,
+//! follows from those entries alone.
+#![forbid(unsafe_code)]
+// The library's ranges use only a part of it.
+#![cfg_attr(not(feature = "intercept"), expect(dead_code, unused_imports))]
+
+mod cycle;
+mod digest;
+mod entry;
+mod frames;
+mod record;
+mod unmeasured;
+
+pub(crate) use digest::Digest;
+pub(crate) use entry::{Entry, Log, Queue, Run, Submit};
+pub use frames::FrameEnd;
+pub(crate) use frames::{FrameFinder, Outcome};
+pub(crate) use record::{Kind, MAX_NAME_BYTES, PushId, Record, Step, Summary, truncated};
+pub(crate) use unmeasured::Unmeasured;

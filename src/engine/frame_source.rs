@@ -1,0 +1,262 @@
+//! How the worker gets frames: it offers slots, and waits for them to come back.
+
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use super::job::{Job, JobEnd};
+use super::lease::{FrameLease, Pass};
+use super::profiler::{Activity, Profiler};
+use crate::command_log::{Digest, Log};
+use crate::gpu::{Calibrator, Fence, QueryAllocator, Queue, Slot, SlotSpec};
+use crate::metrics::range_profiler::RangeSession;
+use crate::timeline::Timeline;
+use crate::{Error, Result};
+
+/// How often a wait looks for a cancellation.
+const SLICE: Duration = Duration::from_millis(10);
+const FRAME_LIMIT: Duration = Duration::from_secs(60);
+/// How long a release waits for the frames that were under way.
+const RELEASE_LIMIT: Duration = Duration::from_millis(500);
+/// After so many frames in a row that were stale or unlike the first, any will do.
+const MOST_SKIPS: u32 = 6;
+
+/// How to wait for a frame.
+pub(super) enum Waiting<'a> {
+    Idly,
+    AtMost(Duration),
+    /// Calling this as soon as the GPU has begun the frame's lead-in.
+    ToStart(&'a mut dyn FnMut() -> Result<()>),
+}
+
+/// A frame that the GPU has finished.
+pub(super) struct Finished {
+    pub timeline: Timeline,
+    /// From its `begin_frame` until then.
+    pub latency: Duration,
+    pub abandoned: bool,
+    /// The shortest gap, in timestamps, that cannot be made longer.
+    pub fixed_gap: Option<u32>,
+}
+
+impl Finished {
+    /// Whether the renderer skipped it, so that it should use up no pass.
+    pub fn is_skipped(&self) -> bool {
+        self.abandoned || self.timeline.is_empty()
+    }
+}
+
+pub(super) struct FrameSource {
+    queries: Arc<QueryAllocator>,
+    pub queue: Queue,
+    pub profiler: Arc<Profiler>,
+    pub calibrator: Calibrator,
+    pub job: Job,
+    /// From the next measured frame on, the renderer is asked to hold still.
+    pub must_match: bool,
+    has_measured: bool,
+    /// The signature of the capture's first frame, and how many in a row were odd.
+    reference: Option<Digest>,
+    odd_frames: u32,
+    /// Slots that the worker holds; the GPU may still be using some.
+    #[allow(clippy::vec_box)]
+    spare: Vec<Box<Slot>>,
+    /// How many there are, with those that are lent.
+    slots: usize,
+    next_ticket: u64,
+    /// Earlier tickets are of jobs that have ended.
+    first_valid_ticket: u64,
+}
+
+impl FrameSource {
+    pub fn new(queries: Arc<QueryAllocator>, queue: Queue, profiler: Arc<Profiler>) -> Self {
+        Self {
+            queries,
+            queue,
+            profiler,
+            calibrator: Calibrator::default(),
+            job: Job::Cleanup,
+            must_match: false,
+            has_measured: false,
+            reference: None,
+            odd_frames: 0,
+            spare: Vec::new(),
+            slots: 0,
+            next_ticket: 0,
+            first_valid_ticket: 0,
+        }
+    }
+
+    pub fn begin_job(&mut self, job: Job) {
+        (self.job, self.must_match, self.has_measured) = (job, false, false);
+        (self.reference, self.odd_frames) = (None, 0);
+    }
+
+    /// Whether a frame with ranges has been measured for the job.
+    pub fn has_measured(&self) -> bool {
+        self.has_measured
+    }
+
+    /// For a frame with one timestamp at each boundary.
+    pub fn plain_spec(&self) -> SlotSpec {
+        SlotSpec { max_ranges: self.queue.gpu.facts.max_ranges, ..SlotSpec::default() }
+    }
+
+    pub fn offer(&mut self, spec: SlotSpec, pass: Option<Pass>) -> Result<Arc<Fence>> {
+        let (lease, lead_in) = self.lease(spec, pass)?;
+        self.profiler.offer(lease, self.must_match);
+        Ok(lead_in)
+    }
+
+    /// Has the render thread run a frame with nothing in it. That times a timestamp, and leaves
+    /// the slot with all its queries reset, those of other queues too.
+    pub fn run_blank(&mut self, spec: SlotSpec) -> Result<Timeline, JobEnd> {
+        let (lease, _) = self.lease(SlotSpec { expects_other_queues: true, ..spec }, None)?;
+        self.profiler.close_later(FrameLease { abandoned: true, ..lease });
+        Ok(self.next_frame(None)?.ok_or(JobEnd::Interrupted)?.timeline)
+    }
+
+    fn lease(&mut self, spec: SlotSpec, pass: Option<Pass>) -> Result<(FrameLease, Arc<Fence>)> {
+        // The last one is the likeliest to have grown to the size that is needed.
+        let mut slot = match self.spare.iter().rposition(|slot| is_free(slot)) {
+            Some(at) => self.spare.remove(at),
+            None => (Box::new(Slot::new(&self.queries, &self.queue)?), self.slots += 1).0,
+        };
+        // SAFETY: it is new, or the GPU is done with it.
+        let lead_in = unsafe { slot.prepare(spec) }?;
+        let (job, ticket, began) = (self.job, self.next_ticket, Instant::now());
+        self.next_ticket += 1;
+        Ok((FrameLease { slot, job, pass, ticket, number: 0, began, abandoned: false }, lead_in))
+    }
+
+    /// Destroys the slots and the queries that the GPU is done with.
+    pub fn release(&mut self) {
+        let began = Instant::now();
+        loop {
+            self.forget_frames();
+            self.slots -= self.spare.extract_if(.., |slot| is_free(slot)).count();
+            // A renderer that asks for this cannot end its frames meanwhile.
+            let is_done = self.slots == 0 || !self.queue.gpu.facts.is_intercepted;
+            if is_done
+                || began.elapsed() > RELEASE_LIMIT
+                || !self.profiler.is_idle()
+                || !self.queue.gpu.is_open()
+            {
+                return self.queries.trim();
+            }
+            std::thread::sleep(SLICE);
+        }
+    }
+
+    /// Leaves the slots that the GPU may still use for the shutdown.
+    pub fn park(&mut self) {
+        self.release();
+        self.profiler.park(std::mem::take(&mut self.spare));
+    }
+
+    /// Takes back the offers that no frame has taken, and says whether there were any.
+    fn withdraw(&mut self) -> bool {
+        let offers = self.profiler.take_offers();
+        let any = !offers.is_empty();
+        self.spare.extend(offers.into_iter().map(|lease| lease.slot));
+        any
+    }
+
+    /// Gives up on every frame that was offered so far.
+    pub fn forget_frames(&mut self) {
+        self.withdraw();
+        self.spare.extend(self.profiler.take_returned().into_iter().map(|lease| lease.slot));
+        self.first_valid_ticket = self.next_ticket;
+    }
+
+    /// The next frame to end, once the GPU has finished it; `None` if none ends within the limit.
+    pub fn next_frame(&mut self, limit: Option<Duration>) -> Result<Option<Finished>, JobEnd> {
+        while let Some(mut lease) = self.profiler.wait_for_frame(self.job, limit)? {
+            let finished =
+                (lease.ticket >= self.first_valid_ticket).then(|| self.finish(&mut lease));
+            self.spare.push(lease.slot);
+            if finished.is_some() {
+                return finished.transpose();
+            }
+        }
+        Ok(None)
+    }
+
+    fn finish(&mut self, lease: &mut FrameLease) -> Result<Finished, JobEnd> {
+        lease.slot.error()?;
+        self.wait_for_gpu(&|limit| lease.slot.wait(limit))?;
+        let (latency, log) = (lease.began.elapsed(), &lease.slot.frame.log);
+        let abandoned = self.profiler.was_held_up() || lease.abandoned || self.passes_over(log);
+        let fixed_gap = log.fixed_gap;
+        // SAFETY: the frame has come back, and the GPU is done with it.
+        let mut timeline = unsafe { (lease.slot.read()?, lease.slot.clear()?).0 };
+        timeline.number = lease.number;
+        Ok(Finished { timeline, latency, abandoned, fixed_gap })
+    }
+
+    fn passes_over<T>(&mut self, log: &Log<T>) -> bool {
+        let signature = matches!(self.job, Job::Capture(_)).then(|| log.signature());
+        let is_unlike = signature.is_some_and(|it| *self.reference.get_or_insert(it) != it);
+        self.odd_frames =
+            if log.is_stale || is_unlike { self.odd_frames.saturating_add(1) } else { 0 };
+        (1..=MOST_SKIPS).contains(&self.odd_frames)
+    }
+
+    fn wait_for_gpu(&self, wait: &dyn Fn(Duration) -> Result<bool>) -> Result<(), JobEnd> {
+        let deadline = Instant::now() + FRAME_LIMIT;
+        self.profiler.set_activity(Activity::AwaitingGpu);
+        while !wait(SLICE)? {
+            self.profiler.check(self.job)?;
+            if Instant::now() > deadline {
+                return Err(Error::Timeout { what: "the GPU to finish a frame" }.into());
+            }
+        }
+        self.profiler.set_activity(Activity::Working);
+        Ok(())
+    }
+
+    /// Measures one frame of a capture; `None` if it runs out of patience before one begins.
+    pub fn measure(
+        &mut self,
+        spec: SlotSpec,
+        pass: Option<Pass>,
+        waiting: Waiting,
+    ) -> Result<Option<Finished>, JobEnd> {
+        let ticket = self.next_ticket;
+        let lead_in = self.offer(spec, pass)?;
+        let finished = match waiting {
+            Waiting::Idly => self.next_frame(None)?,
+            Waiting::AtMost(patience) => match self.next_frame(Some(patience))? {
+                None if !self.withdraw() => self.next_frame(None)?,
+                finished => finished,
+            },
+            Waiting::ToStart(call) => {
+                self.profiler.wait_for_begin(self.job, ticket, || lead_in.is_submitted())?;
+                if lead_in.is_submitted() {
+                    self.wait_for_gpu(&|limit| lead_in.wait(limit))?;
+                    call()?;
+                }
+                self.next_frame(None)?
+            }
+        };
+        if let Some(frame) = &finished {
+            self.profiler.count_frame(frame.is_skipped());
+            self.has_measured |= !frame.is_skipped();
+        }
+        Ok(finished)
+    }
+
+    /// Has the render thread run `task` in its next `begin_frame`, where it has the queue.
+    pub fn on_queue<T: Send + 'static>(
+        &self,
+        task: impl FnOnce(&mut Option<RangeSession>) -> Result<T> + Send + 'static,
+    ) -> Result<T, JobEnd> {
+        let (reply, answer) = mpsc::channel();
+        self.profiler
+            .run_on_queue(self.job, Box::new(move |session| _ = reply.send(task(session))))?;
+        Ok(answer.try_recv().map_err(|_| JobEnd::Interrupted)??)
+    }
+}
+
+fn is_free(slot: &Slot) -> bool {
+    matches!(slot.wait(Duration::ZERO), Ok(true))
+}

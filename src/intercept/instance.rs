@@ -1,0 +1,76 @@
+//! An intercepted instance.
+
+use std::collections::BTreeSet;
+use std::ffi::CStr;
+use std::ptr::null;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ash::vk;
+
+use super::dispatch::{address, erased};
+use crate::command_log::Unmeasured;
+use crate::sync::Lock;
+
+pub(super) struct Instance {
+    /// The next functions. They are all looked up while it is created, since the loader later
+    /// answers with the top of the chain.
+    pub own: ash::Instance,
+    pub entry: ash::Entry,
+    pub allows_extensions: bool,
+    /// It lacks `VK_EXT_debug_utils`, and its program is given labels and names all the same.
+    pub plays_labels: bool,
+    /// The commands that the program can call behind our back.
+    unknown_commands: Lock<BTreeSet<Unmeasured>>,
+    has_unknown_commands: AtomicBool,
+}
+
+impl Instance {
+    /// # Safety
+    /// `next` must find the functions of `handle`.
+    pub unsafe fn new(
+        handle: vk::Instance,
+        next: vk::PFN_vkGetInstanceProcAddr,
+        allows_extensions: bool,
+        plays_labels: bool,
+    ) -> Self {
+        /// For where neither Vulkan 1.1 nor its extension is there.
+        extern "system" fn no_properties(
+            _: vk::PhysicalDevice,
+            _: *mut vk::PhysicalDeviceProperties2,
+        ) {
+        }
+        let (statics, none) = (ash::StaticFn { get_instance_proc_addr: next }, |_: &CStr| null());
+        let (first, second) = (ash::EntryFnV1_0::load(none), ash::EntryFnV1_1::load(none));
+        let entry = ash::Entry::from_parts_1_1(statics, first, second);
+        // SAFETY: passed on to the caller.
+        let own = unsafe {
+            let find = |name: &CStr| next(handle, name.as_ptr());
+            let load = |name: &CStr| match name.to_bytes() {
+                b"vkGetPhysicalDeviceProperties2" => {
+                    let any = find(c"vkGetPhysicalDeviceProperties2KHR").or(find(name));
+                    address(any.or(erased(no_properties as _)))
+                }
+                _ => address(find(name)),
+            };
+            ash::Instance::load_with(load, handle)
+        };
+        let (unknown_commands, has_unknown_commands) = Default::default();
+        Self { own, entry, allows_extensions, plays_labels, unknown_commands, has_unknown_commands }
+    }
+
+    /// Notes that the program is given a function with no hook.
+    pub fn passes_on(&self, function: &str) {
+        if function.starts_with("vkCmd") {
+            self.unknown_commands.lock().insert(Unmeasured::UnknownCommand(function.into()));
+            self.has_unknown_commands.store(true, Ordering::Release);
+        }
+    }
+
+    pub fn has_unknown_commands(&self) -> bool {
+        self.has_unknown_commands.load(Ordering::Acquire)
+    }
+
+    pub fn unknown_commands(&self) -> BTreeSet<Unmeasured> {
+        self.unknown_commands.lock().clone()
+    }
+}

@@ -1,0 +1,282 @@
+//! Following the commands of one command buffer, and telling its recorder what is a range.
+//!
+//! Each `unsafe fn` comes just before the command that it is named for, with that one's arguments.
+//! The hooks call the quick ones first; if they return true, nothing more is needed.
+
+use std::borrow::Cow;
+
+use ash::vk;
+
+use super::device::Device;
+use super::names::{Key, key};
+use super::options::Detail;
+use super::structures::{array, text};
+use super::versions::Contents;
+use crate::capture::Command;
+use crate::command_log::Kind;
+use crate::gpu::{Recorder, Timestamps};
+use crate::sync::read;
+
+/// What a command that takes time does.
+#[derive(Clone, Copy)]
+pub(super) enum Action {
+    Draw,
+    Dispatch,
+    Trace,
+    /// It launches shaders other than the bound ones; and what to call it.
+    Program(&'static str),
+    /// A copy, a clear or a build, and what to call it.
+    Other(&'static str),
+    /// It is not worth a range.
+    Minor,
+}
+
+#[derive(Default)]
+pub(super) struct Tracker {
+    pub contents: Contents,
+    pub recorder: Recorder,
+    /// The recorder's command buffers are twins, which get each command too.
+    pub has_twins: bool,
+    pub detail: Detail,
+    /// The queries of secondary command buffers in the program's own, if that has none itself.
+    pub carried: Timestamps,
+    /// For draws, dispatches and ray traces.
+    bound: [Option<Key>; 3],
+    /// The views of each subpass to come, the last first.
+    subpasses: Vec<u32>,
+    /// The dynamic rendering in progress ends by being suspended.
+    suspends: bool,
+}
+
+impl Tracker {
+    #[inline(always)]
+    pub fn never(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    pub fn is_single(&self) -> bool {
+        !self.has_twins
+    }
+
+    #[inline(always)]
+    pub fn is_idle(&self) -> bool {
+        self.recorder.writers.is_empty()
+    }
+
+    /// Counts the command with this number. Most draws only go on with the work before them.
+    #[inline(always)]
+    pub fn counts(&mut self, number: u64, action: Action) -> bool {
+        let summary = &mut self.contents.summary;
+        summary.signature.add(number);
+        summary.launches += u64::from(!matches!(action, Action::Other(_) | Action::Minor));
+        summary.has_work = true;
+        let least = if matches!(action, Action::Draw) { Detail::Draws } else { Detail::Passes };
+        self.is_idle() || self.detail < least && self.is_single() && self.recorder.goes_on()
+    }
+
+    #[inline(always)]
+    pub fn binds_pipeline(&mut self, point: vk::PipelineBindPoint, pipeline: vk::Pipeline) -> bool {
+        self.bind(point, key(pipeline));
+        self.is_single()
+    }
+
+    #[inline(always)]
+    fn bind(&mut self, point: vk::PipelineBindPoint, pipeline: Key) {
+        self.contents.summary.signature.add(pipeline.1);
+        match point {
+            vk::PipelineBindPoint::GRAPHICS => self.bound[0] = Some(pipeline),
+            vk::PipelineBindPoint::COMPUTE => self.bound[1] = Some(pipeline),
+            vk::PipelineBindPoint::RAY_TRACING_KHR => self.bound[2] = Some(pipeline),
+            _ => {}
+        }
+    }
+
+    pub unsafe fn nothing(&mut self, _: &Device) {}
+
+    pub unsafe fn drop_twins(&mut self, _: &Device) {
+        self.recorder.writers.retain(|_| !self.has_twins);
+    }
+
+    pub unsafe fn bind_shaders(
+        &mut self,
+        _: &Device,
+        count: u32,
+        stages: *const vk::ShaderStageFlags,
+        shaders: *const vk::ShaderEXT,
+    ) {
+        use vk::{PipelineBindPoint as Point, ShaderStageFlags as Stage};
+        // SAFETY: passed on to the caller.
+        for (&stage, &shader) in unsafe { array(stages, count).iter().zip(array(shaders, count)) } {
+            match stage {
+                Stage::COMPUTE => self.bind(Point::COMPUTE, key(shader)),
+                Stage::FRAGMENT => self.bind(Point::GRAPHICS, key(shader)),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn has_ranges_for(&self, detail: Detail) -> bool {
+        !self.is_idle() && self.detail >= detail
+    }
+
+    pub unsafe fn work(
+        &mut self,
+        device: &Device,
+        function: &'static str,
+        action: Action,
+        size: Option<[u32; 3]>,
+    ) {
+        let detail = if self.recorder.views > 0 { Detail::Draws } else { Detail::Passes };
+        let range = match action {
+            Action::Draw => Some(("draw", self.bound[0])),
+            Action::Dispatch => Some(("dispatch", self.bound[1])),
+            Action::Trace => Some(("trace rays", self.bound[2])),
+            Action::Program(name) | Action::Other(name) => Some((name, None)),
+            Action::Minor => None,
+        };
+        let range = range.filter(|_| self.has_ranges_for(detail));
+        if let Some((fallback, bound)) = range {
+            let objects = read(&device.objects);
+            let pipeline = bound.and_then(|bound| objects.pipelines.all.get(&bound));
+            let name =
+                bound.and_then(|bound| objects.names.get(bound)).or(pipeline.map(|it| &it.name));
+            let shader = pipeline.map(|it| it.identity.clone());
+            let command = Command { name: Cow::Borrowed(function), size, shader };
+            self.recorder.begin(Kind::Command, name.map_or(fallback, |it| it), Some(command));
+        }
+        // SAFETY: passed on to the caller.
+        unsafe { self.recorder.add_work() };
+        range.into_iter().for_each(|_| self.recorder.end(Kind::Command));
+    }
+
+    unsafe fn minor_work(&mut self) {
+        if !self.counts(0, Action::Minor) {
+            // SAFETY: passed on to the caller.
+            unsafe { self.recorder.add_work() };
+        }
+    }
+
+    /// A change of an image's layout can be work, and is no part of the range before it.
+    pub unsafe fn barrier(
+        &mut self,
+        _: &Device,
+        count: u32,
+        images: *const vk::ImageMemoryBarrier,
+    ) {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            array(images, count)
+                .iter()
+                .any(|it| it.old_layout != it.new_layout)
+                .then(|| self.minor_work())
+        };
+    }
+
+    pub unsafe fn barrier2(&mut self, _: &Device, info: *const vk::DependencyInfo) {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            let images = array((*info).p_image_memory_barriers, (*info).image_memory_barrier_count);
+            images.iter().any(|it| it.old_layout != it.new_layout).then(|| self.minor_work());
+        }
+    }
+
+    pub unsafe fn begin_label(&mut self, _: &Device, label: *const vk::DebugUtilsLabelEXT) {
+        // SAFETY: passed on to the caller.
+        self.recorder.begin(Kind::Label, &unsafe { text((*label).p_label_name) }, None);
+    }
+
+    pub unsafe fn begin_marker(&mut self, _: &Device, marker: *const vk::DebugMarkerMarkerInfoEXT) {
+        // SAFETY: passed on to the caller.
+        self.recorder.begin(Kind::Label, &unsafe { text((*marker).p_marker_name) }, None);
+    }
+
+    pub unsafe fn end_label(&mut self, _: &Device) {
+        self.recorder.end(Kind::Label);
+    }
+}
+
+/// Render passes decide where a timestamp may go, and how many queries it takes.
+impl Tracker {
+    /// Notes that the next command resumes a render pass, with nothing allowed before it.
+    pub fn resume(&mut self) {
+        self.contents.resumes |= !self.contents.summary.has_work;
+        self.recorder.is_closed = true;
+    }
+
+    unsafe fn begin_pass(&mut self, vk::Rect2D { extent, .. }: vk::Rect2D, resumes: bool) {
+        if resumes {
+            self.resume();
+        } else if self.has_ranges_for(Detail::Passes) {
+            let name = format!("render pass {}x{}", extent.width, extent.height);
+            self.recorder.begin(Kind::RenderPass, &name, None);
+        }
+        // SAFETY: passed on to the caller.
+        unsafe { self.minor_work() };
+    }
+
+    fn enter_subpass(&mut self, contents: vk::SubpassContents) {
+        self.recorder.views = self.subpasses.pop().unwrap_or(1);
+        self.recorder.is_closed = contents == vk::SubpassContents::SECONDARY_COMMAND_BUFFERS;
+    }
+
+    pub unsafe fn begin_render_pass(
+        &mut self,
+        device: &Device,
+        info: *const vk::RenderPassBeginInfo,
+        contents: vk::SubpassContents,
+    ) {
+        // SAFETY: passed on to the caller.
+        let vk::RenderPassBeginInfo { render_pass, render_area, .. } = unsafe { *info };
+        self.subpasses.clear();
+        if !self.is_idle()
+            && let Some(views) = read(&device.objects).render_passes.get(&key(render_pass))
+        {
+            self.subpasses.extend(views.iter().rev());
+        }
+        // SAFETY: as above.
+        unsafe { self.begin_pass(render_area, false) };
+        self.enter_subpass(contents);
+    }
+
+    pub unsafe fn begin_render_pass2(
+        &mut self,
+        device: &Device,
+        info: *const vk::RenderPassBeginInfo,
+        begin: *const vk::SubpassBeginInfo,
+    ) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.begin_render_pass(device, info, (*begin).contents) }
+    }
+
+    pub unsafe fn next_subpass(&mut self, _: &Device, contents: vk::SubpassContents) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.minor_work() };
+        self.enter_subpass(contents);
+    }
+
+    pub unsafe fn next_subpass2(&mut self, device: &Device, begin: *const vk::SubpassBeginInfo) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.next_subpass(device, (*begin).contents) }
+    }
+
+    pub unsafe fn begin_rendering(&mut self, _: &Device, info: *const vk::RenderingInfo) {
+        use vk::RenderingFlags as Flags;
+        // SAFETY: passed on to the caller.
+        let vk::RenderingInfo { flags, render_area, view_mask, .. } = unsafe { *info };
+        // SAFETY: as above.
+        unsafe { self.begin_pass(render_area, flags.contains(Flags::RESUMING)) };
+        self.recorder.views = view_mask.count_ones().max(1);
+        self.recorder.is_closed = flags.contains(Flags::CONTENTS_SECONDARY_COMMAND_BUFFERS);
+        self.suspends = flags.contains(Flags::SUSPENDING);
+    }
+
+    pub unsafe fn end_pass(&mut self, _: &Device) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.minor_work() };
+        (self.recorder.views, self.recorder.is_closed) = (0, std::mem::take(&mut self.suspends));
+        if !self.recorder.is_closed && self.has_ranges_for(Detail::Passes) {
+            self.recorder.end(Kind::RenderPass);
+        }
+    }
+}
