@@ -1,4 +1,4 @@
-//! Each folder of src/ imports only those that lib.rs declares above it.
+//! Each folder of src/ imports only those that lib.rs declares above it, and no files form a ring.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -102,4 +102,39 @@ fn an_upward_import_is_found_however_it_is_written() {
     assert_eq!(found("fn f() { crate::Tall::new(a, high) }"), 1);
     assert_eq!(found("use super::super::high;"), 1);
     assert_eq!(found("/// [`crate::Top`]\nuse crate::low::A; use super::high;"), 0);
+}
+
+/// The files of a folder that import each other, at once or through others, and those that import them.
+fn ring(files: &[(String, String)], prefixes: &[String]) -> Vec<String> {
+    let mut imports = BTreeMap::new();
+    for (name, text) in files {
+        let code = without_comments(text.split("mod tests {").next().unwrap_or_default());
+        let named = prefixes.iter().flat_map(|prefix| roots(&code, prefix)).map(String::from);
+        imports.insert(name.clone(), Vec::from_iter(named.filter(|it| it != name)));
+    }
+    while let Some((leaf, _)) =
+        imports.iter().find(|(_, named)| named.iter().all(|it| !imports.contains_key(it)))
+    {
+        imports.remove(&leaf.clone());
+    }
+    imports.into_keys().collect()
+}
+
+#[test]
+fn no_files_import_each_other() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut folders = BTreeMap::<_, Vec<_>>::new();
+    for file in [source_files(&root.join("src")), source_files(&root.join("crates"))].concat() {
+        let name = file.file_stem().unwrap().to_string_lossy().into_owned();
+        let folder = folders.entry(file.parent().unwrap().to_owned()).or_default();
+        folder.push((name, fs::read_to_string(&file).unwrap()));
+    }
+    for (folder, files) in folders.iter().filter(|(it, _)| it.iter().any(|part| part == "src")) {
+        let name = folder.file_name().unwrap().to_string_lossy();
+        let own = if name == "src" { "crate::".into() } else { format!("{name}::") };
+        assert_eq!(ring(files, &[own, "super::".into()]), [""; 0], "in {}", folder.display());
+    }
+    let planted = [("a", "use super::{b::B, c};"), ("b", "super::a::f()"), ("c", "")];
+    let planted = planted.map(|(name, text)| (name.into(), text.into()));
+    assert_eq!(ring(&planted, &["super::".into()]), ["a", "b"]);
 }

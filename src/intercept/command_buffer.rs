@@ -169,15 +169,10 @@ impl CommandBuffer {
         let supply = Supply::Open { allocator: device.queries.clone(), is_reused: !runs_once };
         let writer = |gap| {
             // SAFETY: passed on to the caller.
-            let commands =
-                if has_twins { unsafe { self.companion(self.level, info) }? } else { self.handle };
-            Ok(Writer::new(
-                gpu,
-                commands,
-                supply.clone(),
-                gap,
-                (gap > 0).then(|| gpu.event()).transpose()?,
-            ))
+            let twin = has_twins.then(|| unsafe { self.companion(self.level, info) });
+            let commands = twin.transpose()?.unwrap_or(self.handle);
+            let event = (gap > 0).then(|| gpu.event()).transpose()?;
+            Ok(Writer::new(gpu, commands, supply.clone(), gap, event))
         };
         let writers = gaps.map(writer).collect::<Result<_>>()?;
         // SAFETY: passed on to the caller.

@@ -39,9 +39,9 @@ struct Additions {
 }
 
 /// Each command buffer that we know, with its place among all those of the call.
-unsafe fn buffers<'a, B: Batch>(
-    batches: &'a [B],
-) -> impl Iterator<Item = (usize, vk::CommandBuffer, &'a Contents)> {
+unsafe fn buffers<B: Batch>(
+    batches: &[B],
+) -> impl Iterator<Item = (usize, vk::CommandBuffer, &Contents)> {
     // SAFETY: passed on to the caller; submitted command buffers are executable.
     let all =
         batches.iter().flat_map(|batch| unsafe { batch.entries() }).map(B::handle).enumerate();

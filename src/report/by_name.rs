@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::legend::Legend;
-use super::text::{DEFAULT_WIDTH, FINDINGS, heading, name};
+use super::widths::{DEFAULT_WIDTH, FINDINGS, heading, name};
 use super::{findings, summary};
 use crate::capture::{Capture, Group, Rules, Totals};
 use crate::text::numbers::{counted, grouped, quantity, time};

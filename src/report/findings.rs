@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::text::name;
+use super::widths::name;
 use crate::capture::{Diagnosis, Finding, Group, Judgement, Limiter, Totals, Verdict};
 use crate::text::numbers::{counted, time};
 use crate::text::table::write_paragraph;

@@ -177,7 +177,7 @@ fn cards(totals: &Totals<'_>) -> Vec<Card> {
     };
     let untold = findings::untold(totals).map(|group| {
         let cost = findings::cost(group.total_ns().number().unwrap_or(0.0), group.calls());
-        card(group.name(), super::text::name(group.name()), cost, group.diagnosis())
+        card(group.name(), super::widths::name(group.name()), cost, group.diagnosis())
     });
     let found =
         findings::worth_a_look(totals, FINDINGS - usize::from(untold.is_some())).map(|it| {

@@ -24,10 +24,11 @@ mod puffin;
 pub(crate) mod summary;
 #[cfg(feature = "json")]
 mod sweep;
-pub(crate) mod text;
+mod text;
 mod theoretical;
 #[cfg(feature = "report")]
 mod trace;
+mod widths;
 mod words;
 
 #[cfg(feature = "report")]

@@ -3,17 +3,14 @@
 use std::fmt;
 
 use super::legend::Legend;
+use super::widths::{DEFAULT_WIDTH, FINDINGS, NAME_WIDTH, heading, name};
 use super::{by_name, findings, summary};
-use crate::capture::{Capture, Column, Quality, Range, Reason, Rules, Value};
-use crate::text::numbers::{quantity, shows_unit, time};
+use crate::capture::{Capture, Quality, Range, Reason, Rules, Value};
+use crate::text::numbers::{quantity, time};
 use crate::text::printable::shortened;
-use crate::text::table::{TextColumn, wrapped, write_tables};
+use crate::text::table::{TextColumn, write_tables};
 
-pub(crate) const DEFAULT_WIDTH: usize = 100;
-pub(super) const FINDINGS: usize = 5;
 const COSTLIEST_NAMES: usize = 10;
-pub(super) const NAME_WIDTH: usize = 40;
-const HEADING_WIDTH: usize = 12;
 /// Deeper ranges show their depth as a number.
 const MAX_INDENT: usize = 12;
 
@@ -66,10 +63,6 @@ impl fmt::Display for Capture {
     }
 }
 
-pub(super) fn name(name: &str) -> String {
-    if name.is_empty() { "\"\"".into() } else { shortened(name, NAME_WIDTH) }
-}
-
 fn label(range: Range<'_>) -> String {
     let mut label = "  ".repeat(range.depth().min(MAX_INDENT));
     if range.depth() > MAX_INDENT {
@@ -80,14 +73,6 @@ fn label(range: Range<'_>) -> String {
         label += &format!("[{}]", range.occurrence());
     }
     label
-}
-
-pub(super) fn heading(column: &Column) -> Vec<String> {
-    let mut lines = wrapped(&shortened(&column.name, 160), &['_', '.'], HEADING_WIDTH);
-    if !column.name.ends_with(&column.unit) && !shows_unit(&column.unit) {
-        lines.push(format!("({})", shortened(&column.unit, NAME_WIDTH)));
-    }
-    lines
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::text::NAME_WIDTH;
+use super::widths::NAME_WIDTH;
 use crate::capture::{Capture, Range};
 use crate::text::numbers::quantity;
 use crate::text::printable::shortened;

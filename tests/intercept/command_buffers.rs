@@ -128,7 +128,7 @@ pub fn twice_in_one_submit(machine: Machine) {
     let commands = program.record_as(pool.primary().unwrap(), usage, <_>::default(), &work);
     let capture = program.capture(|| program.submit(&[commands, commands]));
     program.expect(&capture, &[("work", 7)]);
-    assert!(unmeasured(&capture).contains("earlier runs in one submit"));
+    assert!(unmeasured(&capture).contains("still running"));
 }
 
 pub fn recorded_a_frame_ahead_or_never_submitted(machine: Machine) {

@@ -1,9 +1,6 @@
 //! How a command ends.
 
 use std::fmt::Display;
-use std::process::ExitCode;
-
-use crate::output;
 
 pub const HELP: &str =
     "Exit status: 0 done; 1 a check failed; 2 bad input or usage; 3 the machine cannot do it.";
@@ -46,16 +43,4 @@ impl From<nvperf::Error> for Stop {
             _ => Stop::unable(error),
         }
     }
-}
-
-pub fn code(outcome: Outcome) -> ExitCode {
-    let (code, cause) = match outcome {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(Stop::CheckFailed) => return ExitCode::from(1),
-        Err(Stop::Status(code)) => return ExitCode::from(code),
-        Err(Stop::BadInput(cause)) => (2, cause),
-        Err(Stop::Unable(cause)) => (UNABLE, cause),
-    };
-    output::tell("error", cause);
-    ExitCode::from(code)
 }

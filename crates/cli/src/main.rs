@@ -14,6 +14,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::exit::Stop;
+
 /// Find out what a Vulkan frame did on an NVIDIA GPU, and what held it back.
 #[derive(Parser)]
 #[command(name = "nvperf", version, max_term_width = 100, after_help = exit::HELP)]
@@ -23,5 +25,13 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    exit::code(Arguments::parse().command.run())
+    let (code, cause) = match Arguments::parse().command.run() {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Stop::CheckFailed) => return ExitCode::from(1),
+        Err(Stop::Status(code)) => return ExitCode::from(code),
+        Err(Stop::BadInput(cause)) => (2, cause),
+        Err(Stop::Unable(cause)) => (exit::UNABLE, cause),
+    };
+    output::tell("error", cause);
+    ExitCode::from(code)
 }

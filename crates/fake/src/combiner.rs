@@ -1,7 +1,8 @@
 //! Summing samples into ranges. A combiner's handle is the address of its image.
 
 use crate::image::{Image, Record, Shape, check_prefix};
-use crate::state::{Failure, Outcome, lock, rule};
+use crate::outcome::{Failure, Outcome, rule};
+use crate::state::lock;
 use crate::sys::*;
 
 pub(crate) unsafe fn copy_size(

@@ -3,11 +3,11 @@
 use std::ffi::c_char;
 
 use crate::host;
-use crate::state::{Outcome, Support, lock, rule};
+use crate::outcome::{Outcome, rule};
+use crate::settings::Support;
+use crate::state::{DEVICE_INDEX, lock};
 use crate::sys::*;
 
-/// Not 0, which a caller might pass without having asked.
-pub(crate) const INDEX: usize = 2;
 const AVAILABILITY: &[u8] = b"every counter is available";
 /// In every support level 1 refuses, and this accepts, but for virtual GPUs.
 const SUPPORTED: u32 = 2;
@@ -28,10 +28,10 @@ pub(crate) fn load_driver(p: &mut NVPW_VK_LoadDriver_Params) -> Outcome {
 }
 
 pub(crate) fn index(p: &mut NVPW_VK_Device_GetDeviceIndex_Params) -> Outcome {
-    lock().check_device(INDEX)?;
+    lock().check_device(DEVICE_INDEX)?;
     let handles = [p.instance, p.physicalDevice, p.device];
     check_handles(&handles, [p.pfnGetInstanceProcAddr, p.pfnGetDeviceProcAddr])?;
-    p.deviceIndex = INDEX;
+    p.deviceIndex = DEVICE_INDEX;
     Ok(())
 }
 
@@ -152,7 +152,7 @@ pub(crate) unsafe fn range_profiler_availability(
     p: &mut NVPW_VK_Profiler_Queue_GetCounterAvailability_Params,
 ) -> Outcome {
     let state = lock();
-    state.check_device(INDEX)?;
+    state.check_device(DEVICE_INDEX)?;
     let handles = [p.instance, p.physicalDevice, p.device, p.queue];
     check_handles(&handles, [p.pfnGetInstanceProcAddr, p.pfnGetDeviceProcAddr])?;
     state.timeline.check_queue_thread()?;

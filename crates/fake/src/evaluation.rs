@@ -2,13 +2,13 @@
 
 use std::ffi::CStr;
 
+use crate::counters::RequestKey;
 use crate::counts::{Count, Counts};
 use crate::image::Image;
-use crate::state::{Outcome, State, lock, rule};
+use crate::outcome::{Outcome, rule};
+use crate::state::{State, lock};
 use crate::sys::*;
 use crate::{configs, host};
-
-pub(crate) type RequestKey = (usize, u8, u8, u16);
 
 fn key(request: &NVPW_MetricEvalRequest) -> RequestKey {
     (request.metricIndex, request.metricType, request.rollupOp, request.submetric)

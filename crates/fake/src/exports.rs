@@ -2,7 +2,8 @@
 
 use std::ffi::c_void;
 
-use crate::state::{self, Failure, Outcome, rule};
+use crate::outcome::{Failure, Outcome, rule};
+use crate::state::{self};
 use crate::sys::{self, Block};
 use crate::{combiner, configs, device, evaluation, host, range_images, range_profiler, sampler};
 

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use libloading::Library;
 
-use crate::state::{self, Failure, Outcome, check_aligned, rule};
+use crate::outcome::{Failure, Outcome, check_aligned, rule};
+use crate::state::{self};
 use crate::sys::{self, Block};
 
 static REAL: LazyLock<Option<Library>> = LazyLock::new(|| {

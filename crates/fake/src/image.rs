@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::slice;
 
 use crate::counts::Counts;
-use crate::state::{Outcome, check_aligned, rule};
+use crate::outcome::{Outcome, check_aligned, rule};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"fake-img");
 pub(crate) const MAX_PASSES: usize = u64::BITS as usize;

@@ -1,15 +1,13 @@
 //! The face of a Vulkan loader. Calls go on to the real one, and some feed the timeline.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::slice;
-use std::sync::LazyLock;
 
 use ash::vk;
-use libloading::Library;
 
-use crate::queues;
+use crate::real::{array, real};
 use crate::state::lock;
 use crate::timeline::Command;
+use crate::{queues, submits};
 
 /// Larger dispatches, and later commands of a command buffer, are only simulated: lavapipe and the
 /// validation layer would take minutes.
@@ -18,22 +16,6 @@ const MOST_REAL_COMMANDS: usize = 1024;
 /// The side of the scene's target.
 const SIDE: u64 = 512;
 const NVIDIA: u32 = 0x10de;
-
-pub(crate) static REAL: LazyLock<Library> = LazyLock::new(|| {
-    let name = if cfg!(windows) { "vulkan-1.dll" } else { "libvulkan.so.1" };
-    // SAFETY: this is the system's Vulkan loader.
-    unsafe { Library::new(name) }.expect("the Vulkan loader is installed")
-});
-
-/// The real loader's function, by the name of its pointer type.
-macro_rules! real {
-    ($pointer:ident) => {
-        *$crate::loader::REAL
-            .get::<vk::$pointer>(&stringify!($pointer).as_bytes()["PFN_".len()..])
-            .unwrap()
-    };
-}
-pub(crate) use real;
 
 unsafe fn hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
     let function = match CStr::from_ptr(name).to_bytes() {
@@ -48,6 +30,7 @@ unsafe fn hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
         b"vkCmdDispatchIndirect" => dispatch_indirect as _,
         b"vkCmdTraceRaysKHR" => trace_rays as _,
         b"vkCmdDrawMeshTasksEXT" => draw_mesh as _,
+        b"vkCmdExecuteGeneratedCommandsEXT" | b"vkCmdFromTheFuture" => generated as _,
         b"vkCmdDraw" => draw as _,
         b"vkCmdPipelineBarrier" => barrier as _,
         b"vkCmdWriteTimestamp" => timestamp as _,
@@ -58,15 +41,25 @@ unsafe fn hook(name: *const c_char) -> vk::PFN_vkVoidFunction {
         b"vkCmdSetEvent" => set_event as _,
         b"vkCmdWaitEvents" => wait_events as _,
         b"vkCmdEndRenderPass" => end_pass as _,
-        b"vkCmdEndRendering" => end_rendering as _,
+        b"vkCmdEndRendering" | b"vkCmdEndRendering2KHR" => end_rendering as _,
         b"vkGetPhysicalDeviceQueueFamilyProperties" => queues::families as _,
         b"vkCreateDevice" => queues::create_device as _,
         b"vkGetDeviceQueue" => queues::get as _,
         b"vkCreateCommandPool" => queues::create_command_pool as _,
         b"vkCreateBuffer" => queues::create_buffer as _,
-        b"vkQueueSubmit" => queues::submit as _,
-        b"vkQueueSubmit2" => queues::submit2 as _,
-        b"vkWaitForFences" => queues::wait_for_fences as _,
+        b"vkQueueSubmit" => submits::submit as _,
+        b"vkQueueSubmit2" => submits::submit2 as _,
+        b"vkCreateSwapchainKHR" => submits::create_swapchain as _,
+        b"vkQueuePresentKHR" => submits::present as _,
+        b"vkCreateSemaphore" => submits::create_semaphore as _,
+        b"vkSignalSemaphore" => submits::signal_semaphore as _,
+        b"vkSetEvent" => submits::set_event as _,
+        b"vkResetEvent" => submits::reset_event as _,
+        b"vkDestroyEvent" => submits::destroy_event as _,
+        b"vkWaitForFences" => submits::wait_for_fences as _,
+        b"vkGetFenceStatus" => submits::fence_status as _,
+        b"vkQueueWaitIdle" => submits::queue_wait_idle as _,
+        b"vkDeviceWaitIdle" => submits::device_wait_idle as _,
         b"vkGetQueryPoolResults" => results as _,
         b"vkDestroyQueryPool" => destroy_pool as _,
         _ => return None,
@@ -114,10 +107,6 @@ fn record(buffer: vk::CommandBuffer, command: Command) -> bool {
 fn check_played(flags: vk::QueryResultFlags) {
     let played = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
     assert!(flags.contains(played), "the fake plays 64-bit results with availability only");
-}
-
-pub(crate) unsafe fn array<'a, T>(items: *const T, len: u32) -> &'a [T] {
-    if len == 0 { &[] } else { slice::from_raw_parts(items, len as usize) }
 }
 
 /// nvperf shows the SDK no other vendor's device.
@@ -239,6 +228,11 @@ unsafe extern "system" fn draw_mesh(buffer: vk::CommandBuffer, x: u32, y: u32, z
     record(buffer, Command::Draw { vertices: 3 * tasks, pixels: SIDE * tasks });
 }
 
+/// Only simulated too, as a dispatch of 1,000 workgroups.
+unsafe extern "system" fn generated(buffer: vk::CommandBuffer, _: vk::Bool32, _: *const c_void) {
+    record(buffer, Command::Dispatch { groups: 1000 });
+}
+
 /// The scene's draws cover as many rows as their first instance says, or else all.
 unsafe extern "system" fn draw(
     buffer: vk::CommandBuffer,
@@ -296,7 +290,9 @@ unsafe extern "system" fn wait_events(
     image_count: u32,
     images: *const vk::ImageMemoryBarrier<'_>,
 ) {
-    if array(events, count).iter().all(|&event| record(buffer, Command::WaitEvent(event))) {
+    let is_for_host = from.contains(vk::PipelineStageFlags::HOST);
+    let wait = if is_for_host { Command::WaitForHost } else { Command::WaitEvent };
+    if array(events, count).iter().all(|&event| record(buffer, wait(event))) {
         let real = real!(PFN_vkCmdWaitEvents);
         real(
             buffer,

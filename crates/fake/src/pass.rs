@@ -1,6 +1,6 @@
 //! One pass of the range profiler: the ranges of one nesting level, in the order they ran.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use crate::counts::{Count, Counts, Work};
@@ -76,5 +76,22 @@ impl Pass {
         }
         self.stack.pop();
         self.siblings.truncate(self.stack.len() + 1);
+    }
+}
+
+pub(crate) struct Session {
+    pub queue: usize,
+    pub trace_buffers: usize,
+    pub trace_bytes: usize,
+    pub max_ranges: usize,
+    /// The config, and the pass and nesting level that come next.
+    pub next: Option<(Arc<Config>, usize, usize)>,
+    pub open: Option<Pass>,
+    pub undecoded: VecDeque<Pass>,
+}
+
+impl Session {
+    pub fn needs_service(&self) -> bool {
+        self.undecoded.iter().any(|pass| !pass.serviced)
     }
 }

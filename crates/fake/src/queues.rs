@@ -2,8 +2,7 @@
 
 use ash::vk::{self, Handle, QueueFlags as Can};
 
-use crate::loader::{array, real};
-use crate::state::lock;
+use crate::real::real;
 
 /// The flags and the queue count of each family.
 const FAMILIES: [(u32, u32); 3] = [
@@ -11,23 +10,6 @@ const FAMILIES: [(u32, u32); 3] = [
     (Can::TRANSFER.as_raw(), 1),
     (Can::COMPUTE.as_raw() | Can::TRANSFER.as_raw(), 1),
 ];
-
-/// Its handle is the real queue's, plus its number.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Queue {
-    Main,
-    SecondGraphics,
-    Transfer,
-    Compute,
-}
-
-impl Queue {
-    /// The played queue, and the real one.
-    pub fn of(handle: vk::Queue) -> (Self, vk::Queue) {
-        let all = [Queue::Main, Queue::SecondGraphics, Queue::Transfer, Queue::Compute];
-        (all[handle.as_raw() as usize % 4], vk::Queue::from_raw(handle.as_raw() / 4 * 4))
-    }
-}
 
 pub(crate) unsafe extern "system" fn families(
     physical: vk::PhysicalDevice,
@@ -84,65 +66,4 @@ pub(crate) unsafe extern "system" fn create_buffer(
 ) -> vk::Result {
     let info = (*info).sharing_mode(vk::SharingMode::EXCLUSIVE);
     real!(PFN_vkCreateBuffer)(device, &info, allocator, buffer)
-}
-
-pub(crate) unsafe extern "system" fn submit(
-    queue: vk::Queue,
-    count: u32,
-    submits: *const vk::SubmitInfo<'_>,
-    fence: vk::Fence,
-) -> vk::Result {
-    let batches = array(submits, count).iter();
-    let batches = batches.map(|it| array(it.p_command_buffers, it.command_buffer_count).to_vec());
-    real!(PFN_vkQueueSubmit)(play(queue, batches, fence), count, submits, fence)
-}
-
-pub(crate) unsafe extern "system" fn submit2(
-    queue: vk::Queue,
-    count: u32,
-    submits: *const vk::SubmitInfo2<'_>,
-    fence: vk::Fence,
-) -> vk::Result {
-    let batches = array(submits, count).iter().map(|batch| {
-        let infos = array(batch.p_command_buffer_infos, batch.command_buffer_info_count);
-        infos.iter().map(|info| info.command_buffer).collect()
-    });
-    real!(PFN_vkQueueSubmit2)(play(queue, batches, fence), count, submits, fence)
-}
-
-/// Gives the real queue.
-unsafe fn play(
-    queue: vk::Queue,
-    batches: impl Iterator<Item = Vec<vk::CommandBuffer>>,
-    fence: vk::Fence,
-) -> vk::Queue {
-    let (played, queue) = Queue::of(queue);
-    lock().timeline.fences.remove(&fence);
-    for buffers in batches {
-        // The timeline writes at once, ahead of earlier submissions that may still read there.
-        if lock().timeline.copies_timestamps(&buffers) {
-            let _ = real!(PFN_vkQueueWaitIdle)(queue);
-        }
-        let mut state = lock();
-        let done = state.submit(played, &buffers);
-        state.timeline.fences.insert(fence, done);
-    }
-    queue
-}
-
-/// What is submitted after a wait runs after what was waited for.
-pub(crate) unsafe extern "system" fn wait_for_fences(
-    device: vk::Device,
-    count: u32,
-    fences: *const vk::Fence,
-    all: vk::Bool32,
-    limit: u64,
-) -> vk::Result {
-    for fence in array(fences, count) {
-        let mut state = lock();
-        if let Some(done) = state.timeline.fences.remove(fence) {
-            state.wait_until(done);
-        }
-    }
-    real!(PFN_vkWaitForFences)(device, count, fences, all, limit)
 }

@@ -6,9 +6,10 @@ use std::iter;
 
 use crate::device;
 use crate::image::{Image, Record, Shape, check_prefix};
+use crate::outcome::{Outcome, rule};
 use crate::pass::Path;
 use crate::range_profiler::{check_in_place, session};
-use crate::state::{Outcome, lock, rule};
+use crate::state::lock;
 use crate::sys::*;
 
 const SCRATCH: [u8; 8] = *b"scratch!";

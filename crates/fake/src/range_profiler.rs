@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use ash::vk::{self, Handle};
 
-use crate::pass::{Config, Pass, RANGE_TRACE_BYTES};
-use crate::state::{Failure, Outcome, State, lock, rule};
+use crate::outcome::{Failure, Outcome, rule};
+use crate::pass::{Config, Pass, RANGE_TRACE_BYTES, Session};
+use crate::state::{DEVICE_INDEX, State, lock};
 use crate::sys::*;
 use crate::timeline::Command;
 use crate::{device, host};
@@ -17,23 +18,6 @@ use crate::{device, host};
 /// Signals that a pass was submitted or serviced, or that the session ended.
 static CHANGED: Condvar = Condvar::new();
 const FOR_EVER: u32 = u32::MAX;
-
-pub(crate) struct Session {
-    queue: usize,
-    trace_buffers: usize,
-    pub trace_bytes: usize,
-    pub max_ranges: usize,
-    /// The config, and the pass and nesting level that come next.
-    next: Option<(Arc<Config>, usize, usize)>,
-    pub open: Option<Pass>,
-    pub undecoded: VecDeque<Pass>,
-}
-
-impl Session {
-    fn needs_service(&self) -> bool {
-        self.undecoded.iter().any(|pass| !pass.serviced)
-    }
-}
 
 pub(crate) fn session(state: &mut State, queue: *mut c_void) -> Outcome<&mut Session> {
     let session = state.range_profiler.as_mut().filter(|session| session.queue == queue as usize);
@@ -64,7 +48,7 @@ pub(crate) fn trace_size(p: &mut NVPW_VK_Profiler_CalcTraceBufferSize_Params) ->
 
 pub(crate) fn begin_session(p: &mut NVPW_VK_Profiler_Queue_BeginSession_Params) -> Outcome {
     let mut state = lock();
-    state.check_device(device::INDEX)?;
+    state.check_device(DEVICE_INDEX)?;
     let handles = [p.instance, p.physicalDevice, p.device, p.queue];
     device::check_handles(&handles, [p.pfnGetInstanceProcAddr, p.pfnGetDeviceProcAddr])?;
     let sizes = [p.numTraceBuffers, p.traceBufferSize, p.maxRangesPerPass];
@@ -182,7 +166,7 @@ pub(crate) fn end_pass(p: &mut NVPW_VK_Profiler_Queue_EndPass_Params) -> Outcome
 fn record(buffer: *mut c_void, command: Command) -> Outcome {
     let buffer = vk::CommandBuffer::from_raw(buffer as u64);
     let mut state = lock();
-    state.check_device(device::INDEX)?;
+    state.check_device(DEVICE_INDEX)?;
     rule(state.timeline.recorded.contains_key(&buffer), "the command buffer must have begun")?;
     state.timeline.record(buffer, command);
     Ok(())

@@ -2,8 +2,9 @@
 
 use crate::host;
 use crate::image::{Image, Shape, check_prefix};
+use crate::outcome::{Failure, Outcome, rule};
 use crate::ring::Ring;
-use crate::state::{Failure, Outcome, State, lock, rule};
+use crate::state::{State, lock};
 use crate::sys::*;
 
 /// Far less than a real sample, so that a slow or busy machine still gets a short interval.

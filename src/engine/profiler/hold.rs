@@ -74,9 +74,9 @@ impl Profiler {
                 return;
             }
             // A frame that is not closed is waiting for a thread that has the queue.
-            let is_on_gpu = state.activity == Activity::AwaitingGpu || !state.unclosed.is_empty();
-            gpu_since =
-                (is_on_gpu && !hold.is_patient).then(|| gpu_since.unwrap_or_else(Instant::now));
+            let is_on_gpu = state.activity == Activity::AwaitingGpu && !hold.is_patient
+                || !state.unclosed.is_empty();
+            gpu_since = is_on_gpu.then(|| gpu_since.unwrap_or_else(Instant::now));
             let (has_ended, is_in_vain) = (state.program_has_ended, state.gpu_may_need_the_program);
             drop(state);
             if gpu_since.is_some_and(|since| since.elapsed() > GPU_LIMIT) {

@@ -7,7 +7,7 @@ use super::{
     outcome, percent,
 };
 use crate::capture::{Change, Comparison, Quality, RangeChange};
-use crate::report::text::{DEFAULT_WIDTH, NAME_WIDTH};
+use crate::report::widths::{DEFAULT_WIDTH, NAME_WIDTH};
 use crate::text::numbers::grouped;
 use crate::text::printable::shortened;
 use crate::text::table::{TextColumn, write_paragraph, write_tables};

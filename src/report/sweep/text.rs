@@ -5,7 +5,7 @@ use std::fmt;
 use super::{MEASURES, columns, facts, legend};
 use crate::capture::{CaseChange, Estimate, Sweep, SweepComparison};
 use crate::report::comparison::judgement;
-use crate::report::text::DEFAULT_WIDTH;
+use crate::report::widths::DEFAULT_WIDTH;
 use crate::text::numbers::counted;
 use crate::text::printable::{Printable, shortened};
 use crate::text::table::{TextColumn, write_paragraph, write_tables};
