@@ -66,6 +66,20 @@ need_newer_validation() {
     fi
 }
 
+# A recent loader and lavapipe, beside the system's. Without micromamba their tests are skipped.
+need_recent_vulkan() {
+    local loader=1.4.341.0 mesa=26.2.3 prefix
+    prefix=$NVPERF_CACHE/vulkan-$loader-mesa-$mesa
+    if [[ ! -d $prefix/share/vulkan/icd.d ]] && have micromamba; then
+        say "Installing the Vulkan loader and headers $loader and lavapipe $mesa into $prefix"
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge \
+            "libvulkan-loader=$loader" "libvulkan-headers=$loader" "mesa-lavapipe=$mesa"
+    fi
+    if [[ -d $prefix/share/vulkan/icd.d ]]; then
+        export NVPERF_TEST_RECENT_VULKAN=$prefix
+    fi
+}
+
 need_chromium() {
     if have chromium || have chromium-browser || have google-chrome; then
         return
@@ -154,6 +168,7 @@ need_test_environment() {
     need_rust
     need_vulkan
     need_newer_validation
+    need_recent_vulkan
     need_packages clang libclang-dev g++ xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6
     need_chromium
     need_other_programs

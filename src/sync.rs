@@ -13,36 +13,39 @@ use std::time::Duration;
 use crate::{Error, Result};
 
 /// The order of the locks: a thread takes only a later one than those that it holds. Debug builds
-/// check that. An intercepted queue comes before all of them.
+/// check that.
 ///
 /// Nothing waits, submits or writes a file under one that an intercepted call needs.
 pub(crate) mod rank {
+    /// One of the program's calls on an intercepted queue. Only the driver's own locks stand for it.
+    #[cfg(feature = "intercept")]
+    pub const QUEUE_CALL: u8 = 0;
     /// The range profiler's session, which only a thread with the queue uses.
-    pub const RANGE_SESSION: u8 = 0;
+    pub const RANGE_SESSION: u8 = 1;
     /// The command log of an intercepted device.
     #[cfg(feature = "intercept")]
-    pub const LOG: u8 = 1;
+    pub const LOG: u8 = 2;
     /// A frame's own command pool.
-    pub const COMMANDS: u8 = 2;
+    pub const COMMANDS: u8 = 3;
     /// The recorders of a frame, and the reusable command buffers of a profiler.
-    pub const RECORDERS: u8 = 3;
+    pub const RECORDERS: u8 = 4;
     /// A profiler's requests, frames and results.
-    pub const PROFILER: u8 = 4;
+    pub const PROFILER: u8 = 5;
     /// The pages that queries are being taken from.
     #[cfg(feature = "intercept")]
-    pub const OPEN_PAGES: u8 = 5;
+    pub const OPEN_PAGES: u8 = 6;
     /// The query pools that are not in use.
-    pub const FREE_PAGES: u8 = 6;
+    pub const FREE_PAGES: u8 = 7;
     /// Any lock under which no other is taken.
-    pub const LAST: u8 = 7;
+    pub const LAST: u8 = 8;
 }
 
 thread_local! {
     /// A bit for each rank.
-    static HELD: Cell<u8> = const { Cell::new(0) };
+    static HELD: Cell<u16> = const { Cell::new(0) };
 }
 
-/// Whether this thread is inside a [`Lock`], as it can be when a signal handler calls `exit`.
+/// Whether this thread is inside a lock, as it can be when a handler or a callback calls `exit`.
 pub fn holds_a_lock() -> bool {
     HELD.get() != 0
 }
@@ -56,7 +59,15 @@ pub(crate) struct Guard<'a, T> {
     held: Held,
 }
 
-struct Held(u8);
+/// Marks this thread as inside a lock, until it is dropped.
+pub(crate) struct Held(u16);
+
+impl Held {
+    pub fn new(rank: u8) -> Self {
+        HELD.set(HELD.get() | 1 << rank);
+        Self(1 << rank)
+    }
+}
 
 impl Drop for Held {
     fn drop(&mut self) {
@@ -71,8 +82,7 @@ impl<T, const RANK: u8> Lock<T, RANK> {
 
     pub fn lock(&self) -> Guard<'_, T> {
         debug_assert!(HELD.get() >> RANK == 0, "lock {RANK} is taken under {:#b}", HELD.get());
-        HELD.set(HELD.get() | 1 << RANK);
-        Guard { held: Held(1 << RANK), inner: lock(&self.0) }
+        Guard { held: Held::new(RANK), inner: lock(&self.0) }
     }
 
     pub fn get_mut(&mut self) -> &mut T {

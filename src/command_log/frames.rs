@@ -138,7 +138,7 @@ mod tests {
 
     #[test]
     fn boundaries_outrank_presents_which_outrank_the_cycle() {
-        assert_eq!(frames(FrameEnd::Auto, "aPaBaPaB"), "aP|aB!aPaB!");
+        assert_eq!(frames(FrameEnd::Auto, "PaPaBaPaB"), "PaP|aB!aPaB!");
         assert!(frames(FrameEnd::Auto, &"aW".repeat(20)).ends_with("a!Wa!W"));
         assert!(frames(FrameEnd::Auto, &format!("P{}", "aW".repeat(20))).ends_with("aWaW"));
     }

@@ -78,6 +78,8 @@ pub(crate) struct Record {
     pub commands: Vec<Command>,
     /// The range that its outermost ones belong to.
     pub parent: Option<PushId>,
+    /// It was recorded for any frame, and so never has the markers of NVIDIA's range profiler.
+    pub is_reused: bool,
     /// How many ranges found no room.
     pub dropped: u64,
     pub unmeasured: BTreeSet<Unmeasured>,

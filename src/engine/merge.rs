@@ -93,6 +93,8 @@ impl Merged {
                     ..range
                 });
                 self.stats.push(PassStats::NONE);
+            } else if range.command != capture.ranges[index].command {
+                self.stats[index].degrade(Quality::Estimated(Reason::WorkChanged));
             }
         }
         indices

@@ -3,7 +3,7 @@
 use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard, TryLockError};
 
 use crate::gpu;
-use crate::sync::read;
+use crate::sync::{Held, rank, read};
 
 pub(super) struct Queue {
     pub own: gpu::Queue,
@@ -23,8 +23,8 @@ impl Queue {
     }
 
     /// For the length of one of the program's calls on it.
-    pub fn enter(&self) -> RwLockReadGuard<'_, ()> {
-        read(&self.in_use)
+    pub fn enter(&self) -> (RwLockReadGuard<'_, ()>, Held) {
+        (read(&self.in_use), Held::new(rank::QUEUE_CALL))
     }
 
     /// The queue, unless the program is in a call on it.

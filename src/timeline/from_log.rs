@@ -150,6 +150,7 @@ impl Timeline {
                     track: stream.track,
                     views: begin.views,
                     gapped: false,
+                    takes_marker: stream.track == 0 && !stream.is_reused,
                     marker: it.marker,
                     statistics: sum(statistics, it.statistics.clone()),
                     command: it.command.cloned().map(Box::new),

@@ -44,7 +44,8 @@ pub(crate) struct Node {
     pub views: u8,
     /// Both of its boundaries are gaps that part it from its neighbours.
     pub gapped: bool,
-    /// What NVIDIA's range profiler calls it.
+    /// Whether NVIDIA's range profiler can see it, and what that calls it in one of its passes.
+    pub takes_marker: bool,
     pub marker: Option<u64>,
     pub statistics: Statistics,
     pub command: Option<Box<Command>>,

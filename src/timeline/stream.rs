@@ -33,6 +33,7 @@ pub(super) struct Candidate<'a> {
 pub(super) struct Stream<'a> {
     pub track: usize,
     pub parent: Option<PushId>,
+    pub is_reused: bool,
     pub ran_again: bool,
     pub candidates: Vec<Candidate<'a>>,
     /// The index of each candidate as it begins, and again as it ends.
@@ -57,7 +58,8 @@ impl<'a> Stream<'a> {
 
     /// With a `name`, the command buffer is a candidate too.
     pub fn follow(&mut self, record: &'a Record, stamps: &Stamps, name: Option<&'a str>) {
-        (self.parent, self.ran_again) = (record.parent, stamps.ran_again);
+        (self.parent, self.is_reused) = (record.parent, record.is_reused);
+        self.ran_again = stamps.ran_again;
         name.into_iter().for_each(|name| self.begin(Kind::CommandBuffer, name, None));
         let (mut names, mut commands) = (record.names.as_str(), record.commands.iter());
         let mut stamps = stamps.boundaries.iter();

@@ -61,7 +61,7 @@ impl Frame {
             let recorders =
                 Arc::into_inner(recorders).expect("handles never clone what they are lent");
             let (entries, mut all_sizes) = (&mut slot.frame.log.entries, Vec::new());
-            for Finished { queue, record, timestamps, sizes } in recorders.finish() {
+            for Finished { queue, record, timestamps, sizes } in recorders.finish(false) {
                 all_sizes.push(sizes);
                 if record.steps.is_empty() && record.dropped == 0 && record.error.is_none() {
                     continue;

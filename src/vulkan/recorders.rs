@@ -102,11 +102,12 @@ impl Recorders {
         Writer::new(&self.gpu, commands, supply, gap, event)
     }
 
-    pub fn finish(mut self) -> impl Iterator<Item = Finished> {
-        std::mem::take(&mut self.list.get_mut().all).into_iter().filter_map(|pusher| {
+    pub fn finish(mut self, is_reused: bool) -> impl Iterator<Item = Finished> {
+        std::mem::take(&mut self.list.get_mut().all).into_iter().filter_map(move |pusher| {
             let Pusher { mut recorder, queue, .. } = pusher.into_inner();
             let (sizes, timestamps) = (recorder.sizes(), recorder.writers.pop()?.timestamps.into());
-            Some(Finished { queue, record: recorder.record.into(), timestamps, sizes })
+            let record = Record { is_reused, ..recorder.record }.into();
+            Some(Finished { queue, record, timestamps, sizes })
         })
     }
 

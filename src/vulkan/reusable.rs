@@ -90,7 +90,7 @@ impl Ranges {
         let mut results = ManuallyDrop::new(results);
         let recorders = Recorders::new(&device.queue.gpu, queries, Vec::new());
         record(Recorder::new(Some(device), Some(&recorders), commands, None));
-        let records = Vec::from_iter(recorders.finish().map(|it| (it.record, it.timestamps)));
+        let records = Vec::from_iter(recorders.finish(true).map(|it| (it.record, it.timestamps)));
         // SAFETY: passed on to the caller.
         unsafe { results.finish(commands, records.iter().map(|it| &*it.1)) };
         let results = Arc::new(ManuallyDrop::into_inner(results));

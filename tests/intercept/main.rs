@@ -5,6 +5,7 @@ mod command_buffers;
 #[path = "../common/mod.rs"]
 mod common;
 mod frames;
+mod guest;
 mod passes;
 mod program;
 mod simulated;

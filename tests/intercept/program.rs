@@ -54,7 +54,11 @@ impl Program {
         let adapter = Adapter::new(&instance).unwrap();
         drop(turn);
         let features = DeviceOptions::default().multiview(true).dynamic_rendering(true);
-        let features = features.synchronization2(true).pipeline_statistics(true).async_queues(true);
+        let features = features
+            .synchronization2(true)
+            .timeline_semaphore(true)
+            .pipeline_statistics(true)
+            .async_queues(true);
         let gpu = adapter.open(&features).unwrap();
         Self {
             machine,

@@ -29,6 +29,7 @@ pub struct InstanceOptions {
     api_version: u32,
     extensions: Vec<&'static CStr>,
     validation: bool,
+    hazards: bool,
     loader: Option<PathBuf>,
     through: fn(&ash::Entry) -> ash::Entry,
 }
@@ -40,6 +41,7 @@ impl Default for InstanceOptions {
             api_version: vk::API_VERSION_1_3,
             extensions: Vec::new(),
             validation: false,
+            hazards: true,
             loader: None,
             through: Clone::clone,
         }
@@ -66,6 +68,11 @@ impl InstanceOptions {
     /// Turns on the validation layer, with synchronization validation.
     pub fn validation(self, validation: bool) -> Self {
         Self { validation, ..self }
+    }
+
+    /// Leaves synchronization validation out. It cannot follow threads that submit before a signal.
+    pub fn without_hazard_checks(self) -> Self {
+        Self { hazards: false, ..self }
     }
 
     /// Calls Vulkan through the entry that this makes of the loader's, as `nvperf::intercept::entry`.
@@ -222,7 +229,8 @@ fn create_instance(
     let mut extensions = options.extensions.clone();
     let layers = [validation::LAYER.as_ptr()];
     let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
-    let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
+    let checks = &checks[..options.hazards.into()];
+    let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(checks);
     let mut messenger = messages.messenger_info();
     let mut info = vk::InstanceCreateInfo::default().application_info(&application);
     if options.validation {

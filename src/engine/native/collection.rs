@@ -22,7 +22,7 @@ pub(super) fn nesting_levels(timeline: &Timeline) -> Vec<u16> {
     for node in &timeline.nodes {
         levels.push(
             node.parent.map_or(0, |parent| levels[parent])
-                + u16::from(node.marker.is_some() && node.span.is_some()),
+                + u16::from(node.takes_marker && node.span.is_some()),
         );
     }
     levels

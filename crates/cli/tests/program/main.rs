@@ -3,11 +3,15 @@
 mod catalogue;
 mod files;
 #[cfg(target_os = "linux")]
+mod guest;
+#[cfg(target_os = "linux")]
 mod limits;
 mod machine;
 mod metric_lists;
 #[cfg(target_os = "linux")]
 mod other_programs;
+#[cfg(target_os = "linux")]
+mod played;
 #[cfg(target_os = "linux")]
 mod run;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
@@ -15,6 +19,8 @@ mod setup;
 #[path = "../../../../tests/reports/synthetic.rs"]
 mod synthetic;
 mod tools;
+#[cfg(target_os = "linux")]
+mod trial;
 
 use std::process::Command;
 
