@@ -1,19 +1,30 @@
-//! What `nvperf run` costs a program of 10,000 draws a frame, beside the same program alone.
+//! What `nvperf run` costs a program, beside a device of the same program that has no layer.
 //!
-//! `cargo bench -p nvperf-cli --bench layer`. `NVPERF` may name another build of the program.
+//! `cargo bench -p nvperf-cli --bench layer [-- time memory live captures devices]`. `NVPERF` may name
+//! another build of the program.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
-use std::process::Command;
-use std::time::Instant;
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
-use nvperf_scene::ash::vk;
-use nvperf_scene::{Adapter, Rendering};
+use nvperf_scene::ash::vk::{self, CommandBufferUsageFlags as Usage};
+use nvperf_scene::{Adapter, Gpu, Rendering};
 
-const DRAWS: usize = 10_000;
-const PASSES: usize = 10;
 const ROUNDS: usize = 3;
-const MODES: [(&str, &str); 3] =
-    [("idle", "--after 1e6"), ("live", "--live"), ("live, each pass", "--live --ranges passes")];
+const TURNS: usize = 30;
+const PASSES: usize = 10;
+/// Each with the options that it is run under.
+const LOADS: [(&str, &str); 3] =
+    [("10000 draws", ""), ("2000 reused draws", "--ranges draws"), ("200 reused dispatches", "")];
+const MODES: [(&str, &str); 4] = [
+    ("before a capture", "--after 1e6"),
+    ("after a capture", ""),
+    ("live", "--live"),
+    ("live, each pass", "--live --ranges passes"),
+];
+const SECOND: Duration = Duration::from_secs(1);
 
 fn median(mut numbers: Vec<f64>) -> f64 {
     numbers.sort_by(f64::total_cmp);
@@ -25,74 +36,168 @@ fn resident_megabytes() -> f64 {
     statm.split(' ').nth(1).unwrap().parse::<f64>().unwrap() * 4096.0 / 1e6
 }
 
-/// Prints the median ms of a frame and ns of a command, and the MB after a fifth and at the end.
-fn program(frames: usize, draws: usize) {
-    let gpu = Adapter::new(&Default::default()).unwrap().open(&Default::default()).unwrap();
-    let (triangle, pool) =
-        (gpu.triangle(Rendering::RenderPass).unwrap(), gpu.command_pool().unwrap());
-    let commands = pool.primary().unwrap();
-    let once =
-        vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-    let (mut times, mut early) = (vec![(1.0, 1.0); frames], 0.0);
-    unsafe { gpu.end(commands) }.unwrap();
-    for (frame, time) in times.iter_mut().enumerate() {
-        let start = Instant::now();
-        unsafe {
-            gpu.device.begin_command_buffer(commands, &once).unwrap();
-            for _ in 0..PASSES {
-                triangle.begin(commands);
-                (0..draws / PASSES).for_each(|_| triangle.draw_rows(commands, 1, 2));
-                triangle.end(commands);
-            }
-            gpu.end(commands).unwrap();
-            let recording = start.elapsed().as_secs_f64();
-            gpu.submit(&[commands]).unwrap().wait().unwrap();
-            // Each draw binds its pipeline too.
-            *time = (start.elapsed().as_secs_f64() * 1e3, recording * 1e9 / (2 * draws) as f64);
-        }
-        if frame == frames / 5 {
-            early = resident_megabytes();
-        }
-    }
-    let late = resident_megabytes();
-    let (frame, command) = times.into_iter().skip(frames / 5).unzip();
-    println!("{} {} {early} {late}", median(frame), median(command));
+fn print_resources() {
+    println!("{} {}", resident_megabytes(), std::fs::read_dir("/proc/self/fd").unwrap().count());
 }
 
-fn measure(options: Option<&str>, frames: usize, draws: usize) -> Vec<f64> {
+fn open() -> Gpu {
+    Adapter::new(&Default::default()).unwrap().open(&Default::default()).unwrap()
+}
+
+/// A function that runs one frame of the load, and gives its time in ms.
+fn frame_of(gpu: &Gpu, load: &str) -> impl FnMut() -> f64 {
+    let count: usize = load.split(' ').next().unwrap().parse().unwrap();
+    let (is_reused, has_draws) = (load.contains("reused"), load.contains("draws"));
+    let (triangle, work) = (gpu.triangle(Rendering::RenderPass).unwrap(), gpu.tiny(8).unwrap());
+    let (pool, mut is_recorded) = (gpu.command_pool().unwrap(), false);
+    let commands = pool.primary().unwrap();
+    unsafe { gpu.end(commands) }.unwrap();
+    move || unsafe {
+        let (start, _pool) = (Instant::now(), &pool);
+        if !std::mem::replace(&mut is_recorded, is_reused) {
+            let usage = if is_reused { Usage::empty() } else { Usage::ONE_TIME_SUBMIT };
+            let info = vk::CommandBufferBeginInfo::default().flags(usage);
+            gpu.device.begin_command_buffer(commands, &info).unwrap();
+            for _ in 0..PASSES {
+                if has_draws {
+                    triangle.begin(commands);
+                    (0..count / PASSES).for_each(|_| triangle.draw_rows(commands, 1, 2));
+                    triangle.end(commands);
+                } else {
+                    (0..count / PASSES).for_each(|_| work.record(commands));
+                    gpu.barrier(commands);
+                }
+            }
+            gpu.end(commands).unwrap();
+        }
+        gpu.submit(&[commands]).unwrap().wait().unwrap();
+        start.elapsed().as_secs_f64() * 1e3
+    }
+}
+
+fn repeat(time: Duration, frame: &mut impl FnMut() -> f64) -> Vec<f64> {
+    let start = Instant::now();
+    std::iter::from_fn(|| (start.elapsed() < time).then(&mut *frame)).collect()
+}
+
+fn until_captured(number: usize, frame: &mut impl FnMut() -> f64) {
+    let file = if number == 1 { "capture.json".into() } else { format!("capture-{number}.json") };
+    while !Path::new(&file).exists() {
+        repeat(SECOND / 100, frame);
+    }
+}
+
+/// Plays a part under `run`, and prints numbers.
+fn program(part: &str, load: &str) {
+    let gpu = open();
+    let frame = &mut frame_of(&gpu, load);
+    match part {
+        "frames" | "frames after a capture" => {
+            (part != "frames").then(|| until_captured(1, frame));
+            // No other thread reads the environment.
+            unsafe { std::env::remove_var("VK_INSTANCE_LAYERS") };
+            let bare = open();
+            let bare_frame = &mut frame_of(&bare, load);
+            let turn = |_| {
+                let alone = median(repeat(SECOND / 50, bare_frame));
+                (alone, median(repeat(SECOND / 50, frame)) / alone)
+            };
+            let (times, ratios) = (0..TURNS).map(turn).unzip();
+            println!("{} {}", median(times), median(ratios));
+        }
+        "long" => {
+            for frames in [20_000, 80_000] {
+                (0..frames).for_each(|_| _ = frame());
+                print_resources();
+            }
+        }
+        "devices" => {
+            for devices in [1, 999] {
+                for _ in 0..devices {
+                    let gpu = open();
+                    let mut frame = frame_of(&gpu, load);
+                    (0..4).for_each(|_| _ = frame());
+                }
+                print_resources();
+            }
+        }
+        captures => {
+            repeat(SECOND, frame);
+            print_resources();
+            for number in 1..=captures.parse().unwrap() {
+                // The benchmark presses Enter for each such line.
+                println!();
+                until_captured(number, frame);
+            }
+            repeat(SECOND, frame);
+            print_resources();
+        }
+    }
+}
+
+fn measure(options: Option<&str>, part: &str, load: &str) -> Vec<f64> {
     let (this, out) = (std::env::current_exe().unwrap(), tempfile::tempdir().unwrap());
     let mut command = Command::new(&this);
     if let Some(options) = options {
-        command =
-            Command::new(std::env::var("NVPERF").unwrap_or(env!("CARGO_BIN_EXE_nvperf").into()));
-        command.arg("run").args(options.split(' ')).arg("--out").args([out.path(), &this]);
+        let nvperf = std::env::var("NVPERF").unwrap_or(env!("CARGO_BIN_EXE_nvperf").into());
+        command = Command::new(nvperf);
+        command.arg("run").args(options.split_whitespace()).args(["--out", "."]).arg(&this);
     }
-    let output =
-        command.args(["program", &frames.to_string(), &draws.to_string()]).output().unwrap();
-    assert!(
-        !options.is_some_and(|it| it.contains("live")) || output.status.success(),
-        "{output:?}"
+    command.args(["program", part, load]).current_dir(&out);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let (mut child, mut numbers) = (command.spawn().unwrap(), Vec::new());
+    for line in BufReader::new(child.stdout.take().unwrap()).lines() {
+        let line = line.unwrap();
+        line.is_empty().then(|| writeln!(child.stdin.as_ref().unwrap()).unwrap());
+        numbers.extend(line.split_whitespace().map(|it| it.parse::<f64>().unwrap()));
+    }
+    let is_idle = options.is_some_and(|it| it.contains("--after"));
+    assert!(child.wait().unwrap().success() || is_idle, "{command:?} failed");
+    numbers
+}
+
+fn compare_times() {
+    for (load, options) in LOADS {
+        let print = |name: &str, options: Option<&str>, part| {
+            let round = |_| <[f64; 2]>::try_from(measure(options, part, load)).unwrap().into();
+            let (times, ratios) = (0..ROUNDS).map::<(_, _), _>(round).unzip();
+            println!("{load}, {name}: {:.3}x of {:.3} ms", median(ratios), median(times));
+        };
+        print("no layer on either", None, "frames");
+        for (name, mode) in &MODES[..if load.contains("reused") { 2 } else { MODES.len() }] {
+            let part = if mode.is_empty() { "frames after a capture" } else { "frames" };
+            print(name, Some(&format!("{options} {mode}")), part);
+        }
+    }
+}
+
+fn compare_resources(what: &str, options: &str, part: &str, load: &str) {
+    let [memory, descriptors, memory_after, descriptors_after] =
+        measure(Some(options), part, load).try_into().unwrap();
+    println!(
+        "{what}: {memory:.1} to {memory_after:.1} MB, {descriptors} to {descriptors_after} descriptors"
     );
-    String::from_utf8_lossy(&output.stdout)
-        .split_whitespace()
-        .map(|it| it.parse().unwrap())
-        .collect()
 }
 
 fn main() {
-    let arguments: Vec<_> = std::env::args().skip(1).collect();
-    if let [_, frames, draws] = &arguments[..] {
-        return program(frames.parse().unwrap(), draws.parse().unwrap());
+    let arguments = Vec::from_iter(std::env::args().skip(1).filter(|it| it != "--bench"));
+    if let [first, part, load] = &arguments[..]
+        && first == "program"
+    {
+        return program(part, load);
     }
-    let all = [None].into_iter().chain(MODES.map(|(_, options)| Some(options)));
-    let round = |_| Vec::from_iter(all.clone().map(|options| measure(options, 200, DRAWS)));
-    let rounds: Vec<_> = (0..ROUNDS).map(round).collect();
-    let figure = |mode: usize, at: usize| median(rounds.iter().map(|it| it[mode][at]).collect());
-    println!("alone: {:.3} ms a frame, {:.1} ns a command", figure(0, 0), figure(0, 1));
-    for (mode, (name, _)) in (1..).zip(MODES) {
-        let (ratio, added) = (figure(mode, 0) / figure(0, 0), figure(mode, 1) - figure(0, 1));
-        println!("{name}: {ratio:.3}x the frame time, {added:.1} ns more a command");
+    let is_wanted = |name: &str| arguments.is_empty() || arguments.iter().any(|it| it == name);
+    is_wanted("time").then(compare_times);
+    if is_wanted("memory") {
+        for (load, options) in LOADS {
+            let what = format!("{load}, a second after a capture");
+            compare_resources(&what, &format!("--wait {options}"), "1", load);
+        }
     }
-    let long = measure(Some(MODES[2].1), 100_000, PASSES);
-    println!("live: {:.1} MB at frame 20,000, {:.1} MB at frame 100,000", long[2], long[3]);
+    if is_wanted("live") {
+        compare_resources("live, frames 20,000 to 100,000", MODES[3].1, "long", "10 draws");
+    }
+    is_wanted("captures").then(|| compare_resources("100 captures", "--wait", "100", "10 draws"));
+    is_wanted("devices")
+        .then(|| compare_resources("1,000 devices", MODES[0].1, "devices", "10 draws"));
 }
