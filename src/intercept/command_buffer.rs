@@ -88,13 +88,15 @@ impl CommandBuffer {
         let State { tracker, companions, .. } = unsafe { &mut *self.state.get() };
         // SAFETY: none of them is pending, if the program's own is not.
         unsafe { self.free(&take(companions)) };
-        let (contents, unused) = (take(tracker).contents, &self.device.unused_twins);
-        if contents.times_run() > 1 {
+        let (contents, unused) = (&tracker.contents, &self.device.unused_twins);
+        let times_run = contents.times_run();
+        if times_run > 1 {
             unused.store(0, Ordering::Relaxed);
         } else if contents.is_kept && contents.summary.launches > 0 {
             unused.fetch_add(1, Ordering::Relaxed);
         }
-        contents.times_run()
+        *tracker = Tracker::default();
+        times_run
     }
 
     unsafe fn raw(&self) -> &ash::Device {
@@ -291,7 +293,10 @@ impl CommandBuffer {
         let State { tracker, sizes, .. } = unsafe { &mut *self.state.get() };
         let Tracker { contents, recorder, has_twins, carried, .. } = tracker;
         contents.suspends = recorder.is_closed && recorder.views == 0;
-        if recorder.writers.is_empty() && carried.is_empty() && !*has_twins {
+        // Many hold only barriers: half of wgpu's.
+        let is_blank = recorder.writers.is_empty() || recorder.record.steps.is_empty();
+        if is_blank && carried.is_empty() && !*has_twins {
+            *sizes = if recorder.writers.is_empty() { *sizes } else { Sizes::default() };
             return;
         }
         // SAFETY: as above.

@@ -31,5 +31,7 @@ pub(super) unsafe fn find_in_chain<'a, T: TaggedStructure>(first: *const c_void)
 /// It must be a C string, or null.
 pub(super) unsafe fn text<'a>(text: *const c_char) -> Cow<'a, str> {
     // SAFETY: passed on to the caller.
-    if text.is_null() { "".into() } else { unsafe { CStr::from_ptr(text) }.to_string_lossy() }
+    let text = if text.is_null() { c"" } else { unsafe { CStr::from_ptr(text) } };
+    // The check alone is much quicker than the conversion.
+    text.to_str().map_or_else(|_| text.to_string_lossy(), Cow::Borrowed)
 }
