@@ -62,7 +62,7 @@ impl Worker {
             run(Resources::new(capabilities, FrameSource::new(queries, queue, profiler)));
             has_stopped.store(true, Ordering::Release);
         };
-        let thread = crate::ENABLED.then(|| spawn("nvperf-worker", work)).transpose()?;
+        let thread = if crate::ENABLED { Some(spawn("nvperf-worker", work)?) } else { None };
         thread.iter().for_each(|_| exit::at_exit(&at_exit));
         let (profiler, queries) = (profiler.clone(), queries.clone());
         Ok(Self { capabilities, profiler, queries, thread, has_stopped, _at_exit: at_exit })
