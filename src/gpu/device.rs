@@ -92,6 +92,12 @@ impl Facts {
         self.properties.vendor_id == vk::VendorId::MESA.as_raw() as u32
     }
 
+    /// Lavapipe gives the results of queries only once its queue is idle.
+    #[cfg(feature = "intercept")]
+    pub fn drains_to_read_queries(&self) -> bool {
+        self.has_lazy_timestamps()
+    }
+
     /// NVIDIA's drivers of the R570 branch cannot collect PCIe's counters.
     pub fn lacks_pcie_counters(&self) -> bool {
         self.is_nvidia && (570..575).contains(&(self.properties.driver_version >> 22))

@@ -111,6 +111,10 @@ unsafe fn get_ready<B: Batch>(
         let writes_queries = is_measured || contents.own(handle).is_some();
         for last in contents.runs.iter().filter(|_| writes_queries).filter_map(|runs| runs.unread())
         {
+            let facts = &queue.own.gpu.facts;
+            if facts.drains_to_read_queries() && !session.semaphores.are_all_signalled() {
+                continue;
+            }
             // Otherwise Vulkan requires that the run has ended.
             if let (Completion::Fence(fence), true) = (&last.completion, contents.is_simultaneous())
             {
