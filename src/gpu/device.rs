@@ -133,6 +133,8 @@ pub(crate) struct Gpu {
     pub(super) retired: Lock<Vec<Destroy>>,
     /// The least time that a timestamp has taken.
     pub(super) timestamp_ns: Lock<Option<u64>>,
+    /// A run is read before the next overwrites its queries, never during that: lavapipe can hang.
+    pub(super) reading: Lock<()>,
     handles: Handles,
     closed: AtomicBool,
     /// Each guard reads it.
@@ -158,8 +160,19 @@ impl Gpu {
     /// # Safety
     /// The handles must stay alive until [`close`](Self::close) and [`reclaim`](Self::reclaim).
     pub unsafe fn new(handles: Handles, facts: Facts) -> Self {
-        let (has_compute_queue, owned, retired, timestamp_ns, closed, guards) = Default::default();
-        Self { facts, has_compute_queue, owned, retired, timestamp_ns, handles, closed, guards }
+        let (has_compute_queue, owned, retired, timestamp_ns, reading, closed, guards) =
+            Default::default();
+        Self {
+            facts,
+            has_compute_queue,
+            owned,
+            retired,
+            timestamp_ns,
+            reading,
+            handles,
+            closed,
+            guards,
+        }
     }
 
     #[inline]

@@ -55,13 +55,13 @@ impl Execution {
     /// The run must have ended.
     #[cfg(feature = "intercept")]
     pub unsafe fn read(&self, gpu: &Gpu) -> Result<()> {
+        let _reading = gpu.reading.lock();
         // SAFETY: passed on to the caller.
         let results = unsafe { Results::read(gpu, [&*self.timestamps]) }?;
         self.keep(|mark| results.ticks(mark), false);
         Ok(())
     }
 
-    /// The first reading counts: a later run may have begun during any other.
     fn keep(&self, ticks: impl Fn(Mark) -> Option<[u64; 2]>, ran_again: bool) {
         let unmarked = if is_polled(self) { Reason::OtherQueue } else { Reason::DataLost };
         let stamp = |&mark: &Option<Mark>| Stamp {
@@ -107,9 +107,10 @@ pub(super) unsafe fn read_runs(
     }
     let is_unread =
         |it: &&Execution| !it.is_read() && !matches!(it.completion, Completion::Copied(_));
-    let (unread, deadline) =
-        (Vec::from_iter(executions(log).filter(is_unread)), Instant::now() + POLL_LIMIT);
+    let deadline = Instant::now() + POLL_LIMIT;
     loop {
+        let reading = gpu.reading.lock();
+        let unread = Vec::from_iter(executions(log).filter(is_unread));
         // SAFETY: the frame has reset their queries, or else an earlier one has.
         let results = unsafe { Results::read(gpu, unread.iter().map(|it| &*it.timestamps)) }?;
         let mut polled =
@@ -120,6 +121,7 @@ pub(super) unsafe fn read_runs(
             unread.iter().for_each(|it| it.keep(|mark| results.ticks(mark), false));
             return Ok(());
         }
+        drop(reading);
         std::thread::sleep(Duration::from_micros(200));
     }
 }
