@@ -76,9 +76,9 @@ impl CommandBuffer {
     }
 
     /// # Safety
-    /// The command buffer must be executable or pending.
+    /// No other thread may be recording or resetting the command buffer.
     pub unsafe fn contents(&self) -> &Contents {
-        // SAFETY: nothing writes it in those states.
+        // SAFETY: passed on to the caller.
         unsafe { &(*self.state.get()).tracker.contents }
     }
 
@@ -127,7 +127,11 @@ impl CommandBuffer {
     pub unsafe fn begin(&self, info: &vk::CommandBufferBeginInfo) {
         // SAFETY: passed on to the caller.
         unsafe {
+            let has_gaps = |it: &Version| it.gap.is_some_and(|gap| gap > 0);
+            let had_gaps =
+                !self.contents().is_kept && self.contents().versions.iter().any(has_gaps);
             let (times_run, device) = (self.forget(), &*self.device);
+            had_gaps.then(|| self.release_memory());
             let contents = &mut self.tracker().contents;
             contents.usage = info.flags;
             let Some(session) = device.session() else { return };
@@ -139,6 +143,20 @@ impl CommandBuffer {
             } else {
                 log_failure(self.begin_writers(session, info, times_run));
             }
+        }
+    }
+
+    /// Gaps are many commands, and the driver would keep their memory for the pool.
+    #[cold]
+    unsafe fn release_memory(&self) {
+        let device = &*self.device;
+        let can_reset = device.pools.lock().get(&self.pool).is_some_and(|it| it.can_reset_each);
+        // SAFETY: a begin has the pool to itself, and would reset the command buffer anyway.
+        unsafe {
+            let flags = vk::CommandBufferResetFlags::RELEASE_RESOURCES;
+            can_reset.then(|| self.raw().reset_command_buffer(self.handle, flags));
+            let trim = device.queries.gpu.facts.trim_pool;
+            trim.iter().for_each(|trim| trim(device.handle, self.pool, <_>::default()));
         }
     }
 

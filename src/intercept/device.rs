@@ -23,6 +23,7 @@ use crate::sync::Lock;
 pub(super) struct Pool {
     /// `None` if its commands cannot be profiled.
     pub family: Option<u32>,
+    pub can_reset_each: bool,
     pub buffers: FxHashSet<vk::CommandBuffer>,
 }
 

@@ -44,3 +44,16 @@ fn objects_sessions_and_threads_are_counted() {
     let live = stage.state().live_objects();
     assert!(live.contains(&"sampler session") && live.contains(&"thread"), "{live:?}");
 }
+
+/// An H100 gave no other answer in 3,600 decodes of captures and live frames.
+#[test]
+fn a_decode_stops_at_the_end_of_its_window_or_of_its_image() {
+    let mut stage = Stage::new(Engine::Sampled);
+    stage.expect_a_right_capture();
+    let stops = std::collections::BTreeSet::from_iter(stage.state().decode_stops.clone());
+    let expected = [
+        sys::NVPW_GPU_PERIODIC_SAMPLER_DECODE_STOP_REASON_END_TIMESTAMP_REACHED,
+        sys::NVPW_GPU_PERIODIC_SAMPLER_DECODE_STOP_REASON_COUNTER_DATA_FULL,
+    ];
+    assert_eq!(stops, expected.into());
+}

@@ -138,6 +138,7 @@ pub(crate) unsafe fn decode(p: &mut NVPW_GPU_PeriodicSampler_DecodeCounters_V3_P
         ring.unread.pop_front();
         ring.unacknowledged += 1;
     };
+    state.decode_stops.push(p.decodeStopReason);
     Ok(())
 }
 

@@ -57,6 +57,8 @@ pub struct State {
     pub failed: Vec<&'static str>,
     /// The rules that callers broke.
     pub violations: Vec<String>,
+    /// Why each decode of samples stopped.
+    pub decode_stops: Vec<u32>,
     /// How many timestamps the GPU has written.
     pub timestamps_written: u64,
     pub(crate) initialized: bool,

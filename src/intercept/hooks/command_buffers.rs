@@ -34,7 +34,9 @@ pub(super) unsafe extern "system" fn create_command_pool(
             let is_protected = (*info).flags.contains(vk::CommandPoolCreateFlags::PROTECTED);
             let family = Some((*info).queue_family_index)
                 .filter(|&it| device.queries.gpu.facts.can_profile(it) && !is_protected);
-            device.pools.lock().insert(*pool, Pool { family, buffers: Default::default() });
+            let can_reset_each =
+                (*info).flags.contains(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER);
+            device.pools.lock().insert(*pool, Pool { family, can_reset_each, ..Pool::default() });
         }
         result
     }

@@ -109,8 +109,10 @@ fn a_loader_that_lacks_the_newer_variable_finds_the_layer(stack: Stack) {
     captured(&trial, in_time(command.env_remove("VK_LAYER_PATH")));
 }
 
-fn seeds() -> std::ops::Range<usize> {
-    0..std::env::var("NVPERF_TEST_SEEDS").map_or(12, |count| count.parse().unwrap())
+/// The last two have found hangs.
+fn seeds() -> Vec<usize> {
+    let count = std::env::var("NVPERF_TEST_SEEDS").map_or(12, |count| count.parse().unwrap());
+    (0..count).chain([34, 122]).collect()
 }
 
 fn random_programs_print_what_they_do_alone(stack: Stack) {
