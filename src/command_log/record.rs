@@ -32,6 +32,8 @@ pub(crate) enum Step {
     /// Timestamps were written here. `views` is 0 outside a render pass.
     Boundary {
         views: u8,
+        /// Spares the `Work` that would follow each push and pop, whose commands are not seen.
+        precedes_work: bool,
     },
     Work,
     /// It takes the next bytes of the names, and perhaps the next command.

@@ -122,7 +122,7 @@ impl Writer {
                 |event| device.cmd_wait_events(self.commands, &[event], all, all, &[], &[], &[]);
             let event = self.event.filter(|_| self.gap > 0);
             event.into_iter().for_each(drain);
-            for query in (first..self.unused.start).step_by(width as usize) {
+            for query in (0..=self.gap + self.followers).map(|at| first + at * width) {
                 device.cmd_write_timestamp(self.commands, Stage::BOTTOM_OF_PIPE, pool, query);
             }
             event.into_iter().for_each(drain);

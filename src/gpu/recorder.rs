@@ -61,22 +61,20 @@ impl Recorder {
     pub unsafe fn push(&mut self, id: PushId, name: &str) {
         self.record.begin(Kind::Pushed(id), name, None);
         // SAFETY: passed on to the caller.
-        unsafe { self.mark() };
-        self.record.add_work();
+        unsafe { self.mark(true) };
     }
 
     #[inline]
     pub unsafe fn pop(&mut self, id: PushId) {
         self.record.steps.push(Step::End(Kind::Pushed(id)));
         // SAFETY: passed on to the caller.
-        unsafe { self.mark() };
-        self.record.add_work();
+        unsafe { self.mark(true) };
     }
 
     #[inline]
-    unsafe fn mark(&mut self) {
+    unsafe fn mark(&mut self, precedes_work: bool) {
         self.is_marked = true;
-        self.record.steps.push(Step::Boundary { views: self.views as u8 });
+        self.record.steps.push(Step::Boundary { views: self.views as u8, precedes_work });
         // SAFETY: passed on to the caller.
         self.writers.iter_mut().for_each(|writer| unsafe { writer.mark(self.views) });
     }
@@ -100,7 +98,7 @@ impl Recorder {
         if !std::mem::replace(&mut self.is_marked, true) && !self.is_closed {
             self.has_unmarked_work = false;
             // SAFETY: passed on to the caller.
-            unsafe { self.mark() };
+            unsafe { self.mark(false) };
         }
     }
 

@@ -65,8 +65,9 @@ impl<'a> Stream<'a> {
         let mut stamps = stamps.boundaries.iter();
         for step in &record.steps {
             match (*step, self.candidates.last_mut()) {
-                (Step::Boundary { views }, _) => {
-                    stamps.next().into_iter().for_each(|&stamp| self.mark(Edge { stamp, views }))
+                (Step::Boundary { views, precedes_work }, _) => {
+                    stamps.next().into_iter().for_each(|&stamp| self.mark(Edge { stamp, views }));
+                    precedes_work.then(|| self.add_work());
                 }
                 (Step::Work, _) => self.add_work(),
                 (Step::Begin { kind, name_len, has_command }, _) => {

@@ -38,7 +38,7 @@ fn timeline(clock: Clock, start: &[u64], end: u64, recorders: &[&[Call]]) -> Tim
                 Call::Push(..) => record.begin(kind, &number.to_string(), None),
                 Call::Pop(..) => record.steps.push(Step::End(kind)),
             }
-            record.steps.extend([Step::Boundary { views: 0 }, Step::Work]);
+            record.steps.push(Step::Boundary { views: 0, precedes_work: true });
             boundaries.push(stamp(first, last));
         }
         let recorded = Some((Arc::new(record), Stamps { boundaries, ran_again: false }));
