@@ -121,8 +121,9 @@ pub struct FrameTimes {
     /// Which `begin_frame` call it was, counted from 0.
     pub number: u64,
     /// From `begin_frame` to `end_frame` on the queue, waits for the CPU and swapchain included.
+    /// Ranges of other queues that lie outside that extend it.
     pub elapsed_ns: u64,
-    /// The part of that time spent inside ranges.
+    /// The part of that time in which any queue was inside a range.
     pub busy_ns: u64,
     /// What the timestamps of its ranges added to the frame, and was taken out of every time. The
     /// frame may be longer still, where they kept work from overlapping. Measured on NVIDIA only.

@@ -68,6 +68,7 @@ impl Capture {
                 overflows: total(|it| it.overflows),
                 lost_frames: total(|it| it.lost_frames),
             },
+            held_ns: repeats.iter().map(|it| it.held_ns).fold(0, u64::saturating_add),
             ranges: median_ranges(repeats, &matches),
             tracks: None,
             #[cfg(any(feature = "json", feature = "monitor"))]

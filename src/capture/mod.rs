@@ -85,10 +85,14 @@ pub struct Capture {
     pub sampling: Option<Sampling>,
     /// What was lost on the way.
     pub losses: Losses,
+    /// For how long the program was held so that it could be taken.
+    pub held_ns: u64,
     /// The card's sensors while it was taken, if the profiler had a monitor.
     #[cfg(any(feature = "json", feature = "monitor"))]
     pub readings: Option<Readings>,
     pub(crate) columns: Vec<Column>,
+    /// The metrics that its request had by name, apart from presets.
+    pub(crate) named_metrics: Vec<String>,
     /// Depth first, so that a parent comes right before its descendants.
     pub(crate) ranges: Vec<RangeData>,
     pub(crate) tracks: Option<Tracks>,
@@ -111,7 +115,9 @@ impl Capture {
             repeats: 1,
             sampling: None,
             losses: Losses::default(),
+            held_ns: 0,
             columns: Vec::new(),
+            named_metrics: Vec::new(),
             ranges: Vec::new(),
             tracks: None,
             raw_samples: Vec::new(),

@@ -101,6 +101,7 @@ fn measure(
     let mut capture = Capture::median(&repeats?)
         .expect("repeats of one request have the same device, engine and columns");
     capture.derive_or_skip(request.derived());
+    capture.held_ns = frames.profiler.time_held().as_nanos() as u64;
     #[cfg(feature = "monitor")]
     let capture = Capture { readings: window.and_then(|window| window.stop_or_log()), ..capture };
     Ok(capture)

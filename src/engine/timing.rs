@@ -79,7 +79,7 @@ pub(super) fn capture(
     request: &Request,
     frames: &FrameSource,
 ) -> Capture {
-    capture.label = request.label.clone();
+    (capture.label, capture.named_metrics) = (request.label.clone(), request.metrics.clone());
     capture.frame = timeline.frame_times();
     capture.frame.calibration = frames.calibrator.latest(&frames.queue);
     capture.losses.dropped_ranges = timeline.dropped;

@@ -1,16 +1,18 @@
 //! The totals by name as a terminal table, and the summary.
 
+use std::collections::HashSet;
 use std::fmt::{self, Write};
 
 use super::legend::Legend;
 use super::widths::{DEFAULT_WIDTH, FINDINGS, heading, name};
 use super::{findings, summary};
-use crate::capture::{Capture, Group, Rules, Totals};
+use crate::capture::{Capture, Column, Group, Rules, Totals};
 use crate::text::numbers::{counted, grouped, quantity, time};
 use crate::text::table::{TextColumn, write_paragraph, write_tables};
 
 pub(super) const OUTSIDE: &str = "(outside all ranges)";
 const SUMMARY_LINES: usize = 60;
+const SUMMARY_METRICS: usize = 6;
 /// The names, findings and warnings of a summary. It takes the first that fits.
 const SUMMARY_SIZES: [(usize, usize, usize); 6] =
     [(15, 4, 5), (12, 3, 4), (8, 3, 3), (6, 2, 2), (4, 1, 1), (1, 0, 0)];
@@ -23,12 +25,8 @@ impl fmt::Display for Totals<'_> {
         summary::write_facts(f, capture, limit)?;
         let mut legend = Legend::default();
         let (names, mut columns) = time_columns(self, usize::MAX, &mut legend);
-        columns.extend(capture.columns().iter().enumerate().map(|(index, column)| {
-            let values = self.groups().iter().map(|group| group.numbers().0[index]);
-            let mut cells = legend.cells(values, |number| quantity(number, &column.unit));
-            cells.push(String::new());
-            TextColumn::right(heading(column), cells)
-        }));
+        let metrics = 0..capture.columns().len();
+        columns.extend(metrics.map(|index| metric_column(self, index, usize::MAX, &mut legend)));
         write_tables(f, &names, columns, limit)?;
         legend.write(f, limit)?;
         findings::write(f, self, FINDINGS, limit)?;
@@ -37,15 +35,17 @@ impl fmt::Display for Totals<'_> {
     }
 }
 
-/// The times and verdicts of the first `count` names.
+/// The times and verdicts of the first `count` names, and their values of these columns.
 pub(super) fn write_costliest(
     f: &mut fmt::Formatter<'_>,
     totals: &Totals<'_>,
     count: usize,
+    metrics: &[usize],
     legend: &mut Legend,
     limit: usize,
 ) -> fmt::Result {
-    let (names, columns) = time_columns(totals, count, legend);
+    let (names, mut columns) = time_columns(totals, count, legend);
+    columns.extend(metrics.iter().map(|&index| metric_column(totals, index, count, legend)));
     write_tables(f, &names, columns, limit)?;
     let rest = totals.groups().get(count..).unwrap_or_default();
     if !rest.is_empty() {
@@ -54,6 +54,28 @@ pub(super) fn write_costliest(
         writeln!(f, "and {names}, with {share:.1}%")?;
     }
     Ok(())
+}
+
+fn metric_column(
+    totals: &Totals<'_>,
+    index: usize,
+    count: usize,
+    legend: &mut Legend,
+) -> TextColumn {
+    let column = &totals.capture().columns()[index];
+    let values = totals.groups().iter().take(count).map(|group| group.numbers().0[index]);
+    let mut cells = legend.cells(values, |number| quantity(number, &column.unit));
+    cells.push(String::new());
+    TextColumn::right(heading(column), cells)
+}
+
+/// The columns that the user named or derived, as opposed to those of presets.
+fn named_columns(capture: &Capture) -> Vec<usize> {
+    let named = HashSet::<_>::from_iter(&capture.named_metrics);
+    let is_named = |it: &Column| {
+        named.contains(&it.name) || named.contains(&it.source) || it.source.starts_with('=')
+    };
+    (0..capture.columns().len()).filter(|&index| is_named(&capture.columns()[index])).collect()
 }
 
 fn time_columns(
@@ -108,7 +130,8 @@ pub(super) fn costliest(totals: &Totals<'_>) -> String {
 }
 
 impl Capture {
-    /// The costliest names, the findings and the warnings, in at most 60 lines. They are 100
+    /// The costliest names with the metrics that were asked for by name, the findings and the
+    /// warnings, in at most 60 lines. They are 100
     /// characters wide, or as the format says: `{:160}`.
     pub fn summary(&self) -> impl fmt::Display + use<'_> {
         Summary(self.by_name())
@@ -145,7 +168,13 @@ impl fmt::Display for Excerpt<'_> {
         let capture = totals.capture();
         summary::write_facts(f, capture, limit)?;
         let mut legend = Legend::default();
-        write_costliest(f, totals, names, &mut legend, limit)?;
+        let metrics = named_columns(capture);
+        let (shown, rest) = metrics.split_at(metrics.len().min(SUMMARY_METRICS));
+        write_costliest(f, totals, names, shown, &mut legend, limit)?;
+        if !rest.is_empty() {
+            let more = counted(rest.len() as u64, "more metric", "more metrics");
+            writeln!(f, "The full report has {more}.")?;
+        }
         legend.write(f, limit)?;
         findings::write(f, totals, findings, limit)?;
 

@@ -66,6 +66,10 @@ pub(crate) fn facts(capture: &Capture) -> Vec<(&'static str, String)> {
         }
     }
 
+    if capture.held_ns > 0 {
+        engine.push(format!("the program was held for {}", time(capture.held_ns as f64)));
+    }
+
     let (elapsed, busy) = (time(frame.elapsed_ns as f64), time(frame.busy_ns as f64));
     let ranges = counted(capture.ranges().len() as u64, "range", "ranges");
     let mut whole = format!("{elapsed} elapsed, {busy} busy, {ranges}");

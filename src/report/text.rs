@@ -54,7 +54,7 @@ impl fmt::Display for Capture {
             write_tables(f, &names, columns.chain(metrics), limit)?;
         }
         let totals = self.by_name();
-        by_name::write_costliest(f, &totals, COSTLIEST_NAMES, &mut legend, limit)?;
+        by_name::write_costliest(f, &totals, COSTLIEST_NAMES, &[], &mut legend, limit)?;
         legend.write(f, limit)?;
         super::theoretical::write_table(f, self)?;
         findings::write(f, &totals, FINDINGS, limit)?;

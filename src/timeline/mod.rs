@@ -143,19 +143,18 @@ impl Timeline {
     }
 
     pub fn frame_times(&self) -> FrameTimes {
-        let track = &self.tracks[0];
-        let busy: Spans = self.spans(0).map(|(_, span)| span).collect();
-        let elapsed_ns = track.net_ns(&self.work);
+        let (whole, busy) = (self.widened(&self.work), Spans::from_iter(self.all_spans()));
+        let elapsed_ns = self.tracks[0].net_ns(&whole);
+        // The boundaries in a span are those of the queue that ran it.
+        let net_ns = |span| self.tracks.iter().map(|track| track.net_ns(span)).min();
         FrameTimes {
             number: self.number,
-            gpu_start_ns: Some(self.widened(&self.work).start),
+            gpu_start_ns: Some(whole.start),
             calibration: None,
             clock_step_ns: Some(self.step_ns).filter(|&ns| ns > 0),
             elapsed_ns,
-            busy_ns: busy.iter().map(|span| track.net_ns(span)).sum(),
-            added_ns: self
-                .is_net
-                .then(|| self.work.end.saturating_sub(self.work.start) - elapsed_ns),
+            busy_ns: busy.iter().filter_map(net_ns).sum(),
+            added_ns: self.is_net.then(|| whole.end.saturating_sub(whole.start) - elapsed_ns),
         }
     }
 

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 
 use nvperf::ash::vk::{self, CommandBufferUsageFlags as Usage};
-use nvperf::{Capture, Quality, Reason};
+use nvperf::{Capture, Preset, Quality, Reason, Request};
 use nvperf_fake::State;
 use nvperf_scene::Rendering;
 
@@ -57,6 +57,23 @@ fn each_capture_gives_the_counters_back() {
     }
     // NVIDIA's library leaks two descriptors in each.
     assert_eq!(state(&program).count("NVPW_Device_GetClockStatus"), 1);
+}
+
+#[test]
+fn the_summary_has_the_named_metrics_and_the_time_held() {
+    for holds in [false, true] {
+        let program = Program::new(Machine::Fake, manual().hold(holds));
+        let work = program.work("work", 3000);
+        program.profiler.request_capture(Request::from(Preset::Triage).metric(GROUPS));
+        let capture = until(|| {
+            program.run(&work);
+            program.profiler.end_frame();
+            program.profiler.poll()
+        });
+        let summary = capture.unwrap().summary().to_string();
+        assert!(summary.contains("3,000") && !summary.contains("sfu_pipe"), "{summary}");
+        assert_eq!(summary.contains("held"), holds, "{summary}");
+    }
 }
 
 #[test]

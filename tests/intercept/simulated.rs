@@ -33,6 +33,10 @@ fn a_second_queue_is_measured_and_a_transfer_queue_is_listed() {
     program.expect(&capture, &[("a", 7), ("a[1]", 7), ("b", 11)]);
     assert_eq!(capture.range("b").unwrap().queue(), Some("queue 2.0"));
     assert_eq!(unmeasured(&capture), "transfer, video and protected work");
+    // They ran one after the other.
+    let in_ranges: f64 = capture.ranges().filter_map(|it| it.duration_ns().number()).sum();
+    assert_eq!(capture.frame.busy_ns as f64, in_ranges, "{capture}");
+    assert!(capture.frame.busy_ns < capture.frame.elapsed_ns);
 }
 
 #[test]

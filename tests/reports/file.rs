@@ -17,6 +17,7 @@ pub fn rich() -> Value {
     file["sampling"] =
         json!({"interval_ns": 1024, "gaps_ns": 9000, "sm_active_outside_percent": 40.5});
     file["losses"] = json!({"dropped_ranges": 2, "overflows": 1});
+    file["held_ns"] = 250_000_000.into();
     file["ranges"][1]["values"][0] =
         json!({"value": 0.1, "spread": 0.03, "quality": "estimated", "reason": "in_render_pass"});
     file["ranges"][2]["values"][1] = json!({"quality": "missing", "reason": "undefined"});

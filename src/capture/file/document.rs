@@ -33,6 +33,10 @@ pub(super) struct Document<'a> {
     sampling: Option<Sampling>,
     losses: Losses,
     #[serde(skip_serializing_if = "Option::is_none")]
+    held_ns: Option<u64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    named_metrics: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     readings: Option<Readings>,
     metrics: Cow<'a, [Column]>,
     ranges: Vec<StoredRange<'a>>,
@@ -101,6 +105,8 @@ impl<'a> Document<'a> {
             repeats: capture.repeats,
             sampling: capture.sampling,
             losses: capture.losses,
+            held_ns: Some(capture.held_ns).filter(|&ns| ns > 0),
+            named_metrics: capture.named_metrics.clone(),
             readings: capture.readings.clone(),
             metrics: Cow::Borrowed(&capture.columns),
             ranges: ranges.collect(),
@@ -122,6 +128,8 @@ impl<'a> Document<'a> {
             repeats: self.repeats,
             sampling: self.sampling,
             losses: self.losses,
+            held_ns: self.held_ns.unwrap_or(0),
+            named_metrics: self.named_metrics,
             readings: self.readings,
             theoretical: if self.ranges.iter().any(|range| range.theoretical_occupancy.is_some()) {
                 self.ranges.iter().map(|range| range.theoretical_occupancy.clone()).collect()

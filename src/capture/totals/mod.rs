@@ -70,7 +70,7 @@ impl Capture {
         Totals { capture: self, groups, findings }
     }
 
-    /// The frame's time on the profiler's queue that lies in no range: waits, and unmarked work.
+    /// The frame's time that lies in no range of any queue: waits, and unmarked work.
     pub(crate) fn outside_ns(&self) -> Value {
         let quality = match self.losses.dropped_ranges {
             0 => Quality::Exact,
@@ -128,7 +128,7 @@ impl<'a> Totals<'a> {
         self.groups.iter().find(|group| group.name() == name)
     }
 
-    /// The frame's time on the profiler's queue that lies in no range: waits, and unmarked work.
+    /// The frame's time that lies in no range of any queue: waits, and unmarked work.
     pub fn outside_ns(&self) -> Value {
         self.capture.outside_ns()
     }

@@ -84,7 +84,11 @@ impl Profiler {
             } else if !has_ended && (gpu_since.is_some() && is_in_vain || !(hold.is_allowed)()) {
                 return;
             }
+            let asleep = Instant::now();
             std::thread::sleep(STEP);
+            let (total, counted) = &mut self.state().time_held;
+            let now = Instant::now();
+            *total += now - counted.replace(now).unwrap_or(asleep).max(asleep);
         }
     }
 }

@@ -67,6 +67,11 @@ impl Profiler {
         take(&mut self.state().frame_was_held_up)
     }
 
+    /// For how long the job in progress has held the program.
+    pub(in crate::engine) fn time_held(&self) -> Duration {
+        self.state().time_held.0
+    }
+
     /// Ends a job, which has no result if it was interrupted.
     pub(in crate::engine) fn finish_job(&self, job: Job, result: Option<Result<Capture, Failure>>) {
         let mut result = result.filter(|_| self.check(job).is_ok());
@@ -76,6 +81,7 @@ impl Profiler {
         self.update(|state| {
             (state.live_running, state.empty_frames, state.held) = (false, 0, None);
             (state.activity, state.has_had_a_frame, state.runs_on_until) = Default::default();
+            state.time_held = Default::default();
             if !has_result || !state.wants(job) {
                 return;
             }

@@ -98,6 +98,8 @@ struct State {
     /// Of the job in progress.
     has_had_a_frame: bool,
     runs_on_until: Option<u64>,
+    /// For how long any thread was held, counted up to when.
+    time_held: (Duration, Option<Instant>),
     /// A hold for the GPU was given up: once ever, and in the frame that the worker waits for.
     #[cfg(feature = "intercept")]
     gpu_may_need_the_program: bool,
