@@ -2,6 +2,7 @@
 #![allow(clippy::undocumented_unsafe_blocks)]
 
 mod newer;
+mod plan;
 mod random;
 
 use std::time::{Duration, Instant};

@@ -15,6 +15,8 @@ use nvperf_fake::Fake;
 use nvperf_scene::{Adapter, Buffer, CommandPool, DeviceOptions, Gpu, Kernel};
 use rand::prelude::*;
 
+use super::plan::{Gate, Plan, Recording, Submit, Thread, Wait};
+
 const GROUPS: &str = "sm__ctas_launched.sum";
 const FOLD: &str = "
     @group(0) @binding(0) var<storage, read_write> sum: array<u32>;
@@ -29,105 +31,6 @@ pub enum Machine {
     Fake,
     /// The fake, through the layer's hooks, with one capture after another.
     Intercepted,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Recording {
-    EachFrame(Usage),
-    Once(Usage),
-}
-
-/// What a submit waits for. The host signals it only after so many more submits.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Gate {
-    None,
-    Semaphore(usize),
-    Event(usize),
-    /// The end of the same frame on the first thread's queue.
-    OtherQueue,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Submit {
-    groups: u32,
-    recording: Recording,
-    secondary: Option<Recording>,
-    gate: Gate,
-    is_submit2: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Wait {
-    Semaphore,
-    Poll,
-    QueueIdle,
-}
-
-#[derive(Debug)]
-struct Thread {
-    submits: Vec<Submit>,
-    wait: Wait,
-    presents: bool,
-    /// The frame before which it destroys its pool and its pipeline, and makes new ones.
-    renewal: u64,
-}
-
-#[derive(Debug)]
-struct Plan {
-    threads: Vec<Thread>,
-    frames: u64,
-    /// The submits of one more frame, which is never finished.
-    last_submits: usize,
-    is_second_queue_compute: bool,
-    is_live: bool,
-}
-
-fn pick<T: Copy>(random: &mut StdRng, all: &[T]) -> T {
-    *all.choose(random).unwrap()
-}
-
-impl Plan {
-    fn new(random: &mut StdRng, has_queues: bool) -> Self {
-        use Recording::{EachFrame, Once};
-        let (none, once, many) = (Usage::empty(), Usage::ONE_TIME_SUBMIT, Usage::SIMULTANEOUS_USE);
-        let recordings =
-            [EachFrame(once), EachFrame(once), EachFrame(none), Once(none), Once(many)];
-        let submit = |random: &mut StdRng, is_second: bool| {
-            let (recording, delay) = (pick(random, &recordings), random.random_range(0..3));
-            let secondary = match recording {
-                Once(usage) => Once(usage),
-                EachFrame(_) => pick(random, &recordings),
-            };
-            let gate = match random.random_range(0..8) {
-                0 | 1 => Gate::Semaphore(delay),
-                2 if has_queues && recording != Once(many) => Gate::Event(delay),
-                3 if has_queues && is_second => Gate::OtherQueue,
-                _ => Gate::None,
-            };
-            let secondary = random.random_bool(0.3).then_some(secondary);
-            let (groups, is_submit2) = (random.random_range(1..9), random.random());
-            Submit { groups, recording, secondary, gate, is_submit2 }
-        };
-        let count = random.random_range(1..=2);
-        let thread = |number| {
-            let waits = [Wait::Semaphore, Wait::Poll, Wait::QueueIdle];
-            Thread {
-                submits: (0..random.random_range(1..=3))
-                    .map(|_| submit(random, number > 0))
-                    .collect(),
-                wait: pick(random, &waits[..if has_queues || count == 1 { 3 } else { 2 }]),
-                presents: has_queues && random.random(),
-                renewal: random.random_range(0..80),
-            }
-        };
-        Self {
-            threads: (0..count).map(thread).collect(),
-            frames: random.random_range(0..60),
-            last_submits: random.random_range(0..3),
-            is_second_queue_compute: random.random(),
-            is_live: random.random_bool(0.25),
-        }
-    }
 }
 
 pub fn play(seed: u64, machine: Machine) {
