@@ -10,8 +10,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub(crate) use read::read_text;
-#[cfg(feature = "json")]
-pub(crate) use write::write_atomically;
 pub use write::{Audience, remove_unfinished_files, write_file};
 
 use crate::text::Printable;

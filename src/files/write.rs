@@ -31,15 +31,6 @@ pub enum Audience {
     Process,
 }
 
-/// [`write_file`] for the usual audience.
-#[cfg(any(test, feature = "json"))]
-pub(crate) fn write_atomically(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), FileError> {
-    write_file(path, Audience::Usual, write)
-}
-
 /// Replaces the file only once `write` has succeeded, so that a failure loses nothing. Shared with
 /// the program; not a stable interface.
 pub fn write_file(
@@ -99,8 +90,8 @@ fn replace(
 fn a_failed_write_keeps_the_old_file_and_leaves_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out");
-    write_atomically(&path, |out| out.write_all(b"old")).unwrap();
-    let failed = write_atomically(&path, |out| {
+    write_file(&path, Audience::Usual, |out| out.write_all(b"old")).unwrap();
+    let failed = write_file(&path, Audience::Usual, |out| {
         out.write_all(b"new")?;
         Err(io::Error::other("disk full"))
     });

@@ -86,7 +86,7 @@ impl Session {
 
     #[cold]
     fn decide(self: &Arc<Self>, queue: impl FnOnce() -> Option<Arc<Queue>>) -> u32 {
-        let is_ready = self.profiler.has_jobs() && self.start_worker(queue);
+        let is_ready = !self.profiler.is_idle() && self.start_worker(queue);
         if !is_ready && self.is_one_frame() {
             return UNDECIDED;
         }
@@ -95,7 +95,7 @@ impl Session {
             let kept = Some(last).filter(|&gap| gap != UNMARKED && self.log.lock().records_ahead);
             // A live frame that finds no offer is counted as lost.
             kept.or(self.profiler.is_live().then_some(0))
-                .filter(|_| is_ready && self.profiler.has_jobs())
+                .filter(|_| is_ready && !self.profiler.is_idle())
         });
         let (gap, order) = (gap.unwrap_or(UNMARKED), Ordering::Relaxed);
         let decided = self.gap.compare_exchange(UNDECIDED, gap, order, order);

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use crate::capture::Capture;
-use crate::files::{FileError, write_atomically};
+use crate::files::{Audience, FileError, write_file};
 
 /// A view of a capture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +33,7 @@ impl Format {
 
     /// Writes it to a file. An existing file is replaced only once the new one is complete.
     pub fn save(self, capture: &Capture, path: impl AsRef<Path>) -> Result<(), FileError> {
-        write_atomically(path.as_ref(), |out| self.write(capture, out))
+        write_file(path.as_ref(), Audience::Usual, |out| self.write(capture, out))
     }
 
     /// Writes this view with a row for each [name](Capture::by_name). A trace has no such form, and

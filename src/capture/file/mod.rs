@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use self::document::Document;
 use super::Capture;
-use crate::files::{FileError, read_text, shown, write_atomically};
+use crate::files::{Audience, FileError, read_text, shown, write_file};
 use crate::text::printable::shortened;
 
 const FORMAT: &str = "nvperf-capture";
@@ -82,7 +82,7 @@ impl Capture {
 
     /// Writes a capture file. An existing file is replaced only once the new one is complete.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        write_atomically(path.as_ref(), |out| self.write_json(out))
+        write_file(path.as_ref(), Audience::Usual, |out| self.write_json(out))
     }
 
     /// Reads the text of a capture file.

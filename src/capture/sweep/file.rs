@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 use super::{Estimate, Sweep, SweepCase, SweepCounter, SweepFailure};
 use crate::capture::file::MAX_BYTES;
 use crate::capture::{Capture, FormatError, LoadError, Readings};
-use crate::files::{FileError, read_text, write_atomically};
+use crate::files::{Audience, FileError, read_text, write_file};
 
 /// The X value of a sweep that has no X option. The plotting scripts cannot draw an empty one.
 const ONLY_X: &str = "default";
@@ -240,7 +240,7 @@ impl Sweep {
 
     /// Writes a sweep file. An existing file is replaced only once the new one is complete.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
-        write_atomically(path.as_ref(), |out| self.write_json(out))
+        write_file(path.as_ref(), Audience::Usual, |out| self.write_json(out))
     }
 
     /// Reads the text of a sweep file.

@@ -21,12 +21,6 @@ pub(crate) struct Hold<'a> {
 }
 
 impl Profiler {
-    /// Whether it has been asked for a capture, or for live mode.
-    pub fn has_jobs(&self) -> bool {
-        let state = self.state();
-        !state.requests.is_empty() || state.live.is_some()
-    }
-
     pub fn is_live(&self) -> bool {
         self.state().live.is_some()
     }

@@ -41,8 +41,8 @@ impl Profiler {
         self.update(|state| state.release = false);
     }
 
-    /// Whether it has nothing to do for now.
-    pub(in crate::engine) fn is_idle(&self) -> bool {
+    /// Whether it has been asked for no capture, and not for live mode.
+    pub fn is_idle(&self) -> bool {
         let state = self.state();
         state.requests.is_empty() && state.live.is_none()
     }
