@@ -65,8 +65,6 @@ pub(crate) struct Facts {
     /// Set if the device has `hostQueryReset`.
     #[cfg_attr(not(feature = "intercept"), expect(dead_code))]
     pub host_reset: Option<vk::PFN_vkResetQueryPool>,
-    #[cfg(feature = "intercept")]
-    pub trim_pool: Option<vk::PFN_vkTrimCommandPool>,
 }
 
 impl Facts {
@@ -85,8 +83,6 @@ impl Facts {
                 max_ranges: DEFAULT_MAX_RANGES,
                 is_intercepted: false,
                 host_reset: None,
-                #[cfg(feature = "intercept")]
-                trim_pool: None,
             }
         }
     }

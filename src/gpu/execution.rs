@@ -56,6 +56,10 @@ impl Execution {
     #[cfg(feature = "intercept")]
     pub unsafe fn read(&self, gpu: &Gpu) -> Result<()> {
         let _reading = gpu.reading.lock();
+        // The worker may have had the lock for this very run.
+        if self.is_read() {
+            return Ok(());
+        }
         // SAFETY: passed on to the caller.
         let results = unsafe { Results::read(gpu, [&*self.timestamps]) }?;
         self.keep(|mark| results.ticks(mark), false);

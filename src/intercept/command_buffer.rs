@@ -3,7 +3,8 @@
 //! Each `unsafe fn` must be called from the Vulkan function that it is named for.
 
 use std::cell::UnsafeCell;
-use std::mem::take;
+use std::ffi::CStr;
+use std::mem::{take, transmute};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -151,11 +152,15 @@ impl CommandBuffer {
     unsafe fn release_memory(&self) {
         let device = &*self.device;
         let can_reset = device.pools.lock().get(&self.pool).is_some_and(|it| it.can_reset_each);
-        // SAFETY: a begin has the pool to itself, and would reset the command buffer anyway.
+        // SAFETY: a begin has the pool to itself, and would reset the command buffer anyway. The
+        // function has the type of its name.
         unsafe {
             let flags = vk::CommandBufferResetFlags::RELEASE_RESOURCES;
             can_reset.then(|| self.raw().reset_command_buffer(self.handle, flags));
-            let trim = device.queries.gpu.facts.trim_pool;
+            let find = |name: &CStr| (device.look_up)(device.handle, name.as_ptr());
+            let trim = transmute::<vk::PFN_vkVoidFunction, Option<vk::PFN_vkTrimCommandPool>>(
+                find(c"vkTrimCommandPool").or(find(c"vkTrimCommandPoolKHR")),
+            );
             trim.iter().for_each(|trim| trim(device.handle, self.pool, <_>::default()));
         }
     }
@@ -311,15 +316,17 @@ impl CommandBuffer {
         let State { tracker, sizes, .. } = unsafe { &mut *self.state.get() };
         let Tracker { contents, recorder, has_twins, carried, .. } = tracker;
         contents.suspends = recorder.is_closed && recorder.views == 0;
-        // Many hold only barriers: half of wgpu's.
-        let is_blank = recorder.writers.is_empty() || recorder.record.steps.is_empty();
-        if is_blank && carried.is_empty() && !*has_twins {
-            *sizes = if recorder.writers.is_empty() { *sizes } else { Sizes::default() };
+        let is_plain = carried.is_empty() && !*has_twins;
+        if is_plain && recorder.writers.is_empty() {
             return;
         }
         // SAFETY: as above.
         unsafe { recorder.finish() };
         *sizes = recorder.sizes();
+        // Many hold only barriers: half of wgpu's.
+        if is_plain && recorder.record.steps.is_empty() {
+            return;
+        }
         let (Recorder { record, writers, .. }, carried) = (take(recorder), take(carried));
         let is_whole = !*has_twins || !self.device.instance.has_unknown_commands();
         let marked = writers.into_iter().map(|it| (it.commands, Some(it.gap), it.timestamps));

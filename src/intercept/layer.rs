@@ -99,10 +99,7 @@ pub unsafe fn create_device(
         let host_reset = transmute::<vk::PFN_vkVoidFunction, Option<vk::PFN_vkResetQueryPool>>(
             host_reset.filter(|_| extensions.resets_on_host),
         );
-        let trim_pool = transmute::<vk::PFN_vkVoidFunction, Option<vk::PFN_vkTrimCommandPool>>(
-            find(c"vkTrimCommandPool").or(find(c"vkTrimCommandPoolKHR")),
-        );
-        let facts = Facts { is_intercepted: true, host_reset, trim_pool, ..Facts::new(&handles) };
+        let facts = Facts { is_intercepted: true, host_reset, ..Facts::new(&handles) };
         let group = find_in_chain::<vk::DeviceGroupDeviceCreateInfo<'_>>((*info).p_next);
         let is_group = group.is_some_and(|group| group.physical_device_count > 1);
         let next = Next::load(&|name| {
