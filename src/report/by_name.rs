@@ -131,8 +131,7 @@ pub(super) fn costliest(totals: &Totals<'_>) -> String {
 
 impl Capture {
     /// The costliest names with the metrics that were asked for by name, the findings and the
-    /// warnings, in at most 60 lines. They are 100
-    /// characters wide, or as the format says: `{:160}`.
+    /// warnings, in at most 60 lines. They are 100 characters wide, or as the format says: `{:160}`.
     pub fn summary(&self) -> impl fmt::Display + use<'_> {
         Summary(self.by_name())
     }

@@ -102,7 +102,7 @@ fn devices_leave_no_descriptor_and_no_thread(stack: Stack) {
     assert_eq!(captured(&trial, trial.run("", "devices 8")), alone.out);
 }
 
-/// Loaders before 1.3.211 do not read it.
+/// Loaders before 1.3.207 do not read it.
 fn a_loader_that_lacks_the_newer_variable_finds_the_layer(stack: Stack) {
     let trial = Trial::on(stack);
     let mut command = trial.command("-- env -u VK_ADD_LAYER_PATH", "40");

@@ -35,7 +35,7 @@ pub fn start(arguments: &Arguments, folder: &Folder) -> Result<Child, Stop> {
     let program = &arguments.command[0];
     let mut command = Command::new(program);
     command.args(&arguments.command[1..]).env(VARIABLE, &folder.0);
-    // `VK_LAYER_PATH`, even an empty one, replaces every other place. Loaders before 1.3.234 do
+    // `VK_LAYER_PATH`, even an empty one, replaces every other place. Loaders before 1.3.207 do
     // not know `VK_ADD_LAYER_PATH`, and find the layer as an installed one.
     let places: &[_] = match env::var_os("VK_LAYER_PATH") {
         Some(_) => &[("VK_LAYER_PATH", folder.manifests(), "")],
