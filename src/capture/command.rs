@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 /// The one draw, dispatch, ray trace, copy or clear of an intercepted range.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
 pub struct Command {
     pub(crate) name: Cow<'static, str>,

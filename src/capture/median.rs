@@ -1,6 +1,6 @@
 //! One capture from several repeats.
 
-use super::matching::{Match, match_ranges};
+use super::matching::{Match, match_ranges, shapes};
 use super::{Capture, FrameTimes, Losses, Quality, Range, RangeData, Reason, Sampling, Value};
 
 /// Captures that have no median.
@@ -19,7 +19,8 @@ impl Capture {
     /// The median of each value over repeats of a capture, with the interquartile range as its
     /// [`Value::spread`].
     ///
-    /// Ranges are matched by path. A value that only some repeats have is estimated. Losses add up.
+    /// Ranges are matched by path. A value that only some repeats have is estimated, and so are
+    /// those of a range whose commands differ in size. Losses add up.
     pub fn median(repeats: &[Capture]) -> Result<Capture, MedianError> {
         let (first, others) = repeats.split_first().ok_or(MedianError::Empty)?;
         if others.is_empty() {
@@ -92,14 +93,20 @@ impl Capture {
 
 fn median_ranges(repeats: &[Capture], matches: &[Match]) -> Vec<RangeData> {
     let mut ranges = Vec::with_capacity(matches.len());
+    let shapes = Vec::from_iter(repeats.iter().map(|repeat| shapes(&repeat.ranges)));
     for found in matches {
         let runs: Vec<&RangeData> = std::iter::zip(repeats, &found.indices)
             .filter_map(|(repeat, index)| Some(&repeat.ranges[(*index)?]))
             .collect();
-        let quality = if runs.len() == repeats.len() {
-            Quality::Exact
-        } else {
+        let mut seen =
+            std::iter::zip(&shapes, &found.indices).map(|(all, at)| at.map(|at| all[at]));
+        let first = seen.next();
+        let quality = if runs.len() < repeats.len() {
             Quality::Estimated(Reason::AbsentFromPass)
+        } else if seen.any(|shape| Some(shape) != first) {
+            Quality::Estimated(Reason::WorkChanged)
+        } else {
+            Quality::Exact
         };
         let mut range = runs[0].clone();
         range.parent = found.parent.map(|parent| parent as u32);
@@ -167,7 +174,7 @@ mod tests {
         let median = Capture::median(&[one, two]).unwrap();
         let rows: Vec<_> =
             median.ranges().map(|it| (it.path(), it.duration_ns().exact())).collect();
-        let expected = [("a", Some(2.0)), ("a/x", None), ("b", Some(15.0)), ("b/x", Some(5.0))];
+        let expected = [("a", None), ("a/x", None), ("b", Some(15.0)), ("b/x", Some(5.0))];
         assert_eq!(rows, expected.map(|(path, time)| (path.to_owned(), time)));
         let partial = median.range("a/x").unwrap().duration_ns();
         assert_eq!(partial, Value::new(2.0, Quality::Estimated(Reason::AbsentFromPass)));

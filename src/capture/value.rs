@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// The most that an exact time or rate is off by.
+pub(crate) const EXACT_TIME_ERROR: f64 = 0.05;
+
 /// Why a value is estimated or missing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(
@@ -19,7 +22,7 @@ pub enum Reason {
     ShortRange,
     /// Other work ran on the GPU at the same time.
     OverlappingWork,
-    /// The range's duration differed between the frames of the capture.
+    /// The range's size or work differed between the frames that the value comes from.
     WorkChanged,
     /// The range did not run in every frame of the capture.
     AbsentFromPass,
@@ -70,6 +73,11 @@ impl Reason {
     /// The kinds of other work that a capture looks out for.
     pub(crate) const OTHER_WORK: [Reason; 3] =
         [Reason::ContextSwitch, Reason::AsyncCompute, Reason::CopyEngine];
+
+    /// Whether other work may have lengthened a time, by any amount.
+    pub(crate) fn is_disturbance(self) -> bool {
+        Self::OTHER_WORK.contains(&self) || matches!(self, Reason::GraphicsWork | Reason::WorkInGap)
+    }
 
     /// Appends those of `more` that the list lacks.
     pub(crate) fn add_new(reasons: &mut Vec<Reason>, more: impl IntoIterator<Item = Reason>) {
@@ -185,6 +193,10 @@ impl Value {
     /// The number, if it is exact.
     pub fn exact(&self) -> Option<f64> {
         (self.quality == Quality::Exact).then_some(self.number)
+    }
+
+    pub(crate) fn is_disturbed(&self) -> bool {
+        matches!(self.quality, Quality::Estimated(reason) if reason.is_disturbance())
     }
 
     /// How far the number can be trusted.

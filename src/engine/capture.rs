@@ -3,7 +3,7 @@
 use super::job::{JobEnd, unless_ended};
 use super::sampled::FrameSampler;
 use super::setup::Resources;
-use super::{native, sampled, timing};
+use super::{merge, native, sampled, timing};
 use crate::{Capture, Engine, Error, Request};
 
 /// Does the slow part of a capture's set-up, and keeps the result for it.
@@ -66,7 +66,10 @@ fn measure(
     if blank.engine == Engine::Sampled && request.single_frame.is_none() {
         let frames = &mut resources.frames;
         let (_, frame) = timing::take(frames, &blank, request, timings)?;
-        resources.saw_compute_queue |= frame.timeline.tracks.iter().any(|it| !it.queue.graphics);
+        for track in &frame.timeline.tracks {
+            resources.saw_compute_queue |= !track.queue.graphics;
+            resources.saw_graphics_queue |= track.queue.graphics;
+        }
         (blank, counters) = resources.set_up(request, false)?;
         first = Some(frame);
     }
@@ -75,30 +78,31 @@ fn measure(
         request.single_frame.is_none() && (counters.is_some() || request.repeats > 1);
     #[cfg(feature = "monitor")]
     let window = frames.profiler.start_readings();
-    let repeats = match (&counters, first, request.single_frame) {
+    let mut sampler = match (&counters, first, request.single_frame) {
         (Some(counters), Some(first), _) => {
-            let mut sampler = FrameSampler::new(frames, sampler, counters, &first)?;
-            repeat(request, |is_last| {
-                sampler.is_last_repeat = is_last;
-                sampled::collect(&mut sampler, &blank, request)
-            })
+            Ok(FrameSampler::new(frames, sampler, counters, &first)?)
         }
         (Some(counters), None, Some(longest)) => {
-            let mut sampler = FrameSampler::for_single_frame(frames, sampler, counters, longest)?;
-            repeat(request, |is_last| {
-                sampler.is_last_repeat = is_last;
-                sampled::collect_once(&mut sampler, &blank, request, timings)
-            })
+            Ok(FrameSampler::for_single_frame(frames, sampler, counters, longest)?)
         }
-        _ => repeat(request, |_| {
+        _ => Err(frames),
+    };
+    let mut repeats = repeat(request, |is_last| match &mut sampler {
+        Ok(sampler) => {
+            sampler.is_last_repeat = is_last;
+            sampled::collect(sampler, &blank, request, timings)
+        }
+        Err(frames) => {
             let (timed, frame) = timing::take(frames, &blank, request, timings)?;
             match &counters {
                 Some(counters) => native::collect(frames, counters, timed, &frame.timeline),
                 None => Ok(timed),
             }
-        }),
-    };
-    let mut capture = Capture::median(&repeats?)
+        }
+    })?;
+    let frames = &resources.frames;
+    merge::rename_like_the_first(&mut repeats);
+    let mut capture = Capture::median(&repeats)
         .expect("repeats of one request have the same device, engine and columns");
     capture.derive_or_skip(request.derived());
     capture.held_ns = frames.profiler.time_held().as_nanos() as u64;

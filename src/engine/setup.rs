@@ -20,8 +20,9 @@ pub(super) struct Resources {
     pub capabilities: Arc<Capabilities>,
     pub frames: FrameSource,
     pub sampler: Sampler,
-    /// A frame had ranges on a queue that is not known to draw.
+    /// A frame had ranges on a queue that is not known to draw; on one that is.
     pub saw_compute_queue: bool,
+    pub saw_graphics_queue: bool,
     /// The engine that the job chose last, and those that have failed it.
     pub engine: Option<Engine>,
     pub failed: Vec<(Engine, Error)>,
@@ -41,6 +42,7 @@ impl Resources {
             frames,
             sampler,
             saw_compute_queue,
+            saw_graphics_queue: false,
             engine,
             failed,
             #[cfg(feature = "tracy-remote")]
@@ -80,12 +82,16 @@ impl Resources {
         if engine == Engine::Native {
             self.sampler.rest(true);
         }
+        let queue = &self.frames.queue;
+        // Only under interception is every queue seen.
+        let no_graphics_queue =
+            queue.gpu.facts.is_intercepted && !queue.can_draw() && !self.saw_graphics_queue;
         let needs = Needs {
-            no_pcie: self.frames.queue.gpu.facts.lacks_pcie_counters(),
+            no_pcie: queue.gpu.facts.lacks_pcie_counters(),
             one_pass: live || request.needs().one_pass,
             // Live mode has no use for more witnesses: it is never exact, and each one costs time.
-            compute_queues: !live
-                && (self.saw_compute_queue || self.frames.queue.has_compute_work()),
+            compute_queues: !live && (self.saw_compute_queue || queue.has_compute_work()),
+            no_graphics_queue,
         };
         let counters = match self.counters.take() {
             Some(last) if last.serve(request, engine, needs) => last,

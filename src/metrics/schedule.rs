@@ -20,14 +20,18 @@ pub(crate) struct Needs {
     pub one_pass: bool,
     /// Ranges run on a queue that cannot draw.
     pub compute_queues: bool,
+    /// The program uses none that can, so there is no need to watch for one.
+    pub no_graphics_queue: bool,
     /// The driver cannot collect PCIe's counters, so presets leave them out.
     pub no_pcie: bool,
 }
 
 impl Needs {
     fn witnesses(self) -> Vec<Witness> {
-        let of_compute = Witness::of_other_work(false).iter().filter(|_| self.compute_queues);
-        Witness::of_other_work(true).iter().chain(of_compute).copied().collect()
+        let has_both = self.compute_queues && !self.no_graphics_queue;
+        let of_compute = Witness::of_other_work(false).iter().filter(|_| has_both);
+        let others = Witness::of_other_work(true).iter().chain(of_compute);
+        others.copied().chain([Witness::OwnCopy]).collect()
     }
 }
 
@@ -99,8 +103,7 @@ impl Packer<'_> {
             let asked =
                 bin.metrics.iter().map(|&at| &metrics[at]).find(|it| it.name().ends_with(name));
             bin.witnesses.extend(asked.map(|metric| (Witness::Activity, metric.clone())));
-            let bin = self.watched(bin, &[Witness::Activity])?;
-            self.watched(bin, if spanning.is_empty() { &[] } else { &[Witness::Instructions] })
+            self.watched(bin, &[Witness::Activity])
         });
         let bins = bins.collect::<Result<Vec<_>>>()?;
 
@@ -118,7 +121,7 @@ impl Packer<'_> {
                     config: config.clone(),
                     index,
                     whole: select(&bin.metrics),
-                    watch: Watch::new(bin.witnesses.iter()),
+                    watch: Watch::new(bin.witnesses.iter(), needs.no_graphics_queue),
                 }));
             }
             Ok(passes)
@@ -135,12 +138,14 @@ impl Packer<'_> {
         let counters = metrics.chunks(1).map(|metric| self.evaluator.raw_counters(metric));
         let counters = counters.collect::<Result<Vec<_>>>()?;
         let (mut bins, mut spanning) = (Vec::new(), Vec::new());
+        // Instructions show passes to be alike, and give way only to keep a metric whole.
+        let empty = [self.watched(witnesses.clone(), &[Witness::Instructions])?, witnesses.clone()];
         // A trial takes milliseconds, and a metric's suffixes mostly share their counters.
         let mut too_many = Vec::new();
         for (metric, counters) in counters.iter().enumerate() {
             if too_many.contains(&counters) {
                 spanning.push(metric);
-            } else if let Some(bin) = self.place(&mut bins, witnesses, counters)? {
+            } else if let Some(bin) = self.place(&mut bins, &empty, counters)? {
                 bins[bin].metrics.push(metric);
             } else {
                 spanning.push(metric);
@@ -152,7 +157,7 @@ impl Packer<'_> {
         for counter in too_many.iter().flat_map(|counters| counters.chunks(1)) {
             let mut alone = Bin::default();
             if wide.counters.contains(&counter[0])
-                || self.place(&mut bins, witnesses, counter)?.is_some()
+                || self.place(&mut bins, &empty, counter)?.is_some()
             {
                 continue;
             } else if self.add(&mut alone, counter)? {
@@ -166,11 +171,11 @@ impl Packer<'_> {
         Ok((bins, spanning))
     }
 
-    /// Puts counters into one pass, which may be a new one; `None` if they do not fit even that.
+    /// Puts counters into one pass, which may be one of the `empty`; `None` if they fit in none.
     fn place(
         &self,
         bins: &mut Vec<Bin>,
-        empty: &Bin,
+        empty: &[Bin],
         counters: &[RawCounter],
     ) -> Result<Option<usize>> {
         let has_all = |bin: &Bin| counters.iter().all(|counter| bin.counters.contains(counter));
@@ -182,16 +187,22 @@ impl Packer<'_> {
                 return Ok(Some(bin));
             }
         }
-        let mut bin = empty.clone();
-        Ok(self.add(&mut bin, counters)?.then(|| {
-            bins.push(bin);
-            bins.len() - 1
-        }))
+        for mut bin in empty.iter().cloned() {
+            if self.add(&mut bin, counters)? {
+                bins.push(bin);
+                return Ok(Some(bins.len() - 1));
+            }
+        }
+        Ok(None)
     }
 
     /// The pass with each of the witnesses that the chip has and that fits.
     fn watched(&self, mut bin: Bin, wanted: &[Witness]) -> Result<Bin> {
         for &witness in wanted {
+            let has_hub = bin.witnesses.iter().any(|(other, _)| *other == Witness::HubTraffic);
+            if witness == Witness::OwnCopy && !has_hub {
+                continue;
+            }
             for name in witness.candidates() {
                 let covers = |other| other == witness || Some(other) == witness.stands_in_for();
                 if bin.witnesses.iter().any(|(other, _)| covers(*other)) {

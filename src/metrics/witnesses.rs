@@ -14,6 +14,8 @@ pub(crate) enum Witness {
     FirstCopyEngine,
     /// What L2 gets from outside the SMs: from copy engines, but from timestamps too.
     HubTraffic,
+    /// The engine that graphics and compute queues copy with, which explains such traffic.
+    OwnCopy,
     /// Dispatches and copies of a graphics queue.
     SyncCompute,
     VertexWarps,
@@ -46,9 +48,10 @@ impl Witness {
         match self {
             Witness::ContextSwitch => Reason::ContextSwitch,
             Witness::AsyncCompute => Reason::AsyncCompute,
-            Witness::CopyEngine | Witness::FirstCopyEngine | Witness::HubTraffic => {
-                Reason::CopyEngine
-            }
+            Witness::CopyEngine
+            | Witness::FirstCopyEngine
+            | Witness::HubTraffic
+            | Witness::OwnCopy => Reason::CopyEngine,
             Witness::SyncCompute | Witness::VertexWarps | Witness::PixelWarps => {
                 Reason::GraphicsWork
             }
@@ -76,6 +79,7 @@ impl Witness {
             Witness::HubTraffic => &[
                 "LTS.TriageCompute.lts__t_sector_throughput_srcnode_hub.avg.pct_of_peak_sustained_elapsed",
             ],
+            Witness::OwnCopy => &["gpu__engine_cycles_active_any_syncce.sum"],
             Witness::SyncCompute => &["gr__compute_cycles_active_queue_sync.sum"],
             Witness::VertexWarps => &["tpc__warps_active_shader_vtg_realtime.sum"],
             Witness::PixelWarps => &["tpc__warps_active_shader_ps_realtime.sum"],
@@ -91,13 +95,16 @@ pub(crate) struct Watch {
     pub witnesses: Vec<Witness>,
     /// One for each witness.
     pub metrics: MetricSet,
+    no_graphics_queue: bool,
 }
 
 impl Watch {
     pub(super) fn new<'a>(
         witnesses: impl Iterator<Item = &'a (Witness, MetricRequest)> + Clone,
+        no_graphics_queue: bool,
     ) -> Self {
         Self {
+            no_graphics_queue,
             witnesses: witnesses.clone().map(|(witness, _)| *witness).collect(),
             metrics: witnesses.map(|(_, metric)| metric).collect(),
         }
@@ -107,6 +114,7 @@ impl Watch {
     pub fn blind_spots(&self, graphics: bool) -> impl Iterator<Item = Reason> {
         let is_seen = |witness: Witness| {
             self.witnesses.contains(&witness)
+                || self.no_graphics_queue && witness.reason() == Reason::GraphicsWork
                 || witness == Witness::CopyEngine && self.witnesses.contains(&Witness::HubTraffic)
         };
         let needed =

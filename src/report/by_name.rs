@@ -116,17 +116,27 @@ fn time_columns(
     (TextColumn::left(title("name"), cells(&|it| name(it.name()), OUTSIDE.into())), columns)
 }
 
-/// One sentence on where most of the time goes.
+/// Where most of the time goes. A time that other work lengthened cannot tell.
 pub(super) fn costliest(totals: &Totals<'_>) -> String {
-    let Some((group, share)) =
-        totals.groups().first().and_then(|it| Some((it, it.share_percent()?)))
-    else {
+    let cost = |it: &Group<'_>| findings::cost(it.self_ns().number().unwrap_or(0.0), it.calls());
+    let groups = totals.groups();
+    let Some((first, share)) = groups.first().and_then(|it| Some((it, it.share_percent()?))) else {
         return "No range of this frame took any time.".into();
     };
-    let cost = findings::cost(group.self_ns().number().unwrap_or(0.0), group.calls());
+    let Some(group) = groups.iter().find(|it| !it.is_disturbed()) else {
+        return "Other work on the GPU disturbed every range, so the costliest cannot be told."
+            .into();
+    };
     let has_children = group.self_ns().number() != group.total_ns().number();
     let scope = if has_children { ", not counting the ranges inside it" } else { "" };
-    format!("{} takes {share:.0}% of the time in ranges: {cost}{scope}.", name(group.name()))
+    let (name, first_name, own) = (name(group.name()), name(first.name()), cost(group));
+    match first.is_disturbed() {
+        false => format!("{name} takes {share:.0}% of the time in ranges: {own}{scope}."),
+        true => format!(
+            "{name} is the costliest range that no other work disturbed: {own}{scope}. \
+             {first_name} reads longer, with other work in its time."
+        ),
+    }
 }
 
 impl Capture {

@@ -22,11 +22,8 @@ pub(crate) use stamps::{FrameStamps, Stamp, Stamps, Statistics};
 pub(crate) use track::Track;
 
 use crate::Error;
-use crate::capture::{Command, FrameTimes, Quality, RangeData, Reason, Value};
+use crate::capture::{Command, EXACT_TIME_ERROR, FrameTimes, Quality, RangeData, Reason, Value};
 use crate::command_log::{Queue, Unmeasured};
-
-/// A value is not exact if the profiler's own share of it can be larger than this.
-pub(crate) const EXACT_OWN_SHARE: f64 = 0.01;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -195,7 +192,7 @@ impl Timeline {
             Quality::Estimated(Reason::QueueOverlap)
         } else if self.step_ns >= COARSE_STEP_NS && self.net_ns(node) < 20 * self.step_ns {
             Quality::Estimated(Reason::CoarseTimestamps)
-        } else if self.is_net && own_ns > EXACT_OWN_SHARE * self.net_ns(node) as f64 {
+        } else if self.is_net && own_ns > EXACT_TIME_ERROR * self.net_ns(node) as f64 {
             Quality::Estimated(Reason::ProfilerShare)
         } else {
             Quality::Exact

@@ -24,6 +24,14 @@ impl Spans {
         self.0.iter()
     }
 
+    /// How much of `span` they cover.
+    pub fn share_of(&self, span: &Range<u64>) -> f64 {
+        let from_first = &self.0[self.0.partition_point(|own| own.end <= span.start)..];
+        let parts = from_first.iter().take_while(|own| own.start < span.end);
+        let ns: u64 = parts.map(|own| own.end.min(span.end) - own.start.max(span.start)).sum();
+        ns as f64 / (span.end - span.start).max(1) as f64
+    }
+
     /// Whether any comes nearer to `span` than `margin_ns`.
     pub fn overlap(&self, span: &Range<u64>, margin_ns: u64) -> bool {
         let first = self.0.partition_point(|own| own.end.saturating_add(margin_ns) <= span.start);

@@ -17,6 +17,7 @@ pub(crate) enum Count {
     AsyncCompute,
     SyncCompute,
     Drawing,
+    OwnCopying,
     Copying,
 }
 

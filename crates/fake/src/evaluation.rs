@@ -21,7 +21,8 @@ fn value(metric: &str, counts: Counts) -> f64 {
     let has = |parts: &[&str]| parts.iter().any(|part| metric.contains(part));
     match metric {
         _ if has(&["srcnode_hub"]) => {
-            (2.0 * counts[Count::Copying] + 3000.0 * counts[Count::Timestamps])
+            (2.0 * (counts[Count::Copying] + counts[Count::OwnCopying])
+                + 3000.0 * counts[Count::Timestamps])
                 / counts[Count::Elapsed]
         }
         _ if has(&["pct"]) => {
@@ -40,6 +41,10 @@ fn value(metric: &str, counts: Counts) -> f64 {
         // As on an H100, where a transfer queue uses another engine.
         _ if has(&["asyncce0"]) => 0.0,
         _ if has(&["asyncce"]) => counts[Count::Copying],
+        _ if has(&["any_syncce"]) => counts[Count::OwnCopying],
+        _ if has(&["inst_executed"]) && !has(&["thread"]) => {
+            100.0 * counts[Count::Groups] + counts[Count::Pixels]
+        }
         _ if has(&["lts__t_"]) => {
             1000.0 * (counts[Count::Busy] + counts[Count::Copying])
                 + 20_000.0 * counts[Count::Timestamps]

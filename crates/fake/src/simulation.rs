@@ -18,6 +18,7 @@ const LAUNCH_NS: u64 = 5_000;
 const GROUP_NS: u64 = 20;
 const DRAW_NS: u64 = 20_000;
 const COPIED_BYTES_PER_NS: u64 = 50;
+const LEAST_COPY_BYTES: u64 = 1 << 20;
 const SWITCH_NS: u64 = 20_000;
 const BETWEEN_SUBMISSIONS_NS: u64 = 10_000;
 
@@ -81,7 +82,12 @@ impl State {
                 let time = LAUNCH_NS + bytes / COPIED_BYTES_PER_NS;
                 self.run(queue, time, none.with(Count::Copying, time));
             }
-            Command::Copy { .. } => {}
+            // Small ones, such as the profiler's own, take no time.
+            Command::Copy { bytes: ..LEAST_COPY_BYTES } => {}
+            Command::Copy { bytes } => {
+                let time = LAUNCH_NS + bytes / COPIED_BYTES_PER_NS;
+                self.run(queue, time, none.with(Count::OwnCopying, time));
+            }
             Command::Barrier => {
                 self.drain();
                 self.run(queue, BARRIER_NS, none);

@@ -70,8 +70,10 @@ impl Rules {
             return plain(Verdict::NoCounters, Quality::Missing(Reason::NotCollected));
         }
         // The profiler's share of an idle unit, or of a time, does not change which unit is busiest.
+        // Nor does a copy too short to disturb the time.
         let matters = |quality: &Quality| *quality != Quality::Estimated(Reason::ProfilerShare);
         let required = self.required_columns().flatten().map(|it| subject.values[it].quality());
+        let required = required.filter(|it| *it != Quality::Estimated(Reason::CopyEngine));
         let qualities = [subject.time.quality()].into_iter().chain(required);
         let quality = qualities.filter(matters).fold(Quality::Exact, Quality::worst);
         let profile =

@@ -1,5 +1,7 @@
 //! What to work on first.
 
+use std::collections::HashSet;
+
 use super::Group;
 use super::verdict::{Lead, Verdicts};
 use crate::capture::{Diagnosis, Limiter, Range, Verdict};
@@ -54,6 +56,9 @@ pub(super) fn rank(
     }
     findings.extend(merged(verdicts, launches));
     findings.sort_by(|one, other| other.gain_ns.total_cmp(&one.gain_ns));
+    let disturbed =
+        HashSet::<_>::from_iter(groups.iter().filter(|it| it.is_disturbed).map(Group::name));
+    findings.sort_by_key(|finding| disturbed.contains(finding.names[0].as_str()));
     findings
 }
 

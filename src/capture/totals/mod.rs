@@ -30,6 +30,7 @@ pub struct Group<'a> {
     sum: Sum,
     self_ns: Value,
     share_percent: Option<f64>,
+    is_disturbed: bool,
     diagnosis: Diagnosis,
 }
 
@@ -46,15 +47,17 @@ impl Capture {
     pub fn by_name(&self) -> Totals<'_> {
         let (names, adder) = (calls_by_name(self), Adder::new(self));
         let verdicts = Verdicts::new(self, &adder);
-        let self_ns: Vec<_> = self.ranges().map(|range| range.self_ns()).collect();
-        let in_ranges: f64 = self_ns.iter().filter_map(Value::number).sum();
+        let self_ns_of: Vec<_> = self.ranges().map(|range| range.self_ns()).collect();
+        let in_ranges: f64 = self_ns_of.iter().filter_map(Value::number).sum();
         let (mut groups, mut leads) = (Vec::new(), Vec::new());
         for Calls { all, outermost } in names {
             let sum = adder.sum(outermost.iter().map(|&index| &self.ranges[index]));
             let (diagnosis, lead) = verdicts.of_calls(&outermost, &sum);
-            let self_ns = total(all.iter().map(|&index| self_ns[index]));
+            let self_ns = total(all.iter().map(|&index| self_ns_of[index]));
             let share_percent = percent(self_ns, in_ranges);
+            let is_disturbed = is_mostly_disturbed(all.iter().map(|&index| self_ns_of[index]));
             groups.push(Group {
+                is_disturbed,
                 capture: self,
                 ranges: all,
                 sum,
@@ -89,6 +92,12 @@ impl Capture {
     pub(crate) fn frame_percent(&self, time: Value) -> Option<f64> {
         percent(time, self.frame.elapsed_ns as f64)
     }
+}
+
+/// Whether most of these times may be another process's, or another queue's.
+fn is_mostly_disturbed(times: impl Iterator<Item = Value>) -> bool {
+    let signed = |it: Value| Some(if it.is_disturbed() { it.number()? } else { -it.number()? });
+    times.filter_map(signed).sum::<f64>() > 0.0
 }
 
 fn percent(part: Value, whole: f64) -> Option<f64> {
@@ -133,7 +142,8 @@ impl<'a> Totals<'a> {
         self.capture.outside_ns()
     }
 
-    /// What to work on, the most to gain first. No name is in two of them.
+    /// What to work on, the most to gain first, except that those whose time other work disturbed
+    /// come last. No name is in two of them.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
@@ -184,6 +194,11 @@ impl<'a> Group<'a> {
     /// What limits the calls that take most of its time.
     pub fn diagnosis(&self) -> &Diagnosis {
         &self.diagnosis
+    }
+
+    /// Whether most of its time is of calls that other work may have lengthened.
+    pub(crate) fn is_disturbed(&self) -> bool {
+        self.is_disturbed
     }
 
     /// Its values, and the time that the rates among them are over.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use crate::Result;
 use crate::capture::{Capture, Quality, Reason, Value};
 use crate::engine::counters::Counters;
-use crate::engine::merge::{Merged, Tolerance};
+use crate::engine::merge::{Tolerance, absorb, prepend};
 use crate::metrics::MetricsConfig;
 use crate::metrics::range_image::RangeImage;
 use crate::metrics::range_profiler::{DecodedPass, Replay};
@@ -28,11 +28,26 @@ pub(super) fn nesting_levels(timeline: &Timeline) -> Vec<u16> {
     levels
 }
 
+/// One range in the replays that measured it.
+#[derive(Clone)]
+struct Seen {
+    durations_ns: Vec<f64>,
+    quality: Quality,
+}
+
+impl Seen {
+    fn degrade(&mut self, quality: Quality) {
+        self.quality = self.quality.worst(quality);
+    }
+}
+
 /// The replays so far.
 pub(super) struct Collection {
     pub image: Arc<Mutex<RangeImage>>,
-    merged: Merged,
-    /// The labels on the path of each merged range.
+    /// The timing frame's.
+    capture: Capture,
+    seen: Vec<Seen>,
+    /// The labels on the path of each of its ranges.
     paths: HashMap<usize, Vec<u64>>,
     pub replays: u32,
 }
@@ -40,13 +55,15 @@ pub(super) struct Collection {
 impl Collection {
     pub fn new(config: &MetricsConfig, max_ranges: u32, timed: &Capture) -> Result<Self> {
         let image = Arc::new(Mutex::new(RangeImage::new(config, max_ranges)?));
-        Ok(Self { image, merged: Merged::new(timed.clone()), paths: HashMap::new(), replays: 0 })
+        let seen = Seen { durations_ns: Vec::new(), quality: Quality::Exact };
+        let (capture, seen) = (timed.clone(), vec![seen; timed.ranges.len()]);
+        Ok(Self { image, capture, seen, paths: HashMap::new(), replays: 0 })
     }
 
     pub fn add(&mut self, replay: Replay, timeline: &Timeline, dropped: DecodedPass) {
         self.replays += 1;
-        let indices = self.merged.absorb(timeline);
-        let losses = &mut self.merged.capture.losses;
+        let indices = absorb(&mut self.capture, timeline, &timeline.ranges());
+        let losses = &mut self.capture.losses;
         losses.dropped_ranges = losses.dropped_ranges.max(timeline.dropped + dropped.ranges);
         losses.dropped_trace_bytes += dropped.trace_bytes;
         let overlaps = timeline.queue_overlaps(0, |_, _| false);
@@ -54,7 +71,8 @@ impl Collection {
         for (((node, index), level), overlapped) in
             timeline.nodes.iter().zip(indices).zip(nesting_levels(timeline)).zip(overlaps)
         {
-            let seen = &mut self.merged.stats[index];
+            let Some(index) = index else { continue };
+            let seen = &mut self.seen[index];
             match &node.span {
                 _ if node.track > 0 => seen.degrade(Quality::Missing(Reason::OtherQueue)),
                 _ if node.marker.is_none() => seen.degrade(Quality::Missing(Reason::NotCollected)),
@@ -62,7 +80,7 @@ impl Collection {
                 // Its parent was measured with it inside, whichever level this replay is for.
                 Some(_) if level != replay.level => {}
                 Some(span) => {
-                    seen.add(span.end - span.start, 1);
+                    seen.durations_ns.push((span.end - span.start) as f64);
                     let lineage = std::iter::successors(Some(node), |node| {
                         Some(&timeline.nodes[node.parent?])
                     });
@@ -92,16 +110,40 @@ impl Collection {
         }
     }
 
+    /// Flags the ranges that were not the same in all `passes`, and their ancestors.
+    fn flag_changes(&mut self, passes: usize) {
+        // Children come after their parents.
+        for (index, range) in self.capture.ranges.iter().enumerate().rev() {
+            let seen = &mut self.seen[index];
+            let durations = || seen.durations_ns.iter().copied();
+            match durations().reduce(f64::min).zip(durations().reduce(f64::max)) {
+                None => seen.degrade(Quality::Missing(Reason::AbsentFromPass)),
+                _ if seen.durations_ns.len() < passes => {
+                    seen.quality = Quality::Estimated(Reason::AbsentFromPass)
+                }
+                Some((least, most)) if SAME_WORK.allows(least, most, 1) => {}
+                _ => seen.degrade(Quality::Estimated(Reason::WorkChanged)),
+            }
+            if let (
+                Quality::Estimated(Reason::AbsentFromPass | Reason::WorkChanged),
+                Some(parent),
+            ) = (seen.quality, range.parent)
+            {
+                self.seen[parent as usize].degrade(Quality::Estimated(Reason::WorkChanged));
+            }
+        }
+    }
+
     pub fn finish(mut self, counters: &Counters) -> Result<Capture> {
         let Counters { evaluator, plan, .. } = counters;
-        self.merged.flag_changes(plan.passes as u32, SAME_WORK);
+        self.flag_changes(plan.passes);
         let mut image = lock(&self.image);
         // Ranges of different recorders can share a path; they are matched in the order they ran.
         let mut groups: HashMap<Vec<u64>, (Vec<usize>, Vec<usize>)> = HashMap::new();
         for (result, path) in image.label_paths()?.into_iter().enumerate() {
             groups.entry(path).or_default().1.push(result);
         }
-        for index in 0..self.merged.stats.len() {
+        for index in 0..self.seen.len() {
             if let Some(path) = self.paths.remove(&index) {
                 groups.entry(path).or_default().0.push(index);
             }
@@ -115,15 +157,14 @@ impl Collection {
             }
             _ => missing(Reason::Ambiguous),
         };
-        let mut values: Vec<_> =
-            self.merged.stats.iter().map(|seen| unmatched(seen.quality)).collect();
+        let mut values: Vec<_> = self.seen.iter().map(|seen| unmatched(seen.quality)).collect();
         let mut numbers = vec![0.0; plan.columns.len()];
         for (ranges, results) in
             groups.into_values().filter(|(ranges, results)| ranges.len() == results.len())
         {
             for (range, result) in ranges.into_iter().zip(results) {
                 evaluator.evaluate_into(&image.data, result, &mut numbers)?;
-                let quality = self.merged.stats[range].quality;
+                let quality = self.seen[range].quality;
                 let value =
                     |&number: &f64| match quality {
                         // The counters of a pass that missed the range come out as NaN.
@@ -135,6 +176,7 @@ impl Collection {
                 values[range] = numbers.iter().map(value).collect();
             }
         }
-        Ok(Capture { passes: self.replays, ..self.merged.finish(&plan.columns, values) })
+        prepend(&mut self.capture, &plan.columns, values);
+        Ok(Capture { passes: self.replays, ..self.capture })
     }
 }

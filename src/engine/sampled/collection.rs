@@ -3,91 +3,84 @@
 
 use super::attribution::{FIRST_RANGE, IN_GAPS, Share, Windows};
 use super::frame_sampler::Samples;
-use super::retakes::may_pass;
+use super::running::{self, Row};
 use super::sums::{Sums, Total, Wanted};
 use super::tally::{Take, Tally};
 use super::values::Metric;
 use super::watcher::Watcher;
 use crate::Result;
-use crate::capture::{Capture, Quality, Reason, Sampling, Value};
+use crate::capture::matching::{Shape, shapes};
+use crate::capture::{Capture, Quality, RangeData, Reason, Sampling, Value};
 use crate::engine::counters::Counters;
-use crate::engine::merge::{Merged, Tolerance};
+use crate::engine::merge::{absorb, prepend};
 use crate::metrics::combiner::Combiner;
-use crate::metrics::{CounterData, L2_TRAFFIC, PassPlan, is_l2_ratio};
+use crate::metrics::{L2_TRAFFIC, PassPlan, is_l2_ratio};
 use crate::timeline::Timeline;
 
-/// A quiet H100 pauses for about 10 us in one range of a thousand.
-const SAME_WORK: Tolerance = Tolerance { share: 0.1, piece_ns: 3000.0, pause_ns: 30_000.0 };
-const SAME_TIME: Tolerance = Tolerance { share: 0.1, piece_ns: 1500.0, pause_ns: 0.0 };
-/// For a value whose counters come from several frames.
-const SAME_TO_ONE_PERCENT: Tolerance = Tolerance { share: 0.01, piece_ns: 64.0, pause_ns: 0.0 };
 /// Enough samples of idle gaps to show the profiler's own traffic.
 const IDLE_SAMPLES: usize = 64;
 
 pub(super) struct Collection<'a> {
     counters: &'a Counters,
-    merged: Merged,
+    /// The first counter frame's. The next three have an entry for each of its ranges.
+    capture: Capture,
+    shapes: Vec<Shape>,
+    holds_draws: Vec<bool>,
+    tallies: Vec<Tally>,
     /// The columns, then L2's traffic.
     metrics: Vec<Metric>,
-    /// Each range's best take of the pass in progress.
-    takes: Vec<Option<Take>>,
-    /// Each range in the passes before it.
-    tallies: Vec<Tally>,
-    /// If a metric spans passes: the raw sum of each timed range, then that of the idle gaps.
+    /// If a metric spans passes: the raw sum of each range, then that of the idle gaps.
     kept: Option<Combiner>,
     idle: Option<Total>,
-    pub sampling: Sampling,
+    sampling: Sampling,
 }
 
 impl<'a> Collection<'a> {
-    pub fn new(counters: &'a Counters, timed: Capture, like: &CounterData) -> Result<Self> {
-        let columns = counters.plan.columns.iter().map(Metric::of);
-        let spans_passes = !counters.plan.schedule.spanning.indices.is_empty();
+    pub fn new(counters: &'a Counters, first: &Capture, samples: &Samples) -> Result<Self> {
+        let (plan, len) = (&counters.plan, first.ranges.len());
+        let columns = plan.columns.iter().map(Metric::of);
+        let spans_passes = !plan.schedule.spanning.indices.is_empty();
         Ok(Self {
             counters,
-            kept: spans_passes.then(|| Combiner::new(like, timed.ranges.len() + 1)).transpose()?,
-            merged: Merged::new(timed),
+            capture: Capture { unwatched: Vec::new(), ..first.clone() },
+            shapes: shapes(&first.ranges),
+            holds_draws: running::holds_draws(samples.timeline),
+            tallies: (0..len).map(|_| Tally(vec![None; plan.passes])).collect(),
             metrics: columns.chain([Metric::new(L2_TRAFFIC, false)]).collect(),
-            takes: Vec::new(),
-            tallies: Vec::new(),
+            kept: spans_passes.then(|| Combiner::new(samples.data(), len + 1)).transpose()?,
             idle: None,
             sampling: Sampling::default(),
         })
-    }
-
-    pub fn capture_mut(&mut self) -> &mut Capture {
-        &mut self.merged.capture
-    }
-
-    /// How many ranges another frame of this pass could improve.
-    pub fn disturbed(&self) -> usize {
-        self.takes.iter().flatten().filter(|take| may_pass(take.disturbance)).count()
     }
 
     fn idle_slot(&self) -> Option<usize> {
         self.kept.as_ref().map(|kept| kept.sums().len() - 1)
     }
 
-    /// Takes from a frame the ranges that have no good take yet. Says what disturbed each node.
+    /// Takes from a frame of a pass the ranges that have no good take of it yet. Says how many
+    /// another frame could improve.
     pub fn add_frame(
         &mut self,
-        plan: &PassPlan,
+        pass: usize,
+        ranges: Vec<RangeData>,
         sums: &mut Sums,
         samples: &mut Samples,
-    ) -> Result<Vec<Option<Reason>>> {
-        let timeline = samples.timeline;
-        let indices = self.merged.absorb(timeline);
-        self.takes.resize_with(self.merged.stats.len(), || None);
-        let is_wanted: Vec<bool> = indices
-            .iter()
-            .map(|&at| self.takes[at].as_ref().is_none_or(Take::may_improve))
-            .collect();
+    ) -> Result<usize> {
+        let (timeline, plan) = (samples.timeline, &self.counters.plan.schedule.passes[pass]);
+        let shapes = shapes(&ranges);
+        let mut rows = absorb(&mut self.capture, timeline, &ranges);
+        for (row, shape) in rows.iter_mut().zip(&shapes) {
+            // A retake of another size is no better.
+            row.take_if(|&mut row| {
+                let take = self.tallies[row].0[pass].as_ref();
+                take.is_some_and(|take| !take.may_improve() || *shape != self.shapes[row])
+            });
+        }
         let mut wanted = vec![None; FIRST_RANGE];
         wanted[IN_GAPS] = Some(Wanted { kept_at: self.idle_slot(), ..Wanted::default() });
-        wanted.extend(timeline.nodes.iter().enumerate().map(|(at, node)| {
-            let kept_at = self.idle_slot().filter(|&end| indices[at] < end).map(|_| indices[at]);
-            let span = Some(node.span.clone().filter(|_| is_wanted[at])?);
-            Some(Wanted { span, takes_parts: !node.gapped, kept_at })
+        wanted.extend(timeline.nodes.iter().zip(&rows).map(|(node, &row)| {
+            let (span, kept_at) = (row.and(node.span.clone())?, self.idle_slot().and(row));
+            Some(Wanted { span: Some(span), takes_parts: !node.gapped, kept_at })
         }));
         sums.begin_frame(wanted);
         let watcher = self.read(plan, sums, samples)?;
@@ -95,18 +88,23 @@ impl<'a> Collection<'a> {
 
         let (disturbances, busy_gaps) = watcher.judge(timeline, samples.interval_ns());
         let idle = totals[IN_GAPS].take();
-        for (at, node) in timeline.nodes.iter().enumerate().filter(|(at, _)| is_wanted[*at]) {
-            let mut take =
-                Take::new(timeline, node, totals[FIRST_RANGE + at].take(), disturbances[at]);
+        for (at, (node, range)) in timeline.nodes.iter().zip(ranges).enumerate() {
+            let Some(row) = rows[at] else { continue };
+            let total = totals[FIRST_RANGE + at].take();
+            let mut take = Take::new(timeline, node, shapes[at], total, disturbances[at]);
             take.evaluate(plan.whole.indices.iter().map(|&at| self.metrics[at]), idle.as_ref());
-            let place = &mut self.takes[indices[at]];
-            if place.is_none() || take.has_counts() {
+            let place = &mut self.tallies[row].0[pass];
+            if place.is_none() || take.total.is_some() {
                 *place = Some(take);
+                if pass == 0 {
+                    // Its pipeline statistics.
+                    self.capture.ranges[row].values = range.values;
+                }
             }
         }
 
         self.idle = idle.or(self.idle.take());
-        let capture = &mut self.merged.capture;
+        let capture = &mut self.capture;
         capture.losses.merged_samples += samples.coverage.merged_samples;
         Reason::add_new(&mut capture.unwatched, watcher.blind_spots(timeline));
         self.sampling = Sampling {
@@ -119,7 +117,8 @@ impl<'a> Collection<'a> {
             busy_gaps: self.sampling.busy_gaps + busy_gaps,
             ..self.sampling
         };
-        Ok(disturbances)
+        let takes = self.tallies.iter().filter_map(|tally| tally.0[pass].as_ref());
+        Ok(takes.filter(|take| take.is_disturbed()).count())
     }
 
     fn read<'p>(
@@ -153,100 +152,78 @@ impl<'a> Collection<'a> {
         Ok(watcher)
     }
 
-    pub fn end_pass(&mut self, plan: &PassPlan) {
-        let width = self.metrics.len();
-        self.tallies.resize_with(self.merged.stats.len(), || Tally::new(width));
-        let ranges = self.takes.iter_mut().zip(&mut self.tallies).zip(&mut self.merged.stats);
-        for ((take, tally), stats) in ranges {
-            if let Some(take) = take.take() {
-                tally.add(take, &plan.whole.indices, stats);
+    /// `running` are the frames with no gaps.
+    pub fn finish(mut self, running: &[Capture]) -> Result<Capture> {
+        let plan = &self.counters.plan;
+        self.compare_passes();
+        let spanning = self.spanning_takes()?;
+        let l2_ratios: Vec<_> = plan.columns.iter().map(|it| is_l2_ratio(&it.source)).collect();
+        let traffic = plan.columns.iter().position(|it| it.source == L2_TRAFFIC);
+        let values = self.tallies.iter().zip(&spanning).map(|(tally, spanning)| {
+            let mut values = vec![Value::missing(Reason::AbsentFromPass); self.metrics.len()];
+            let takes = tally.0.iter().zip(plan.schedule.passes.iter().map(|it| &it.whole));
+            for (take, metrics) in takes.chain([(spanning, &plan.schedule.spanning)]) {
+                let Some(take) = take else { continue };
+                let changed = take.is_unlike.then_some(Quality::Estimated(Reason::WorkChanged));
+                for (&at, value) in metrics.indices.iter().zip(&take.values) {
+                    // That outranks a doubt about the value itself.
+                    let doubt = changed.unwrap_or(Quality::Exact).worst(value.quality());
+                    values[at] = Value::new(value.number().unwrap_or(f64::NAN), doubt);
+                }
+            }
+            let has_traffic = values[traffic.unwrap_or(l2_ratios.len())].exact().is_some();
+            let value = |(value, &is_l2_ratio): (Value, &bool)| match is_l2_ratio && !has_traffic {
+                true => value.degraded(Quality::Estimated(Reason::ProfilerShare)),
+                false => value,
+            };
+            values.into_iter().zip(&l2_ratios).map(value).collect()
+        });
+        let (values, mut capture) = (values.collect(), self.capture);
+        let mut rows = Vec::new();
+        let ranges = capture.ranges.iter_mut().zip(&self.tallies).zip(self.holds_draws);
+        for ((range, tally), holds_draws) in ranges {
+            range.alone_ns = tally.alone_ns();
+            rows.push(Row { pieces: tally.0[0].as_ref().map_or(0, |it| it.pieces), holds_draws });
+        }
+        running::add_durations(&mut capture, &rows, running);
+        Reason::add_new(&mut capture.unwatched, running.iter().flat_map(|it| it.unwatched.clone()));
+        prepend(&mut capture, &plan.columns, values);
+        Ok(Capture { passes: plan.passes as u32, sampling: Some(self.sampling), ..capture })
+    }
+
+    /// Marks the takes that did other work than their row, and those of the ranges around them.
+    fn compare_passes(&mut self) {
+        // Children come after their parents.
+        for (at, range) in self.capture.ranges.iter().enumerate().rev() {
+            let (before, from_here) = self.tallies.split_at_mut(at);
+            from_here[0].compare(self.shapes[at]);
+            let Some(parent) = range.parent else { continue };
+            for (outer, inner) in before[parent as usize].0.iter_mut().zip(&from_here[0].0) {
+                if let Some((outer, inner)) = outer.as_mut().zip(inner.as_ref()) {
+                    outer.is_unlike |= inner.is_unlike;
+                }
             }
         }
     }
 
-    pub fn finish(mut self, overflows: u64) -> Result<Capture> {
-        let plan = &self.counters.plan;
-        self.merged.flag_changes(plan.passes as u32, SAME_WORK);
-        self.add_spanning_values()?;
-        self.add_times_alone();
-        let l2_ratios: Vec<_> = plan.columns.iter().map(|it| is_l2_ratio(&it.source)).collect();
-        let traffic = plan.columns.iter().position(|it| it.source == L2_TRAFFIC);
-        let values = self.tallies.iter().zip(&self.merged.stats).map(|(tally, stats)| {
-            let has_traffic = tally.values[traffic.unwrap_or(l2_ratios.len())].exact().is_some();
-            let value = |(value, &is_l2_ratio): (&Value, &bool)| {
-                let value = match value.number() {
-                    Some(number) => Value::new(number, stats.quality.worst(value.quality())),
-                    None if stats.count == 0 => Value::new(f64::NAN, stats.quality),
-                    None => *value,
-                };
-                match is_l2_ratio && !has_traffic {
-                    true => value.degraded(Quality::Estimated(Reason::ProfilerShare)),
-                    false => value,
-                }
-            };
-            tally.values.iter().zip(&l2_ratios).map(value).collect()
-        });
-        let values = values.collect();
-        self.merged.capture.losses.overflows += overflows;
-        let (passes, sampling) = (plan.passes as u32, Some(self.sampling));
-        Ok(Capture { passes, sampling, ..self.merged.finish(&plan.columns, values) })
-    }
-
-    fn add_spanning_values(&mut self) -> Result<()> {
+    /// For each range, the take that has the metrics which span passes.
+    fn spanning_takes(&mut self) -> Result<Vec<Option<Take>>> {
         let (Counters { evaluator, plan, .. }, Some(kept)) = (self.counters, &self.kept) else {
-            return Ok(());
+            return Ok(vec![None; self.tallies.len()]);
         };
         let (spanning, idle_slot) = (&plan.schedule.spanning, kept.sums().len() - 1);
         if let Some(idle) = &mut self.idle {
             spanning.metrics.evaluate(evaluator, kept.sums(), idle_slot, &mut idle.numbers)?;
         }
-        let ranges = self.tallies.iter_mut().zip(&self.merged.stats).take(idle_slot);
-        for (index, (tally, stats)) in ranges.enumerate() {
-            let is_steady = stats.is_steady(SAME_TO_ONE_PERCENT);
-            let Some(mut take) =
-                tally.of_all_passes(plan.passes, is_steady, self.sampling.interval_ns)
-            else {
-                continue;
-            };
+        let evaluate = |(index, tally): (usize, &Tally)| {
+            let Some(mut take) = tally.of_all_passes() else { return Ok(None) };
             if let Some(total) = &mut take.total {
                 spanning.metrics.evaluate(evaluator, kept.sums(), index, &mut total.numbers)?;
             }
             take.evaluate(spanning.indices.iter().map(|&at| self.metrics[at]), self.idle.as_ref());
-            tally.store(&take, &spanning.indices);
-        }
-        Ok(())
-    }
-
-    fn add_times_alone(&mut self) {
-        let Merged { capture, stats, .. } = &mut self.merged;
-        // Children come after their parents.
-        for (index, range) in capture.ranges.iter_mut().enumerate().rev() {
-            let (has_draws, alone) =
-                (self.tallies[index].has_draws, self.tallies[index].alone_ns());
-            if let Some(parent) = range.parent {
-                self.tallies[parent as usize].has_draws |= has_draws;
-            }
-            range.alone_ns = alone.map(|alone| alone.degraded(stats[index].quality));
-            let changed = Quality::Estimated(Reason::WorkChanged);
-            match (range.duration_ns.number(), alone) {
-                (None, Some(alone)) => {
-                    range.duration_ns = Value::new(alone.number().unwrap_or(f64::NAN), changed)
-                }
-                // Draws are expected to take longer alone.
-                (Some(timed_ns), Some(alone)) if !has_draws => {
-                    let differs = |alone_ns| !stats[index].agree(timed_ns, alone_ns, SAME_TIME);
-                    if alone.exact().is_some_and(differs) {
-                        // Now and then the GPU pauses for some microseconds, in either frame.
-                        let is_undisturbed = range.duration_ns.exact().is_some();
-                        range.alone_ns = range
-                            .alone_ns
-                            .map(|it| if is_undisturbed { it.degraded(changed) } else { it });
-                        range.duration_ns = range.duration_ns.degraded(changed);
-                    }
-                }
-                _ => {}
-            }
-        }
+            Ok(Some(take))
+        };
+        self.tallies.iter().enumerate().map(evaluate).collect()
     }
 }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::pacing::Workload;
 use super::raw::RawFrame;
+use super::retakes::Retakes;
 use super::sampler::{Sampler, pacing_of};
 use super::stream::{Batch, Coverage, SampleStream};
 use crate::engine::counters::Counters;
@@ -41,6 +42,7 @@ pub(in crate::engine) struct FrameSampler<'a> {
     workload: Workload,
     stalls_left: u32,
     pub is_last_repeat: bool,
+    pub(super) retakes: Retakes,
     /// Since they were last taken out.
     pub(super) overflows: u64,
     /// The text of each frame, if the samples are to be kept.
@@ -109,6 +111,7 @@ impl<'a> FrameSampler<'a> {
             workload,
             stalls_left: STALLS,
             is_last_repeat: false,
+            retakes: Retakes::default(),
             overflows: 0,
             raw: None,
         })
@@ -148,6 +151,7 @@ impl<'a> FrameSampler<'a> {
             workload,
             stalls_left: 0,
             is_last_repeat: false,
+            retakes: Retakes::default(),
             overflows: 0,
             raw: None,
         })

@@ -119,13 +119,13 @@ impl<'a> LiveSampler<'a> {
 
         let totals = self.sums.as_mut().map(|sums| sums.end_frame(None)).transpose()?;
         let disturbances = watcher.judge(timeline, 0).0;
-        durations::flag(capture, &disturbances);
+        durations::flag(capture, disturbances.iter().map(|it| it.of_time()));
         capture.unwatched = watcher.blind_spots(timeline);
         let metrics: Vec<_> = plan.columns.iter().map(Metric::of).collect();
         let values = timeline.nodes.iter().enumerate().map(|(index, node)| {
             let doubt = if node.views > 0 { Reason::InRenderPass } else { Reason::SharedSamples };
             let sampled = match node.span.as_ref().is_some_and(|span| coverage.covers(span)) {
-                true => Quality::Estimated(disturbances[index].unwrap_or(doubt)),
+                true => Quality::Estimated(disturbances[index].of_time().unwrap_or(doubt)),
                 false if node.track > 0 => Quality::Missing(Reason::OtherQueue),
                 false => Quality::Missing(Reason::DataLost),
             };

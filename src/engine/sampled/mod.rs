@@ -3,7 +3,9 @@
 //! A [`capture`] keeps the GPU idle at each boundary, so that no sample holds two ranges. Its frames
 //! come from the [`frame_sampler`]: one for the [`durations`], then one for each pass, and
 //! [`retakes`] of ranges in which the [`watcher`] saw other work. [`sums`] adds up each range's
-//! samples, and [`values`] says what they come to. [`live`] frames have no gaps, and get estimates.
+//! samples, and [`values`] says what they come to. A row is one execution in a counter frame, which
+//! the [`tally`] of other passes and the time in the [`running`] frame join if they are alike.
+//! [`live`] frames have no gaps, and get estimates.
 
 mod attribution;
 mod capture;
@@ -16,6 +18,7 @@ mod pacing;
 mod rate_fit;
 mod raw;
 mod retakes;
+mod running;
 mod sampler;
 mod stream;
 mod sums;
@@ -23,7 +26,7 @@ mod tally;
 mod values;
 mod watcher;
 
-pub(super) use capture::{collect, collect_once};
+pub(super) use capture::collect;
 pub(super) use frame_sampler::FrameSampler;
 pub(super) use live::LiveSampler;
 pub(super) use sampler::Sampler;

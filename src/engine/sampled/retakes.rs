@@ -13,11 +13,17 @@ pub(super) fn may_pass(disturbance: Option<Reason>) -> bool {
     disturbance.is_some_and(|reason| reason != Reason::QueueOverlap)
 }
 
+/// For all passes and repeats of a capture.
 #[derive(Default)]
 pub(super) struct Retakes {
+    /// Since it was last taken out.
     pub count: u64,
+    /// Of the pass in progress.
+    in_pass: u64,
     fruitless: u32,
     disturbed: Option<usize>,
+    /// So many ranges stayed disturbed in frame after frame, as by the program's own uploads.
+    hopeless: usize,
 }
 
 impl Retakes {
@@ -25,8 +31,23 @@ impl Retakes {
     pub fn again(&mut self, disturbed: usize) -> bool {
         let helped = self.disturbed.replace(disturbed).is_none_or(|before| disturbed < before);
         self.fruitless = if helped { 0 } else { self.fruitless + 1 };
-        let again = disturbed > 0 && self.count < MOST_RETAKES && self.fruitless < MOST_FRUITLESS;
+        if self.fruitless == MOST_FRUITLESS {
+            self.hopeless = disturbed;
+        }
+        let again = disturbed > self.hopeless && self.in_pass < MOST_RETAKES;
         self.count += u64::from(again);
+        self.in_pass += 1;
+        if !again {
+            (self.in_pass, self.disturbed) = Default::default();
+        }
         again
     }
+}
+
+#[test]
+fn what_no_retake_helped_is_not_tried_again() {
+    let mut retakes = Retakes::default();
+    let answers = [3, 3, 3, 3, 3, 5, 4, 3].map(|disturbed| retakes.again(disturbed));
+    assert_eq!(answers, [true, true, false, false, false, true, true, false]);
+    assert_eq!(retakes.count, 4);
 }

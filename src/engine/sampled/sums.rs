@@ -198,10 +198,11 @@ impl<'a> Sums<'a> {
             if let (Some(kept), Some(kept_at)) = (kept.as_deref_mut(), wanted.kept_at) {
                 // Replacing keeps a counter that several passes share from adding up.
                 kept.add(kept_at, data, index, 1.0 / magnification, true)?;
+            }
+            if let Some(at) = watch.witnesses.iter().position(|&it| it == Witness::Instructions) {
                 let mut numbers = Vec::new();
                 watch.metrics.evaluate(self.evaluator, data, index, &mut numbers)?;
-                let at = watch.witnesses.iter().position(|&it| it == Witness::Instructions);
-                total.instructions = at.map(|at| numbers[at] / magnification);
+                total.instructions = Some(numbers[at] / magnification);
             }
             self.totals[target] = Some(total);
         }

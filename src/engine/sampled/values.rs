@@ -2,10 +2,10 @@
 #![forbid(unsafe_code)]
 
 use super::sums::Total;
-use crate::capture::Scaling;
-use crate::capture::{Column, Quality, Reason, Value};
-use crate::timeline::EXACT_OWN_SHARE;
+use crate::capture::{Column, EXACT_TIME_ERROR, Quality, Reason, Scaling, Value};
 
+/// The most of an exact count of traffic that may be something else's.
+const EXACT_TRAFFIC_ERROR: f64 = 0.01;
 /// A rate is scaled to a time that is not known exactly, so a full unit can read a little more.
 const FULL_PERCENT: f64 = 101.0;
 /// Each sample causes as much traffic as this share of a timestamp, at most.
@@ -103,6 +103,23 @@ impl Metric {
         }
     }
 
+    fn is_load(self) -> bool {
+        self.is_percent && self.scaling == Scaling::Rate
+    }
+
+    /// Whether `value` holds beside a copy that ran for this share of the range's time.
+    pub fn beside_copy(self, value: Value, share: f64) -> Quality {
+        let holds = match self.own_share {
+            OwnShare::Never => true,
+            // At the most, the copy had the unit to itself.
+            _ if self.is_load() => {
+                100.0 * share <= EXACT_TIME_ERROR * value.number().unwrap_or(0.0)
+            }
+            _ => share == 0.0,
+        };
+        if holds { Quality::Exact } else { Quality::Estimated(Reason::CopyEngine) }
+    }
+
     /// Whether the profiler's own share of `number` is small enough. `idle` is the metric over
     /// samples that hold nothing but timestamps, and their total.
     ///
@@ -122,8 +139,8 @@ impl Metric {
         let own = idle.map(|(number, total)| {
             amount(number, total.sampled_ns) / total.sampled_ns * exposed_ns
         });
-        if number == 0.0
-            || own.is_some_and(|own| own <= EXACT_OWN_SHARE * amount(number, extent.sampled_ns))
+        let bound = if self.is_load() { EXACT_TIME_ERROR } else { EXACT_TRAFFIC_ERROR };
+        if number == 0.0 || own.is_some_and(|own| own <= bound * amount(number, extent.sampled_ns))
         {
             Quality::Exact
         } else {

@@ -6,13 +6,29 @@ use std::ops::Range;
 use super::copies;
 use super::stream::Batch;
 use crate::Result;
-use crate::capture::Reason;
+use crate::capture::{EXACT_TIME_ERROR, Reason};
 use crate::command_log::Queue;
 use crate::metrics::{CounterData, MetricsEvaluator, Watch, Witness};
 use crate::timeline::{Spans, Timeline, Track};
 
 /// SMs that are this active in a gap are at work. One busy SM of the largest chips gives 0.5%.
 const BUSY_PERCENT: f64 = 0.25;
+
+/// The other work that ran beside a range.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Disturbance {
+    /// Work that uses the SMs, and so may be in any value.
+    pub work: Option<Reason>,
+    /// The share of its time that a copy engine ran for. That adds to traffic, and may slow it.
+    pub copy_share: f64,
+}
+
+impl Disturbance {
+    /// Why its time may be off.
+    pub fn of_time(self) -> Option<Reason> {
+        self.work.or((self.copy_share > EXACT_TIME_ERROR).then_some(Reason::CopyEngine))
+    }
+}
 
 pub(super) struct Watcher<'a> {
     evaluator: &'a MetricsEvaluator,
@@ -71,37 +87,55 @@ impl<'a> Watcher<'a> {
 
     /// What disturbed each node, and how many gaps were busy for no known cause. A sample reaches
     /// up to `margin_ns` past a node.
-    pub fn judge(&self, timeline: &Timeline, margin_ns: u64) -> (Vec<Option<Reason>>, u64) {
+    pub fn judge(&self, timeline: &Timeline, margin_ns: u64) -> (Vec<Disturbance>, u64) {
         // A parent is open while its queue waits. Witnesses tell that from work, where there are any.
         let is_watched = |own: &Queue, other: &Queue| {
             (own.graphics || other.graphics)
                 && self.watch.blind_spots(own.graphics).next().is_none()
         };
         let overlaps = timeline.queue_overlaps(margin_ns, is_watched).into_iter();
-        let mut reasons: Vec<_> = overlaps.map(|it| it.then_some(Reason::QueueOverlap)).collect();
-        let copies = copies::find(timeline, &self.hub_traffic).unwrap_or_default();
+        let overlap = |it: bool| it.then_some(Reason::QueueOverlap);
+        let mut found =
+            Vec::from_iter(overlaps.map(|it| Disturbance { work: overlap(it), copy_share: 0.0 }));
+        let hub_copies = self.hub_copies(timeline).unwrap_or_default();
         let mut busy_gaps = 0;
         for (index, track) in timeline.tracks.iter().enumerate() {
             let mut flag = |spans: Spans, margin_ns, reason| {
                 for (node, span) in timeline.spans(index) {
-                    let found = spans.overlap(&span, margin_ns).then_some(reason);
-                    reasons[node] = reasons[node].or(found);
+                    let seen = spans.overlap(&span, margin_ns).then_some(reason);
+                    found[node].work = found[node].work.or(seen);
                 }
             };
+            let mut copies = hub_copies.clone();
             for witness in self.of_other_work(timeline, track) {
                 // What runs wholly inside a gap is in no range's sum.
                 let samples = self.samples_of(witness).iter();
                 let outside_gaps = samples.filter(|sample| track.gap_around(sample).is_none());
-                flag(outside_gaps.cloned().collect(), 0, witness.reason());
+                match witness.reason() {
+                    Reason::CopyEngine => copies.extend(outside_gaps.cloned()),
+                    reason => flag(outside_gaps.cloned().collect(), 0, reason),
+                }
             }
-            flag(copies.iter().cloned().collect(), 0, Reason::CopyEngine);
             let gaps = self.busy_gaps(timeline, index, track);
             busy_gaps += gaps.len() as u64;
             if !gaps.is_empty() {
                 flag(self.unproven_gaps(track).chain(gaps).collect(), 1, Reason::WorkInGap);
             }
+            let copies = Spans::from_iter(copies);
+            for (node, span) in timeline.spans(index) {
+                found[node].copy_share = copies.share_of(&span);
+            }
         }
-        (reasons, busy_gaps)
+        (found, busy_gaps)
+    }
+
+    /// When the hub's traffic shows a copy other than the frame's own; `None` if it cannot tell.
+    fn hub_copies(&self, timeline: &Timeline) -> Option<Vec<Range<u64>>> {
+        let spans = |witness| Spans::from_iter(self.samples_of(witness).iter().cloned());
+        let (own, active) = (spans(Witness::OwnCopy), spans(Witness::Activity));
+        // While the SMs work, that engine is another queue's.
+        let is_own = |sample: &Range<u64>| own.overlap(sample, 0) && !active.overlap(sample, 0);
+        copies::find(timeline, &self.hub_traffic, is_own)
     }
 
     /// The gaps that did not drain, or that hold work which no witness can see.
@@ -157,7 +191,7 @@ impl<'a> Watcher<'a> {
         let kinds = timeline.tracks.iter().map(|track| track.queue.graphics);
         let mut reasons = Vec::new();
         Reason::add_new(&mut reasons, kinds.flat_map(|graphics| self.watch.blind_spots(graphics)));
-        if !self.hub_traffic.is_empty() && copies::find(timeline, &self.hub_traffic).is_none() {
+        if !self.hub_traffic.is_empty() && self.hub_copies(timeline).is_none() {
             Reason::add_new(&mut reasons, [Reason::CopyEngine]);
         }
         reasons

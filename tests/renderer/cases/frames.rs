@@ -137,7 +137,8 @@ pub fn work_that_changes_every_third_frame(open: Open) {
         };
         let was_steady = groups_in_pass.values().all(|other| *other == groups);
         let exact = |metric| range.value(metric).unwrap().exact();
-        assert_eq!(exact(GROUPS), was_steady.then_some(groups), "{groups_in_pass:?}\n{capture}");
+        assert!(exact(GROUPS).is_some() || !was_steady, "{groups_in_pass:?}\n{capture}");
+        assert!(exact(GROUPS).is_none_or(|it| it == groups), "{groups_in_pass:?}\n{capture}");
         if let Some(count) = exact(SECOND_PASS).filter(|_| !gpu.is_software()) {
             assert!((count / (groups * 256.0 * 2000.0) - 1.0).abs() < 0.01, "{capture}");
         }
@@ -161,15 +162,14 @@ pub fn a_range_absent_from_one_pass(open: Open) {
         gpu.submit_and_wait(record).unwrap();
     });
     rig.expect(&capture, "steady", 7);
+    // The rows are those of one frame.
+    let path = if rig.engine == Engine::Sampled { "once" } else { "flickers" };
+    assert_eq!(paths(&capture), [path, "steady"]);
     if rig.engine != Engine::Timing {
-        for path in ["flickers", "once"] {
-            let flagged = [
-                Quality::Missing(Reason::AbsentFromPass),
-                Quality::Estimated(Reason::AbsentFromPass),
-            ];
-            let quality = capture.range(path).unwrap().value(GROUPS).unwrap().quality();
-            assert!(flagged.contains(&quality) || capture.passes == 1, "{path} in\n{capture}");
-        }
+        let quality = capture.range(path).unwrap().value(SECOND_PASS).unwrap().quality();
+        let flagged =
+            [Quality::Missing(Reason::AbsentFromPass), Quality::Estimated(Reason::AbsentFromPass)];
+        assert!(flagged.contains(&quality) || capture.passes == 1, "{capture}");
     }
 }
 

@@ -6,6 +6,7 @@ pub mod exit;
 pub mod frames;
 pub mod handles;
 pub mod names;
+pub mod one_execution;
 pub mod other_work;
 pub mod own_share;
 pub mod queues;
@@ -75,6 +76,11 @@ macro_rules! sampled_cases {
             draws::unlike_draws_with_multiview
             draws::unlike_draws_in_a_secondary
             draws::unlike_draws_in_a_reusable_with_gaps
+            one_execution::a_row_has_the_time_of_the_work_that_it_counts
+            one_execution::passes_join_only_where_they_did_the_same_work
+            one_execution::a_frame_number_in_each_name
+            other_work::the_frames_own_copy_disturbs_nothing
+            other_work::a_disturbed_time_does_not_lead
             other_work::a_quiet_gpu_is_exact_with_one_frame_for_each_pass
             other_work::nothing_is_wrong_and_exact_beside_another_queue
             other_work::nothing_is_wrong_and_exact_beside_another_process
@@ -83,7 +89,7 @@ macro_rules! sampled_cases {
             own_share::traffic_is_exact_only_far_above_the_profilers_own
             own_share::a_parent_of_short_kernels_is_not_exact_in_time
             own_share::every_preset_has_all_its_values
-            own_share::only_values_that_span_passes_need_the_same_work
+            own_share::values_that_span_passes_need_the_same_work
             queues::a_compute_queue_alone_is_exact
             queues::only_overlapped_ranges_are_flagged
             queues::draws_on_a_second_graphics_queue

@@ -44,7 +44,7 @@ impl Scene {
     }
 
     /// Checks what is exact against the truth, and against a capture of a quiet GPU. Counts the
-    /// leaves by the quality of their workgroups.
+    /// leaves by the quality of their time alone.
     fn judge(&self, capture: &Capture, quiet: &Capture, found: &mut BTreeMap<String, usize>) {
         let total = self.works().map(Workload::groups).sum();
         let truths = std::iter::once(total).chain(self.works().map(Workload::groups));
@@ -67,8 +67,9 @@ impl Scene {
                     "{quiet}: {range:?}"
                 );
             }
-            *found.entry(value.quality().to_string()).or_default() +=
-                usize::from(range.depth() > 0);
+            let is_leaf = range.depth() > 0;
+            let quality = if is_leaf { range.alone_ns().unwrap() } else { value }.quality();
+            *found.entry(quality.to_string()).or_default() += usize::from(is_leaf);
         }
     }
 }
@@ -215,4 +216,51 @@ pub fn a_frame_with_a_pause_is_taken_again(open: Open) {
             "{capture}"
         );
     }
+}
+
+pub fn the_frames_own_copy_disturbs_nothing(open: Open) {
+    let mut rig = open(Default::default());
+    let (gpu, bytes) = (rig.gpu.clone(), 8 << 20);
+    let (from, to) =
+        (gpu.buffer(bytes, 0).unwrap(), gpu.host_buffer(bytes.try_into().unwrap()).unwrap());
+    let work = gpu.fma(4096, 4000).unwrap();
+    rig.request = Request::from(Preset::Triage).repeat(2);
+    let capture = rig.capture(|recorder, commands| unsafe {
+        let scope = recorder.scope("readback");
+        let all = nvperf::ash::vk::BufferCopy::default().size(bytes);
+        gpu.device.cmd_copy_buffer(commands, from.handle(), to.handle(), &[all]);
+        gpu.barrier(commands);
+        drop(scope);
+        let _scope = recorder.scope("work");
+        work.record(commands);
+    });
+    assert_eq!(capture.sampling.unwrap().retakes, 0, "{capture}");
+    let copy = Quality::Estimated(Reason::CopyEngine);
+    for range in capture.ranges() {
+        assert!(range.values().all(|(_, value)| value.quality() != copy), "{capture}");
+        assert_ne!(range.duration_ns().quality(), copy);
+    }
+}
+
+pub fn a_disturbed_time_does_not_lead(open: Open) {
+    serve_if_child(open);
+    let (mut rig, _, _) = set_up(open);
+    let work = rig.gpu.fma(20_000, 1000).unwrap();
+    let take = |rig: &mut Rig| {
+        rig.capture(|recorder, commands| {
+            for number in 0..10 {
+                let _scope = recorder.scope(&format!("kernel {number}"));
+                unsafe { work.record(commands) };
+            }
+        })
+    };
+    let quiet_ns = take(&mut rig).range("kernel 1").unwrap().duration_ns().exact().unwrap();
+    beside_a_process(&mut rig, Kind::Compute, 0, |rig| {
+        let capture = take(rig);
+        let summary = capture.summary().to_string();
+        let leader = capture.ranges().find(|it| summary.starts_with(it.name())).unwrap();
+        assert!(leader.duration_ns().exact().unwrap() < 1.4 * quiet_ns, "{summary}");
+        let in_ranges: f64 = capture.ranges().filter_map(|it| it.duration_ns().number()).sum();
+        assert!((capture.frame.busy_ns as f64 / in_ranges - 1.0).abs() < 0.01, "{summary}");
+    });
 }

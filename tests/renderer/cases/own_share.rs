@@ -89,7 +89,7 @@ pub fn every_preset_has_all_its_values(open: Open) {
     }
 }
 
-pub fn only_values_that_span_passes_need_the_same_work(open: Open) {
+pub fn values_that_span_passes_need_the_same_work(open: Open) {
     let mut rig = open(Default::default());
     rig.request = Request::metrics([GROUPS, "sm_active", SECOND_PASS]);
     let gpu = rig.gpu.clone();
@@ -106,9 +106,8 @@ pub fn only_values_that_span_passes_need_the_same_work(open: Open) {
         let spanning =
             if varies { Quality::Estimated(Reason::WorkChanged) } else { Quality::Exact };
         assert_eq!(value(&capture, "work", SECOND_PASS).quality(), spanning, "{capture}");
-        assert!(
-            capture.passes > 1 && value(&capture, "work", "sm_active").exact().unwrap() <= 100.0
-        );
-        assert!([20_000.0, 21_600.0].contains(&value(&capture, "work", GROUPS).exact().unwrap()));
+        let exact = ["sm_active", GROUPS].map(|metric| value(&capture, "work", metric).exact());
+        assert!(capture.passes > 1 && exact.iter().flatten().count() > usize::from(!varies));
+        assert!(exact[1].is_none_or(|groups| groups == 20_000.0), "{capture}");
     }
 }
