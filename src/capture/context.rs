@@ -178,6 +178,9 @@ pub struct Sampling {
     /// How many further frames were measured, to take disturbed ranges again.
     #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "is_zero"))]
     pub retakes: u64,
+    /// How many frames the program has had since live mode began, up to this one.
+    #[cfg_attr(feature = "json", serde(default, skip_serializing_if = "is_zero"))]
+    pub live_frames: u64,
 }
 
 #[cfg(feature = "json")]
@@ -200,6 +203,10 @@ pub struct Losses {
     pub overflows: u64,
     /// Live frames lost since the previous one that was delivered.
     pub lost_frames: u64,
+    /// Of all the [frames since live mode began](Sampling::live_frames), those that got no
+    /// counters, or not all of them.
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "is_zero"))]
+    pub frames_without_counters: u64,
 }
 
 impl Losses {

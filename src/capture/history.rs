@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::matching::{PathKey, path_keys};
 use super::median::quantile;
-use super::{Capture, Judgement, Overview, Quality, Range, Reason, Recent, Row, Rules, Value};
+use super::{Capture, Judgement, Overview, Range, Recent, Row, Rules, Value};
 
 const WINDOW: usize = 120;
 /// The newest frame's weight in a smoothed value is one over this.
@@ -16,32 +16,15 @@ const SMOOTHED_FRAMES: u32 = 16;
 struct Smoothed {
     mean: f64,
     frames: u32,
-    /// How many in a row have had no number.
-    missed: u32,
 }
 
 impl Smoothed {
+    /// A missing value stays missing, and leaves the mean as it is.
     fn add(&mut self, value: Value) -> Value {
-        match (value.number(), value.quality()) {
-            (Some(number), quality) => {
-                (self.frames, self.missed) = (SMOOTHED_FRAMES.min(self.frames + 1), 0);
-                self.mean += (number - self.mean) / f64::from(self.frames);
-                Value::new(self.mean, quality)
-            }
-            (None, Quality::Missing(reason)) if self.missed < self.patience(reason) => {
-                self.missed += 1;
-                Value::new(self.mean, Quality::Estimated(reason))
-            }
-            (None, _) => {
-                *self = Self::default();
-                value
-            }
-        }
-    }
-
-    /// For how many frames the mean stands in. A restart of the sampler loses all that wait for it.
-    fn patience(&self, reason: Reason) -> u32 {
-        if reason == Reason::DataLost && self.frames > 0 { WINDOW as u32 } else { self.frames }
+        let Some(number) = value.number() else { return value };
+        self.frames = SMOOTHED_FRAMES.min(self.frames + 1);
+        self.mean += (number - self.mean) / f64::from(self.frames);
+        Value::new(self.mean, value.quality())
     }
 }
 
@@ -135,8 +118,7 @@ impl From<&Capture> for Overview {
 }
 
 #[test]
-fn counters_are_smoothed_and_outlast_a_short_loss() {
-    use Reason::Undefined;
+fn counters_are_smoothed_and_a_loss_shows() {
     let mut rolling = Rolling::default();
     let mut add = |count: f64| {
         let frame =
@@ -148,20 +130,9 @@ fn counters_are_smoothed_and_outlast_a_short_loss() {
         smoothed.unwrap()
     };
     assert_eq!([10.0, 20.0, 60.0].map(|count| add(count).number().unwrap()), [10.0, 15.0, 30.0]);
-    assert_eq!([f64::NAN; 3].map(&mut add), [Value::new(30.0, Quality::Estimated(Undefined)); 3]);
-    assert_eq!(add(f64::NAN), Value::missing(Undefined));
-    assert_eq!([8.0; 100].map(&mut add)[99].number(), Some(8.0));
-    assert_eq!(add(24.0).number(), Some(9.0));
-}
-
-#[test]
-fn one_sampled_frame_outlasts_a_window_of_lost_ones() {
-    let (mut smoothed, lost) = (Smoothed::default(), Value::missing(Reason::DataLost));
-    assert_eq!(smoothed.add(lost), lost);
-    smoothed.add(Value::new(7.0, Quality::Exact));
-    let held = Value::new(7.0, Quality::Estimated(Reason::DataLost));
-    assert_eq!([lost; WINDOW].map(|it| smoothed.add(it)), [held; WINDOW]);
-    assert_eq!(smoothed.add(lost), lost);
+    assert_eq!(add(f64::NAN), Value::missing(super::Reason::Undefined));
+    assert_eq!([30.0; 100].map(&mut add)[99].number(), Some(30.0));
+    assert_eq!(add(46.0).number(), Some(31.0));
 }
 
 #[test]

@@ -61,6 +61,10 @@ impl Capture {
                 sm_active_outside_percent: quantile(&sorted(outside), 0.5),
                 busy_gaps: sampled(|it| it.busy_gaps),
                 retakes: sampled(|it| it.retakes),
+                live_frames: repeats
+                    .iter()
+                    .filter_map(|it| it.sampling)
+                    .fold(0, |most, it| it.live_frames.max(most)),
             }),
             losses: Losses {
                 dropped_ranges: total(|it| it.dropped_ranges),
@@ -68,6 +72,9 @@ impl Capture {
                 merged_samples: total(|it| it.merged_samples),
                 overflows: total(|it| it.overflows),
                 lost_frames: total(|it| it.lost_frames),
+                frames_without_counters: repeats
+                    .iter()
+                    .fold(0, |most, it| it.losses.frames_without_counters.max(most)),
             },
             held_ns: repeats.iter().map(|it| it.held_ns).fold(0, u64::saturating_add),
             ranges: median_ranges(repeats, &matches),
@@ -80,6 +87,7 @@ impl Capture {
             theoretical: Default::default(),
             ..first.clone()
         };
+        others.iter().for_each(|it| median.clock_rates.join(&it.clock_rates));
         Reason::add_new(&mut median.unwatched, others.iter().flat_map(|it| &it.unwatched).copied());
         for (index, found) in matches.iter().enumerate() {
             let of_first = found.indices[0].map(|index| Range::new(first, index));

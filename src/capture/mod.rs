@@ -1,6 +1,7 @@
 //! What a profiler measured, as plain data that needs neither Vulkan nor NVIDIA's library.
 #![forbid(unsafe_code)]
 
+mod clock_rates;
 mod command;
 #[cfg(feature = "json")]
 mod comparison;
@@ -26,6 +27,8 @@ mod totals;
 pub(crate) mod tree;
 mod value;
 
+pub(crate) use clock_rates::STEADY_CLOCK;
+pub use clock_rates::{ClockRates, FrameClocks};
 pub use command::Command;
 #[cfg(feature = "json")]
 pub use comparison::{Change, Comparison, FrameChange, GroupChange, MetricChange, RangeChange};
@@ -83,6 +86,8 @@ pub struct Capture {
     pub repeats: u32,
     /// How the sampled engine was set up.
     pub sampling: Option<Sampling>,
+    /// How fast the GPU ran.
+    pub clock_rates: ClockRates,
     /// What was lost on the way.
     pub losses: Losses,
     /// For how long the program was held so that it could be taken.
@@ -114,6 +119,7 @@ impl Capture {
             passes: 0,
             repeats: 1,
             sampling: None,
+            clock_rates: ClockRates::default(),
             losses: Losses::default(),
             held_ns: 0,
             columns: Vec::new(),
@@ -163,6 +169,24 @@ impl Capture {
     /// The format is not stable, and is no part of the capture's file.
     pub fn raw_samples(&self) -> &[String] {
         &self.raw_samples
+    }
+
+    /// Degrades every time, and every value that depends on one.
+    pub(crate) fn doubt_times(&mut self, reason: Reason) {
+        let is_timed =
+            |it: &Column| matches!(Scaling::of(&it.source), Scaling::Rate | Scaling::Elapsed);
+        let are_timed = Vec::from_iter(self.columns.iter().map(is_timed));
+        for range in &mut self.ranges {
+            let values = range.values.iter_mut().zip(&are_timed).filter(|(_, is_timed)| **is_timed);
+            let times = [&mut range.duration_ns].into_iter().chain(&mut range.alone_ns);
+            for value in times.chain(values.map(|(value, _)| value)) {
+                // This doubt outweighs any other about a number.
+                if let Some(number) = value.number() {
+                    *value =
+                        Value::new(number, Quality::Estimated(reason)).with_spread(value.spread());
+                }
+            }
+        }
     }
 
     pub(crate) fn column_index(&self, metric: &str) -> Option<usize> {

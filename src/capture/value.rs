@@ -56,7 +56,8 @@ pub enum Reason {
     QueueOverlap,
     /// The SMs were at work in a gap beside or inside it, where they should have been idle.
     WorkInGap,
-    /// The profiler's own timestamps and samples may be more than 1% of it.
+    /// The profiler's own timestamps and samples may be more than 1% of this traffic, or 5% of this
+    /// time or load.
     ProfilerShare,
     /// It is a percentage above 100.
     Impossible,
@@ -64,6 +65,8 @@ pub enum Reason {
     CoarseTimestamps,
     /// The program has a Vulkan command that this version does not know, whose work may be in it.
     UnknownCommand,
+    /// The GPU's clock was low, or moved during the capture.
+    LowClock,
     /// The capture file gives a reason that this version does not know.
     #[cfg_attr(feature = "json", serde(other))]
     Unknown = 15,
@@ -113,10 +116,11 @@ impl fmt::Display for Reason {
             Reason::GraphicsWork => "a graphics queue ran beside it",
             Reason::QueueOverlap => "a range of another queue overlapped it",
             Reason::WorkInGap => "work ran in a gap next to it",
-            Reason::ProfilerShare => "the profiler's own share may be over 1%",
+            Reason::ProfilerShare => "the profiler's own share may be in it",
             Reason::Impossible => "above 100%",
             Reason::CoarseTimestamps => "short beside the steps of the GPU's clock",
             Reason::UnknownCommand => "an unknown Vulkan command may be in it",
+            Reason::LowClock => "the GPU's clock was low, or moved",
             Reason::Unknown => "for a reason that this version does not know",
         })
     }

@@ -4,7 +4,7 @@ use super::job::{JobEnd, unless_ended};
 use super::sampled::FrameSampler;
 use super::setup::Resources;
 use super::{merge, native, sampled, timing};
-use crate::{Capture, Engine, Error, Request};
+use crate::{Capture, Engine, Error, Reason, Request};
 
 /// Does the slow part of a capture's set-up, and keeps the result for it.
 pub(super) fn prepare(resources: &mut Resources, request: &Request) -> Result<Capture, JobEnd> {
@@ -77,7 +77,12 @@ fn measure(
     frames.must_match =
         request.single_frame.is_none() && (counters.is_some() || request.repeats > 1);
     #[cfg(feature = "monitor")]
-    let window = frames.profiler.start_readings();
+    let monitor = frames.profiler.monitor().or_else(|| own_monitor(frames, blank.engine));
+    #[cfg(feature = "monitor")]
+    let window = match &monitor {
+        Some(monitor) => Some(frames.warm_up().map(|()| monitor.start())?),
+        None => None,
+    };
     let mut sampler = match (&counters, first, request.single_frame) {
         (Some(counters), Some(first), _) => {
             Ok(FrameSampler::new(frames, sampler, counters, &first)?)
@@ -100,15 +105,34 @@ fn measure(
             }
         }
     })?;
+    let clocks = sampler.map(|sampler| sampler.clocks).unwrap_or_default();
     let frames = &resources.frames;
     merge::rename_like_the_first(&mut repeats);
     let mut capture = Capture::median(&repeats)
         .expect("repeats of one request have the same device, engine and columns");
+    let rates = &mut capture.clock_rates;
+    if clocks.describe(rates, request.warms_clocks) | frames.warmth.describe(rates) {
+        capture.doubt_times(Reason::LowClock);
+    }
     capture.derive_or_skip(request.derived());
     capture.held_ns = frames.profiler.time_held().as_nanos() as u64;
     #[cfg(feature = "monitor")]
     let capture = Capture { readings: window.and_then(|window| window.stop_or_log()), ..capture };
     Ok(capture)
+}
+
+/// An intercepted program cannot give one, and with no sampler nothing else can tell its clocks.
+#[cfg(feature = "monitor")]
+fn own_monitor(
+    frames: &super::frame_source::FrameSource,
+    engine: Engine,
+) -> Option<crate::monitor::Monitor> {
+    let gpu = &frames.queue.gpu;
+    let is_needed = engine != Engine::Sampled && gpu.facts.is_intercepted && gpu.facts.has_clocks();
+    let handles = gpu.guard().ok().filter(|_| is_needed)?;
+    // SAFETY: the guard keeps the handles alive.
+    unsafe { crate::monitor::Monitor::builder().open_device(&handles.instance, handles.physical) }
+        .ok()
 }
 
 /// As many repeats as the program gives the frames for. `take` is told of the last.

@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 use super::job::{Job, JobEnd};
 use super::lease::{FrameLease, Pass};
 use super::profiler::{Activity, Profiler};
+use super::warmth::Warmth;
 use crate::command_log::{Digest, Log};
 use crate::gpu::{Calibrator, Fence, QueryAllocator, Queue, Slot, SlotSpec};
 use crate::metrics::range_profiler::RangeSession;
 use crate::timeline::Timeline;
-use crate::{Error, Result};
+use crate::{Error, Request, Result};
 
 /// How often a wait looks for a cancellation.
 const SLICE: Duration = Duration::from_millis(10);
@@ -50,7 +51,10 @@ pub(super) struct FrameSource {
     pub queue: Queue,
     pub profiler: Arc<Profiler>,
     pub calibrator: Calibrator,
+    pub warmth: Warmth,
     pub job: Job,
+    /// The job has one frame, whatever that is like.
+    is_single: bool,
     /// From the next measured frame on, the renderer is asked to hold still.
     pub must_match: bool,
     has_measured: bool,
@@ -74,7 +78,9 @@ impl FrameSource {
             queue,
             profiler,
             calibrator: Calibrator::default(),
+            warmth: Warmth::default(),
             job: Job::Cleanup,
+            is_single: false,
             must_match: false,
             has_measured: false,
             reference: None,
@@ -86,7 +92,10 @@ impl FrameSource {
         }
     }
 
-    pub fn begin_job(&mut self, job: Job) {
+    pub fn begin_job(&mut self, job: Job, request: Option<&Request>) {
+        let capture = request.filter(|_| matches!(job, Job::Capture(_)));
+        self.warmth.begin_job(&self.queue, capture.is_some_and(|it| it.warms_clocks));
+        self.is_single = capture.is_some_and(|it| it.single_frame.is_some());
         (self.job, self.must_match, self.has_measured) = (job, false, false);
         (self.reference, self.odd_frames) = (None, 0);
     }
@@ -110,9 +119,29 @@ impl FrameSource {
     /// Has the render thread run a frame with nothing in it. That times a timestamp, and leaves
     /// the slot with all its queries reset, those of other queues too.
     pub fn run_blank(&mut self, spec: SlotSpec) -> Result<Timeline, JobEnd> {
-        let (lease, _) = self.lease(SlotSpec { expects_other_queues: true, ..spec }, None)?;
+        let expects_other_queues = spec.fill.is_none();
+        let (lease, _) = self.lease(SlotSpec { expects_other_queues, ..spec }, None)?;
         self.profiler.close_later(FrameLease { abandoned: true, ..lease });
         Ok(self.next_frame(None)?.ok_or(JobEnd::Interrupted)?.timeline)
+    }
+
+    /// Brings the GPU's clock up for the next frame, unless it is up. No measured frame is on any
+    /// queue meanwhile, so the work is beside no range.
+    pub fn warm_up(&mut self) -> Result<(), JobEnd> {
+        // A program that is busy with other things, such as uploads, is left alone.
+        if self.warmth.is_due() && self.queue.gpu.facts.is_intercepted {
+            self.profiler.wait_until_asked(self.job)?;
+        }
+        while let Some(fill) = self.warmth.next_fill(&self.queue)? {
+            let timeline = self.run_blank(SlotSpec {
+                fill: Some(fill.clone()),
+                lead_in_timestamps: 1,
+                signals_lead_in: true,
+                ..SlotSpec::default()
+            })?;
+            self.warmth.ran(&fill, &timeline);
+        }
+        Ok(())
     }
 
     fn lease(&mut self, spec: SlotSpec, pass: Option<Pass>) -> Result<(FrameLease, Arc<Fence>)> {
@@ -131,6 +160,7 @@ impl FrameSource {
     /// Destroys the slots and the queries that the GPU is done with.
     pub fn release(&mut self) {
         let began = Instant::now();
+        self.warmth.release();
         loop {
             self.forget_frames();
             self.slots -= self.spare.extract_if(.., |slot| is_free(slot)).count();
@@ -183,7 +213,13 @@ impl FrameSource {
 
     fn finish(&mut self, lease: &mut FrameLease) -> Result<Finished, JobEnd> {
         lease.slot.error()?;
-        self.wait_for_gpu(&|limit| lease.slot.wait(limit))?;
+        let mut activity = Activity::AwaitingGpu;
+        if lease.slot.frame.spec.fill.is_some() {
+            self.wait_for_gpu(activity, &|limit| lease.slot.wait_for_lead_in(limit))?;
+            // From there on the GPU cannot be waiting for the program.
+            activity = Activity::Working;
+        }
+        self.wait_for_gpu(activity, &|limit| lease.slot.wait(limit))?;
         let (latency, log) = (lease.began.elapsed(), &lease.slot.frame.log);
         let abandoned = self.profiler.was_held_up() || lease.abandoned || self.passes_over(log);
         let fixed_gap = log.fixed_gap;
@@ -201,9 +237,13 @@ impl FrameSource {
         (1..=MOST_SKIPS).contains(&self.odd_frames)
     }
 
-    fn wait_for_gpu(&self, wait: &dyn Fn(Duration) -> Result<bool>) -> Result<(), JobEnd> {
+    fn wait_for_gpu(
+        &self,
+        activity: Activity,
+        wait: &dyn Fn(Duration) -> Result<bool>,
+    ) -> Result<(), JobEnd> {
         let deadline = Instant::now() + FRAME_LIMIT;
-        self.profiler.set_activity(Activity::AwaitingGpu);
+        self.profiler.set_activity(activity);
         while !wait(SLICE)? {
             self.profiler.check(self.job)?;
             if Instant::now() > deadline {
@@ -214,7 +254,8 @@ impl FrameSource {
         Ok(())
     }
 
-    /// Measures one frame of a capture; `None` if it runs out of patience before one begins.
+    /// Measures one frame of a capture; `None` if none begins within its patience, or while the
+    /// clock is sure to be up.
     pub fn measure(
         &mut self,
         spec: SlotSpec,
@@ -223,22 +264,34 @@ impl FrameSource {
     ) -> Result<Option<Finished>, JobEnd> {
         let ticket = self.next_ticket;
         let lead_in = self.offer(spec, pass)?;
-        let finished = match waiting {
-            Waiting::Idly => self.next_frame(None)?,
-            Waiting::AtMost(patience) => match self.next_frame(Some(patience))? {
-                None if !self.withdraw() => self.next_frame(None)?,
-                finished => finished,
-            },
-            Waiting::ToStart(call) => {
-                self.profiler.wait_for_begin(self.job, ticket, || lead_in.is_submitted())?;
-                if lead_in.is_submitted() {
-                    self.wait_for_gpu(&|limit| lead_in.wait(limit))?;
-                    call()?;
-                }
-                self.next_frame(None)?
+        let warm_for = self.warmth.time_left();
+        let patience = if let Waiting::AtMost(patience) = waiting { Some(patience) } else { None };
+        let limit = patience.into_iter().chain(warm_for).min();
+        let has_begun = || lead_in.is_submitted();
+        let mut finished = None;
+        match waiting {
+            Waiting::ToStart(_) => {
+                self.profiler.wait_for_begin(self.job, ticket, limit, has_begun)?
             }
-        };
-        if let Some(frame) = &finished {
+            _ => finished = self.next_frame(limit)?,
+        }
+        if finished.is_none() && self.withdraw() {
+            (warm_for == limit).then(|| self.warmth.missed());
+            return Ok(None);
+        }
+        if let Waiting::ToStart(call) = waiting {
+            self.profiler.wait_for_begin(self.job, ticket, None, has_begun)?;
+            if has_begun() {
+                self.wait_for_gpu(Activity::AwaitingGpu, &|limit| lead_in.wait(limit))?;
+                call()?;
+            }
+        }
+        if finished.is_none() {
+            finished = self.next_frame(None)?;
+        }
+        if let Some(frame) = &mut finished {
+            frame.abandoned =
+                frame.abandoned || self.warmth.rejects(&frame.timeline, !self.is_single);
             self.profiler.count_frame(frame.is_skipped());
             self.has_measured |= !frame.is_skipped();
         }

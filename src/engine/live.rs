@@ -13,8 +13,9 @@ use crate::Request;
 use crate::capture::history::Rolling;
 use crate::capture::matching::path_keys;
 
-/// Frames in flight, and those that pile up while the worker is held up.
-const SLOTS: usize = 16;
+/// Frames in flight, and those that pile up while the worker is held up. Short frames need more.
+const FIRST_SLOTS: usize = 16;
+const MOST_SLOTS: usize = 128;
 const IDLE_CHECK: Duration = Duration::from_millis(50);
 
 /// Runs until it is interrupted or fails.
@@ -26,15 +27,15 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
         None => None,
     };
     let spec = timing::live_spec(frames, request);
-    for _ in 0..SLOTS {
+    for _ in 0..FIRST_SLOTS {
         frames.offer(spec.clone(), None)?;
     }
     frames.profiler.live_began();
     let mut rolling = Rolling::default();
-    let mut last_mistake = None;
+    let (mut last_mistake, mut slots) = (None, FIRST_SLOTS);
     loop {
         let Some(frame) = frames.next_frame(Some(IDLE_CHECK))? else {
-            let no_frame_is_open = frames.profiler.open_offers() == SLOTS;
+            let no_frame_is_open = frames.profiler.open_offers() == slots;
             sampled
                 .as_mut()
                 .filter(|_| no_frame_is_open)
@@ -43,13 +44,18 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
             continue;
         };
         frames.offer(spec.clone(), None)?;
+        if slots < MOST_SLOTS && frames.profiler.open_offers() < slots / 2 {
+            frames.offer(spec.clone(), None)?;
+            slots += 1;
+        }
         if frame.is_skipped() {
             continue;
         }
         let mut capture = timing::capture(blank.clone(), &frame.timeline, request, frames);
         let keys = path_keys(&capture.ranges);
         if let Some(sampled) = &mut sampled {
-            sampled.add_counters(&mut capture, &frame.timeline, &keys)?;
+            let unmeasured = frames.profiler.unmeasured_frames();
+            sampled.add_counters(&mut capture, &frame.timeline, &keys, unmeasured)?;
         }
         capture.derive_or_skip(request.derived());
         let overview = Arc::new(rolling.add(&capture, &keys));

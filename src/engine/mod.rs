@@ -8,7 +8,8 @@
 //! 2. A [`capture`] job asks for a [`timing`] frame, then for the frames of the [`sampled`] or the
 //!    [`native`] engine. A [`live`] job asks for every frame.
 //! 3. For each of those, the [`frame_source`] prepares a slot and offers it as a [`lease`]. The slot
-//!    says how to mark a range's boundary in that frame.
+//!    says how to mark a range's boundary in that frame. Before it comes work of our own, if the
+//!    [`warmth`] of the GPU's clock needs that.
 //! 4. The face takes the offer as an [`OpenFrame`], fills its command log, and ends it.
 //! 5. The worker waits for the GPU, and makes a timeline of the log.
 //! 6. The engine adds counters to the timeline's ranges. [`merge`] follows a range through the
@@ -32,6 +33,7 @@ mod setup;
 mod timing;
 #[cfg(feature = "tracy-remote")]
 mod tracy;
+mod warmth;
 mod worker;
 
 pub use failure::Failure;

@@ -39,6 +39,7 @@ pub(super) fn measure(frames: &mut FrameSource, request: &Request) -> Result<Fin
         frames.run_blank(spec.clone())?;
     }
     loop {
+        frames.warm_up()?;
         match frames.measure(spec.clone(), None, Waiting::Idly)? {
             Some(frame) if frame.is_skipped() => {}
             Some(frame) if may_repeat && frame.timeline.missed_other_queues() => may_repeat = false,

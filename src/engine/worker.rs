@@ -117,14 +117,14 @@ fn run(mut resources: Resources) {
             profiler.released();
             continue;
         };
-        resources.frames.begin_job(job);
+        resources.frames.begin_job(job, Some(&request));
         let result = catch_unwind(AssertUnwindSafe(|| do_job(&mut resources, &request, goal)));
         let result = result.unwrap_or_else(|_| Some(Err(Failure::of(&request, Error::panicked()))));
         resources.failed.clear();
         resources.frames.forget_frames();
         resources.sampler.rest(result.as_ref().is_some_and(Result::is_err));
         _ = catch_unwind(AssertUnwindSafe(|| profiler.finish_job(job, result)));
-        resources.frames.begin_job(Job::Cleanup);
+        resources.frames.begin_job(Job::Cleanup, None);
         native::clean_up(&resources.frames);
         // A guest keeps nothing between its jobs.
         if resources.frames.queue.gpu.facts.is_intercepted && profiler.is_idle() {

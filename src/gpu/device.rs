@@ -98,6 +98,11 @@ impl Facts {
         self.has_lazy_timestamps()
     }
 
+    /// Whether its clock may follow its load. A GPU that the CPU plays has none.
+    pub fn has_clocks(&self) -> bool {
+        self.is_nvidia || self.properties.device_type != vk::PhysicalDeviceType::CPU
+    }
+
     /// NVIDIA's drivers of the R570 branch cannot collect PCIe's counters.
     pub fn lacks_pcie_counters(&self) -> bool {
         self.is_nvidia && (570..575).contains(&(self.properties.driver_version >> 22))

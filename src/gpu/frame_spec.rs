@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::allocator::{QueryAllocator, Supply};
 use super::device::Gpu;
+use super::filler::Fill;
 use super::owned::Event;
 use super::query_pool::{Page, statistic_flags};
 use super::queue::Queue;
@@ -23,7 +24,7 @@ pub(crate) struct Instrumentation {
 }
 
 /// What to prepare a slot for.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct SlotSpec {
     pub instrumentation: Instrumentation,
     /// How many pushed ranges it has queries for.
@@ -38,6 +39,8 @@ pub(crate) struct SlotSpec {
     pub expects_other_queues: bool,
     /// Whether to let the frame overlap the one before it, as it would with no profiler.
     pub live: bool,
+    /// Work of the profiler's own to run in it, in place of the program's.
+    pub fill: Option<Fill>,
 }
 
 /// What a frame's command buffers refer to, if the renderer pushes its ranges.

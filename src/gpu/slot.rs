@@ -46,6 +46,8 @@ pub(crate) struct SlotFrame {
     pub queries: Option<FrameQueries>,
     has_begun: bool,
     prologue: vk::CommandBuffer,
+    /// One for each submit of its fill.
+    fill: Vec<vk::CommandBuffer>,
     epilogue: vk::CommandBuffer,
     own: Timestamps,
     /// Those behind its runs.
@@ -84,6 +86,11 @@ impl Slot {
         let end = self.frame.has_begun.then_some(&self.end);
         let mut fences = end.into_iter().chain(self.frame.fences.iter().map(|it| &**it));
         fences.try_fold(true, |is_done, fence| Ok(is_done && fence.wait(limit)?))
+    }
+
+    /// Likewise for the GPU to reach its lead-in, if that is signalled.
+    pub fn wait_for_lead_in(&self, limit: Duration) -> Result<bool> {
+        self.lead_in.wait(limit)
     }
 
     /// Lets go of all that the frame held.
@@ -135,6 +142,10 @@ impl Slot {
                 own.mark_gap(commands, start);
                 (gap > 0).then(|| own.mark_gap(commands, gap));
             })?;
+            for fill in spec.fill.iter().flat_map(|it| std::iter::repeat_n(it, it.submits as usize))
+            {
+                frame.fill.push(pool.record(|device, commands| fill.record(device, commands))?.0);
+            }
             (frame.epilogue, ()) = pool.record(|_, commands| own.mark_gap(commands, end))?;
         }
         (frame.spec, frame.own) = (spec, own.timestamps);
@@ -226,6 +237,7 @@ impl Slot {
             if other.is_some() || copies.is_some() {
                 all.push(self.commands.get_mut().record(more)?.0);
             }
+            frame.fill.iter().try_for_each(|&commands| self.queue.submit(&[commands], None))?;
             self.queue.submit(&all, Some(&self.end))?;
         }
         frame.pages.extend(other.inspect(|page| _ = page.mark_reset()));

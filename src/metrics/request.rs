@@ -35,6 +35,7 @@ pub struct Request {
     derived: Vec<Result<Derived, ExpressionError>>,
     pub(crate) engine: Option<Engine>,
     pub(crate) repeats: u32,
+    pub(crate) warms_clocks: bool,
     pub(crate) pipeline_statistics: Option<Stages>,
     pub(crate) raw_samples: bool,
     pub(crate) live_interval: Duration,
@@ -58,6 +59,7 @@ impl Request {
             derived: Vec::new(),
             engine: None,
             repeats: 1,
+            warms_clocks: true,
             pipeline_statistics: None,
             raw_samples: false,
             live_interval: Duration::from_micros(100),
@@ -136,6 +138,16 @@ impl Request {
     /// More than [`MAX_REPEATS`](Self::MAX_REPEATS) fail the request.
     pub fn repeat(mut self, times: u32) -> Self {
         self.repeats = times.max(1);
+        self
+    }
+
+    /// Measures at whatever clock the program gets, as live mode always does.
+    ///
+    /// Otherwise a capture first brings the GPU's clock up, with 0.4 s of work of its own on the
+    /// queue, and repeats that before any frame that comes over 1.2 s later. A GPU under a light
+    /// load runs several times slower, and other units hold it back then.
+    pub fn clocks_as_is(mut self) -> Self {
+        self.warms_clocks = false;
         self
     }
 

@@ -270,8 +270,12 @@ impl SamplerSession {
         };
         // Samples that lack counters of the layout never count as completed.
         let (begun, completed) = chunk.data.sample_counts()?;
-        let last_may_be_partial = matches!(stop, Stop::NoMoreRecords | Stop::Damaged);
-        chunk.data.len = completed.max(begun.saturating_sub(usize::from(last_may_be_partial)));
+        chunk.data.len = begun;
+        // Wherever the decoder stops, it may have begun a sample that its next call completes.
+        let is_last_whole = completed == begun
+            || matches!(stop, Stop::ChunkFull | Stop::WindowEnd)
+                && chunk.data.sample_time(begun - 1)?.is_some();
+        chunk.data.len -= usize::from(!is_last_whole);
         chunk.full = stop == Stop::ChunkFull;
         Ok(Decoded { stop, merged_samples: decoded.numSamplesMerged as u64 })
     }

@@ -103,7 +103,7 @@ impl Packer<'_> {
             let asked =
                 bin.metrics.iter().map(|&at| &metrics[at]).find(|it| it.name().ends_with(name));
             bin.witnesses.extend(asked.map(|metric| (Witness::Activity, metric.clone())));
-            self.watched(bin, &[Witness::Activity])
+            self.watched(bin, &[Witness::Activity, Witness::SmClock, Witness::MemoryClock])
         });
         let bins = bins.collect::<Result<Vec<_>>>()?;
 
@@ -126,6 +126,7 @@ impl Packer<'_> {
             }
             Ok(passes)
         };
+        let witnesses = self.watched(witnesses, &[Witness::SmClock, Witness::MemoryClock])?;
         let timing = match witnesses.witnesses.is_empty() {
             true => None,
             false => finish(&[witnesses])?.pop(),

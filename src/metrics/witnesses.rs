@@ -24,6 +24,9 @@ pub(crate) enum Witness {
     Activity,
     /// Shows whether two frames did the same work.
     Instructions,
+    /// How fast the GPU ran, in hertz.
+    SmClock,
+    MemoryClock,
 }
 
 impl Witness {
@@ -57,6 +60,7 @@ impl Witness {
             }
             Witness::Activity => Reason::WorkInGap,
             Witness::Instructions => Reason::WorkChanged,
+            Witness::SmClock | Witness::MemoryClock => Reason::LowClock,
         }
     }
 
@@ -84,6 +88,8 @@ impl Witness {
             Witness::VertexWarps => &["tpc__warps_active_shader_vtg_realtime.sum"],
             Witness::PixelWarps => &["tpc__warps_active_shader_ps_realtime.sum"],
             Witness::Activity => &["sm__cycles_active.avg.pct_of_peak_sustained_elapsed"],
+            Witness::SmClock => &["sm__cycles_elapsed.avg.per_second"],
+            Witness::MemoryClock => &["dram__cycles_elapsed.avg.per_second"],
             Witness::Instructions => &["sm__inst_executed_realtime.sum", "sm__inst_executed.sum"],
         }
     }

@@ -25,7 +25,7 @@ pub(super) fn explained(quality: Quality) -> String {
             "timestamps and samples cause some traffic, and take some time"
         }
         Quality::Estimated(Reason::WorkChanged) => {
-            "values come from several frames, so hold the scene still"
+            "it comes from a frame in which the range may have done other work"
         }
         _ => return quality.to_string(),
     };

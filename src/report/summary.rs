@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use crate::capture::{Capture, ClockState, Engine, PassedOver, Reason, Rules, Skipped};
+use crate::capture::{
+    Capture, ClockState, Engine, PassedOver, Reason, Rules, STEADY_CLOCK, Skipped,
+};
 use crate::text::Printable;
-use crate::text::numbers::{counted, time};
+use crate::text::numbers::{counted, grouped, time};
 use crate::text::table::write_paragraph;
 
 /// SM activity outside all ranges, in percent, that is worth a warning.
@@ -12,6 +14,8 @@ const NOTABLE_OUTSIDE_PERCENT: f64 = 5.0;
 /// So is this much of the frame, if it is also this long.
 const NOTABLE_OUTSIDE_SHARE: f64 = 25.0;
 const NOTABLE_OUTSIDE_NS: f64 = 100_000.0;
+/// The GPU's speed before the warm-up is worth a warning below this share of its full speed.
+const NOTABLE_OWN_SPEED: f64 = 0.75;
 
 pub(super) fn write_facts(
     f: &mut fmt::Formatter<'_>,
@@ -78,11 +82,41 @@ pub(crate) fn facts(capture: &Capture) -> Vec<(&'static str, String)> {
     }
     let mut facts =
         vec![("Device", about.join(", ")), ("Engine", engine.join(", ")), ("Frame", whole)];
+    facts.extend(clocks(capture).map(|clocks| ("Clocks", clocks)));
     let queues = capture.other_queues();
     facts.extend((!queues.is_empty()).then(|| ("Queues", format!("main, {}", queues.join(", ")))));
     let (sensors, _) = readings(capture);
     facts.extend((!sensors.is_empty()).then(|| ("Sensors", sensors.join(", "))));
     facts
+}
+
+fn clocks(capture: &Capture) -> Option<String> {
+    let rates = &capture.clock_rates;
+    let all = || rates.frames.iter().map(|it| it.sm_mhz);
+    let sm = match all().reduce(f64::min).zip(all().reduce(f64::max)) {
+        Some((least, most)) if least < STEADY_CLOCK * most => {
+            Some(format!("SM {} to {} MHz", grouped(least), grouped(most)))
+        }
+        _ => rates.sm_mhz().map(|mhz| format!("SM {} MHz", grouped(mhz.round()))),
+    };
+    let memory = rates.memory_mhz().map(|mhz| format!("memory {} MHz", grouped(mhz.round())));
+    let how = if rates.warmed { "kept up by the profiler" } else { "as the program gets them" };
+    let how = (rates.warmed || sm.is_some()).then(|| how.to_owned());
+    Some([sm, memory, Some(how?)].into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+fn own_clock(capture: &Capture) -> Option<String> {
+    let rates = &capture.clock_rates;
+    let speed = rates.own_speed.filter(|speed| (0.01..NOTABLE_OWN_SPEED).contains(speed))?;
+    let clock = rates
+        .sm_mhz()
+        .map(|mhz| format!(" (about {} MHz)", grouped((mhz * speed / 10.0).round() * 10.0)));
+    Some(format!(
+        "By itself the program had the GPU at a lower clock{}, where work takes up to {:.1} times as \
+         long as here. `--clocks as-is` measures that.",
+        clock.unwrap_or_default(),
+        1.0 / speed
+    ))
 }
 
 /// Each sensor's median, and the monitor's warnings.
@@ -140,6 +174,14 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
         .filter(|&(count, ..)| count > 0)
         .map(|(count, one, many, rest)| format!("{} {rest}.", counted(count, one, many)))
         .collect();
+    if let (lacking @ 1.., Some(sampling)) = (lost.frames_without_counters, capture.sampling) {
+        warnings.push(format!(
+            "{} of the {} since live mode began got no counters, as the profiler fell behind. The \
+             `live` preset is the quickest to read.",
+            grouped(lacking as f64),
+            counted(sampling.live_frames, "frame", "frames")
+        ));
+    }
     if let Some(gaps @ 1..) = capture.sampling.map(|sampling| sampling.busy_gaps) {
         warnings.push(format!(
             "Work ran in {}, where the GPU should have been idle. If nothing else uses the GPU, \
@@ -147,6 +189,7 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
             counted(gaps, "gap", "gaps")
         ));
     }
+    warnings.extend(own_clock(capture));
     let (_, doubts) = readings(capture);
     warnings.extend(doubts.iter().map(|doubt| format!("During the capture {doubt}.")));
     warnings.extend(outside(capture));

@@ -39,6 +39,10 @@ impl Track {
         Self { queue, gaps, taken: taken.collect() }
     }
 
+    pub fn boundaries(&self) -> u64 {
+        self.taken.len() as u64
+    }
+
     /// What a clock would read that stands still during boundaries.
     pub fn net_time(&self, time: u64) -> u64 {
         let earlier = &self.taken[..self.taken.partition_point(|(span, _)| span.start < time)];

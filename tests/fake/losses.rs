@@ -157,7 +157,10 @@ fn live_mode_reports_an_overflow_and_recovers_by_itself() {
     let lost = until(|| Some(stage.next_live_frame()).filter(|frame| frame.losses.overflows > 0));
     assert_eq!(quality(&lost, "frame"), Quality::Missing(Reason::DataLost));
     let is_whole = |frame: &Capture| !matches!(quality(frame, "frame"), Quality::Missing(_));
-    expect_estimates(&until(|| Some(stage.next_live_frame()).filter(is_whole)));
+    let later = until(|| Some(stage.next_live_frame()).filter(is_whole));
+    expect_estimates(&later);
+    assert!(later.losses.frames_without_counters > 0);
+    assert!(later.to_string().contains("since live mode began got no counters"), "{later}");
     assert!(stage.rig.profiler.poll().is_none());
 }
 
@@ -175,4 +178,19 @@ fn live_mode_gives_back_what_it_decodes_so_the_record_buffer_wraps_round() {
         });
     }
     assert_eq!(stage.state().count("NVPW_GPU_PeriodicSampler_StartSampling"), 1);
+}
+
+#[test]
+fn live_frames_with_no_pause_between_them_all_have_counters() {
+    let mut stage = Stage::new(Engine::Sampled);
+    stage.state().settings.never_idles = true;
+    start_live(&mut stage);
+    let mut last = None;
+    for _ in 0..40 {
+        // Several are done before the worker has read the first.
+        (0..3).for_each(|_| stage.frame());
+        expect_estimates(last.insert(stage.next_live_frame()));
+    }
+    let last = last.unwrap();
+    assert!(last.sampling.unwrap().live_frames > 40, "{last}");
 }

@@ -12,3 +12,4 @@ mod model;
 mod refusals;
 mod rules;
 mod stage;
+mod warm_up;

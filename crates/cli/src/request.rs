@@ -21,15 +21,15 @@ pub struct Metrics {
 
 impl Metrics {
     pub fn request(&self) -> Result<Request, Stop> {
-        let (presets, metrics) = self.lists()?;
+        let (presets, metrics) = self.lists(Preset::Triage)?;
         let request = presets.into_iter().fold(Request::timing(), Request::preset);
         Ok(metrics.into_iter().fold(request, Request::metric))
     }
 
-    /// The presets, and the further metrics.
-    pub fn lists(&self) -> Result<(Vec<Preset>, Vec<String>), Stop> {
+    /// The presets, and the further metrics. With neither, it is the `usual` preset.
+    pub fn lists(&self, usual: Preset) -> Result<(Vec<Preset>, Vec<String>), Stop> {
         if self.preset.is_empty() && self.metric.is_empty() {
-            return Ok((vec![Preset::Triage], Vec::new()));
+            return Ok((vec![usual], Vec::new()));
         }
         let lists = self.metric.iter().map(|it| entries(it)).collect::<Result<Vec<_>, _>>()?;
         Ok((self.preset.clone(), lists.concat()))

@@ -12,6 +12,8 @@ pub(crate) enum Count {
     /// The time that SMs were at work.
     Busy,
     Elapsed,
+    /// Thousandths of the SMs' cycles.
+    Millicycles,
     /// The times of the witnesses.
     Switching,
     AsyncCompute,

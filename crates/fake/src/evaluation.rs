@@ -33,6 +33,10 @@ fn value(metric: &str, counts: Counts) -> f64 {
         _ if has(&["threads_launched_shader_cs"]) => counts[Count::Groups] * 256.0,
         _ if has(&["threads_launched_shader_vs"]) => counts[Count::Vertices],
         _ if has(&["threads_launched_shader_ps"]) => counts[Count::Pixels],
+        "sm__cycles_elapsed.avg.per_second" => {
+            1e6 * counts[Count::Millicycles] / counts[Count::Elapsed]
+        }
+        "dram__cycles_elapsed.avg.per_second" => 1e6 * crate::governor::MEMORY_MHZ as f64,
         _ if has(&["time_duration", "cycles_elapsed"]) => counts[Count::Elapsed],
         _ if has(&["ctxsw"]) => counts[Count::Switching],
         _ if has(&["queue_async"]) => counts[Count::AsyncCompute],

@@ -121,6 +121,10 @@ impl Image {
         self.slot(capacity).cast::<c_char>().add(index * name_size)
     }
 
+    pub unsafe fn pop(&mut self) {
+        (*self.0).len -= 1;
+    }
+
     /// `None` if the image is full. A long name is cut.
     pub unsafe fn push(&mut self, record: Record, name: &[u8]) -> Option<usize> {
         let (index, shape) = ((*self.0).len, self.shape());

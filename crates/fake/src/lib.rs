@@ -18,6 +18,7 @@ mod counts;
 mod device;
 mod evaluation;
 mod exports;
+mod governor;
 mod host;
 mod image;
 mod loader;

@@ -19,6 +19,8 @@ pub(crate) struct Ring {
     pub unread: VecDeque<Sample>,
     pub unacknowledged: usize,
     pub overflowed: bool,
+    /// The last decode left its image with a sample that is not complete.
+    pub has_begun_a_sample: bool,
     /// The pass that is programmed, and how many its config has.
     pub pass: Option<(usize, usize)>,
     /// That config's bit.
@@ -55,12 +57,13 @@ impl Ring {
         }
     }
 
-    pub fn advance(&mut self, now: u64, intervals: u64) {
+    pub fn advance(&mut self, now: u64, intervals: u64, sm_mhz: u64) {
         let (length, merged) = (self.interval * intervals, intervals > 1);
         while let Some(start) = self.trigger.filter(|last| last + length <= now && !self.overflowed)
         {
             let end = start + length;
-            let mut counts = Counts::default().with(Count::Elapsed, length);
+            let counts = Counts::default().with(Count::Elapsed, length);
+            let mut counts = counts.with(Count::Millicycles, length * sm_mhz);
             for lane in &mut self.work {
                 for work in lane.iter().take_while(|work| work.start < end) {
                     counts = counts.plus(work.between(start, end), 1.0);

@@ -1,7 +1,8 @@
 //! The periodic sampler's calls.
 
+use crate::counts::Counts;
 use crate::host;
-use crate::image::{Image, Shape, check_prefix};
+use crate::image::{Image, Record, Shape, check_prefix};
 use crate::outcome::{Failure, Outcome, rule};
 use crate::ring::Ring;
 use crate::state::{State, lock};
@@ -109,10 +110,17 @@ pub(crate) unsafe fn decode(p: &mut NVPW_GPU_PeriodicSampler_DecodeCounters_V3_P
     rule(!by_time || from < to, "the start must be before the end")?;
     let mut image = Image::sized(p.pCounterDataImage, p.counterDataImageSize)?;
     let mut state = lock();
+    if state.settings.never_idles {
+        let until_then = to.saturating_sub(state.timeline.now);
+        state.idle(until_then);
+    }
     let (offset, shortest) =
         (state.settings.sampler_clock_offset, state.settings.shortest_interval_ns);
     let ring = ring(&mut state, p.deviceIndex)?;
     (p.numBytesConsumed, p.numSamplesMerged) = (0, 0);
+    if std::mem::take(&mut ring.has_begun_a_sample) {
+        image.pop();
+    }
     p.decodeStopReason = loop {
         if !by_time && p.numBytesConsumed + SAMPLE_BYTES > p.numBytesToRead {
             break NVPW_GPU_PERIODIC_SAMPLER_DECODE_STOP_REASON_ALL_GIVEN_BYTES_READ;
@@ -128,6 +136,9 @@ pub(crate) unsafe fn decode(p: &mut NVPW_GPU_PeriodicSampler_DecodeCounters_V3_P
             *time += offset;
         }
         if by_time && record.end > to {
+            // As on an H100, the next sample is begun, and has no times until a later call.
+            let begun = Record { start: 0, end: 0, ..Record::of_pass(Counts::JUNK, 0, 2) };
+            ring.has_begun_a_sample = image.push(begun, b"").is_some();
             break NVPW_GPU_PERIODIC_SAMPLER_DECODE_STOP_REASON_END_TIMESTAMP_REACHED;
         }
         if (!by_time || record.end > from) && image.push(record, b"").is_none() {

@@ -57,6 +57,12 @@ pub struct Settings {
     pub clock_setting: u32,
     /// Another process takes the GPU now and then.
     pub other_process: Option<Bursts>,
+    /// Submits follow each other with no pause. Time passes only if the host wants later samples.
+    pub never_idles: bool,
+    /// The SM clock falls under a light load, as an H100's does, and is low at first.
+    pub has_governor: bool,
+    /// No load raises it.
+    pub stays_at_idle_clock: bool,
     /// Draws go on through a wait for an event, as Vulkan allows.
     pub event_wait_does_not_drain: bool,
     /// The compute queue's work counts as synchronous, as in a program with no graphics queue.

@@ -7,6 +7,7 @@
 use ash::vk;
 
 use crate::counts::{Count, Counts, Work};
+use crate::governor::FULL_MHZ;
 use crate::settings::Bursts;
 use crate::state::State;
 use crate::timeline::{Command, Lane, Queue};
@@ -53,6 +54,9 @@ impl State {
 
     /// Lets time pass until the sample that holds `time` has ended.
     pub(crate) fn wait_until(&mut self, time: u64) {
+        if self.settings.never_idles {
+            return self.sample();
+        }
         let intervals = 3 + self.settings.merged_intervals.max(1);
         let samples = self.sampler.as_ref().map_or(0, |ring| intervals * ring.interval);
         self.idle((time + samples.max(BETWEEN_SUBMISSIONS_NS)).saturating_sub(self.timeline.now));
@@ -64,12 +68,14 @@ impl State {
         let pass = pass.filter(|_| queue == Queue::Main);
         match command {
             Command::Dispatch { groups } => {
-                let time = LAUNCH_NS + GROUP_NS * groups;
+                let time = (LAUNCH_NS + GROUP_NS * groups) * FULL_MHZ / self.sm_mhz();
                 let is_async =
                     queue == Queue::Compute && !self.settings.compute_queue_is_synchronous;
                 let witness = if is_async { Count::AsyncCompute } else { Count::SyncCompute };
                 let counts = none.with(Count::Groups, groups).with(Count::Busy, time);
                 self.run(queue, time, counts.with(witness, time));
+                (!self.settings.stays_at_idle_clock)
+                    .then(|| self.governor.add_work(now..now + time));
             }
             Command::Draw { vertices, pixels } => {
                 let start = now.max(self.timeline.drawn);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use crate::counters::{Configs, RequestKey};
+use crate::governor::{FULL_MHZ, Governor};
 use crate::outcome::{Failure, Outcome, rule};
 use crate::pass::Session;
 use crate::ring::Ring;
@@ -68,6 +69,7 @@ pub struct State {
     pub(crate) metric_names: HashMap<RequestKey, String>,
     pub(crate) configs: Configs,
     pub(crate) timeline: Timeline,
+    pub(crate) governor: Governor,
     pub(crate) sampler: Option<Ring>,
     pub(crate) range_profiler: Option<Session>,
     callers: usize,
@@ -104,9 +106,15 @@ impl State {
 
     /// Brings the sampler up to the present.
     pub(crate) fn sample(&mut self) {
+        let sm_mhz = self.sm_mhz();
         if let Some(ring) = &mut self.sampler {
-            ring.advance(self.timeline.now, self.settings.merged_intervals.max(1));
+            ring.advance(self.timeline.now, self.settings.merged_intervals.max(1), sm_mhz);
         }
+    }
+
+    /// The SM clock now.
+    pub(crate) fn sm_mhz(&self) -> u64 {
+        if self.settings.has_governor { self.governor.sm_mhz(self.timeline.now) } else { FULL_MHZ }
     }
 
     /// Logs a call, and gives the status that it is to fail with.

@@ -23,6 +23,8 @@ pub struct Settings {
     pub metrics: Vec<String>,
     /// See [`Request::repeat`].
     pub repeats: u32,
+    /// See [`Request::clocks_as_is`].
+    pub clocks_as_is: bool,
     /// How many frames come before the first that may be measured.
     pub skipped_frames: u64,
     /// What becomes a range.
@@ -39,6 +41,7 @@ impl Settings {
     pub(crate) fn request(&self) -> Request {
         let presets = Preset::ALL.iter().filter(|it| self.presets.iter().any(|n| n == it.name()));
         let request = presets.copied().fold(Request::timing(), Request::preset);
+        let request = if self.clocks_as_is { request.clocks_as_is() } else { request };
         self.metrics.iter().fold(request, Request::metric).repeat(self.repeats)
     }
 }

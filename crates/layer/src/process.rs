@@ -12,7 +12,7 @@ use std::time::Duration;
 use nvperf::ash::vk;
 use nvperf::intercept::layer::{holds_a_lock, without_signals};
 use nvperf::intercept::{Options, Profiler, Progress};
-use nvperf::{Capture, Failure, Sdk, spawn};
+use nvperf::{Capture, Failure, Quality, Reason, Sdk, spawn};
 
 use crate::folder::{Folder, Kind, Settings, Status, VARIABLE};
 
@@ -209,7 +209,14 @@ impl Process {
             }
             let progress = device.profiler.progress();
             if saves_live_frame || progress.has_ended {
-                let newest = std::iter::from_fn(|| device.profiler.poll_live()).take(64).last();
+                // The newest that has counters, or else the newest.
+                let frames = std::iter::from_fn(|| device.profiler.poll_live()).take(64);
+                let newest = frames.max_by_key(|frame| {
+                    let mut values = frame.ranges().flat_map(|range| range.values());
+                    values.all(|(_, value)| value.quality() != Quality::Missing(Reason::DataLost))
+                });
+                // The frames that were not shown are no loss.
+                let newest = newest.map(|mut frame| (frame.losses.lost_frames = 0, frame).1);
                 newest.iter().for_each(|frame| self.save(frame, Kind::Live, device.number));
             }
             match progress.has_ended {

@@ -21,7 +21,9 @@ pub(super) fn advice(
         (Verdict::TooLittleWork, _) => {
             "If its time matters, put one range around many such pieces."
         }
-        (Verdict::TooFewSamples, _) => "Take an exact capture, which parts it from its neighbours.",
+        (Verdict::TooFewSamples, _) => {
+            "Measure it in a range with its neighbours. Outside live mode, a frame of fewer ranges parts them."
+        }
         (Verdict::CannotTell, _) if kind == Kind::Copy => "Copy fewer bytes, in fewer regions.",
         (Verdict::CannotTell, _) => {
             "Take an exact triage capture with this version, or on a GeForce or RTX card. To tell \

@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::capture::{
-    Capture, Column, Command, Device, Engine, FrameTimes, Losses, MAX_DEPTH, Occupancy, PassedOver,
-    RangeData, Readings, Reason, Sampling, Skipped, Tracks, Value,
+    Capture, ClockRates, Column, Command, Device, Engine, FrameTimes, Losses, MAX_DEPTH, Occupancy,
+    PassedOver, RangeData, Readings, Reason, Sampling, Skipped, Tracks, Value,
 };
 
 /// A field added after version 1 must be optional.
@@ -31,6 +31,8 @@ pub(super) struct Document<'a> {
     repeats: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     sampling: Option<Sampling>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clock_rates: Option<ClockRates>,
     losses: Losses,
     #[serde(skip_serializing_if = "Option::is_none")]
     held_ns: Option<u64>,
@@ -104,6 +106,7 @@ impl<'a> Document<'a> {
             passes: capture.passes,
             repeats: capture.repeats,
             sampling: capture.sampling,
+            clock_rates: Some(capture.clock_rates.clone()).filter(|it| *it != <_>::default()),
             losses: capture.losses,
             held_ns: Some(capture.held_ns).filter(|&ns| ns > 0),
             named_metrics: capture.named_metrics.clone(),
@@ -127,6 +130,7 @@ impl<'a> Document<'a> {
             passes: self.passes,
             repeats: self.repeats,
             sampling: self.sampling,
+            clock_rates: self.clock_rates.unwrap_or_default(),
             losses: self.losses,
             held_ns: self.held_ns.unwrap_or(0),
             named_metrics: self.named_metrics,

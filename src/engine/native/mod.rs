@@ -82,6 +82,7 @@ pub(super) fn collect(
         let replay =
             next_replay(frames)?.filter(|_| collection.replays < replays).ok_or(unfinished)?;
         let pass = Pass { number: collection.replays + 1, of: replays };
+        frames.warm_up()?;
         let Some(frame) = frames.measure(spec.clone(), Some(pass), Waiting::Idly)? else {
             continue;
         };

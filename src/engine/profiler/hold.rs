@@ -42,6 +42,9 @@ impl Profiler {
     pub fn wait_for_offer(&self, hold: &Hold) -> Option<u32> {
         let mut gap = None;
         self.hold_while(hold, |state| {
+            if !std::mem::replace(&mut state.is_asked, true) {
+                self.changed.notify_all();
+            }
             gap = state.offer().map(|it| it.slot.frame.spec.instrumentation.gap_timestamps);
             let is_starting = state.live.is_some() && !state.live_running;
             gap.is_none() && (is_starting || !state.requests.is_empty()) && !state.runs_on(hold)

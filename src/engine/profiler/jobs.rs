@@ -148,12 +148,22 @@ impl Profiler {
         &self,
         job: Job,
         ticket: u64,
+        limit: Option<Duration>,
         has_begun: impl Fn() -> bool,
     ) -> Result<(), JobEnd> {
         let is_back = |state: &State| {
             state.program_has_ended || state.returned.iter().any(|lease| lease.ticket == ticket)
         };
-        self.wait_during(job, None, |state| (has_begun() || is_back(state)).then_some(())).map(drop)
+        self.wait_during(job, limit, |state| (has_begun() || is_back(state)).then_some(()))
+            .map(drop)
+    }
+
+    /// Waits until an intercepted program comes for an offer.
+    pub(in crate::engine) fn wait_until_asked(&self, job: Job) -> Result<(), JobEnd> {
+        self.state().is_asked = false;
+        let has_come =
+            |state: &mut State| (state.is_asked || state.program_has_ended).then_some(());
+        self.wait_during(job, None, has_come).map(drop)
     }
 
     /// Counts the frames in a row that had no range.
@@ -168,10 +178,9 @@ impl Profiler {
         self.state().frame_period
     }
 
-    /// Starts taking readings, if there is a monitor.
     #[cfg(feature = "monitor")]
-    pub(in crate::engine) fn start_readings(&self) -> Option<crate::monitor::Window> {
-        self.state().monitor.as_ref().map(|monitor| monitor.start())
+    pub(in crate::engine) fn monitor(&self) -> Option<crate::monitor::Monitor> {
+        self.state().monitor.clone()
     }
 
     /// Has the render thread run a task in its next `begin_frame`, and waits for that.
@@ -188,7 +197,13 @@ impl Profiler {
 
     /// From now on, a frame that finds no offer counts as lost.
     pub(in crate::engine) fn live_began(&self) {
-        self.state().live_running = true;
+        let mut state = self.state();
+        (state.live_running, state.unmeasured_frames) = (true, 0);
+    }
+
+    /// How many have, since then.
+    pub(in crate::engine) fn unmeasured_frames(&self) -> u64 {
+        self.state().unmeasured_frames
     }
 
     /// Delivers a live frame, and a mistake that was made in recording it.

@@ -72,8 +72,12 @@ struct State {
     /// Live mode has begun, so a frame that finds no offer is lost.
     live_running: bool,
     lost_frames: u64,
+    /// How many have found none since it began.
+    unmeasured_frames: u64,
     /// Slots for the next frames to take.
     offers: VecDeque<FrameLease>,
+    /// An intercepted program has come for one, since the worker last cleared this.
+    is_asked: bool,
     /// Frames that were ended or dropped, and still need closing on the queue.
     unclosed: Vec<FrameLease>,
     /// Frames that have ended, on their way back to the worker.

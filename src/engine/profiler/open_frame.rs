@@ -36,7 +36,9 @@ impl Profiler {
         }
         let offer = state.offer().is_some().then(|| state.offers.pop_front()).flatten();
         let is_live = state.live_running && state.live.is_some() && !is_capturing;
-        state.lost_frames += u64::from(is_live && offer.is_none());
+        let is_lost = u64::from(is_live && offer.is_none());
+        state.lost_frames += is_lost;
+        state.unmeasured_frames += is_lost;
         state.has_had_a_frame |= is_capturing && offer.is_some();
         let lease = offer.map(|offer| FrameLease { number, began: Instant::now(), ..offer });
         let hold_still = state.held.is_some_and(|job| state.wants(job));

@@ -7,7 +7,7 @@ use super::running::{self, Row};
 use super::sums::{Sums, Total, Wanted};
 use super::tally::{Take, Tally};
 use super::values::Metric;
-use super::watcher::Watcher;
+use super::watcher::{Disturbance, Watcher};
 use crate::Result;
 use crate::capture::matching::{Shape, shapes};
 use crate::capture::{Capture, Quality, RangeData, Reason, Sampling, Value};
@@ -87,11 +87,13 @@ impl<'a> Collection<'a> {
         let mut totals = sums.end_frame(self.kept.as_mut())?;
 
         let (disturbances, busy_gaps) = watcher.judge(timeline, samples.interval_ns());
+        let is_slow = samples.clocks.add(timeline, watcher.clocks());
         let idle = totals[IN_GAPS].take();
         for (at, (node, range)) in timeline.nodes.iter().zip(ranges).enumerate() {
             let Some(row) = rows[at] else { continue };
             let total = totals[FIRST_RANGE + at].take();
-            let mut take = Take::new(timeline, node, shapes[at], total, disturbances[at]);
+            let disturbance = Disturbance { is_slow, ..disturbances[at] };
+            let mut take = Take::new(timeline, node, shapes[at], total, disturbance);
             take.evaluate(plan.whole.indices.iter().map(|&at| self.metrics[at]), idle.as_ref());
             let place = &mut self.tallies[row].0[pass];
             if place.is_none() || take.total.is_some() {

@@ -4,7 +4,7 @@ use super::frame_sampler::{FrameSampler, Samples, Shot};
 use super::retakes::may_pass;
 use super::running::holds_draws;
 use super::stream::SampleStream;
-use super::watcher::Watcher;
+use super::watcher::{Disturbance, Watcher};
 use crate::Request;
 use crate::capture::{Capture, Quality, Reason, Value};
 use crate::engine::job::JobEnd;
@@ -36,10 +36,11 @@ pub(super) fn measure(
         let mut watcher = Watcher::new(&counters.evaluator, &plan.watch);
         samples.read(|data, batch| watcher.observe(data, batch).map(drop))?;
         let timeline = samples.timeline;
+        let is_slow = samples.clocks.add(timeline, watcher.clocks());
         let disturbances = std::iter::zip(watcher.judge(timeline, 0).0, &timeline.nodes);
         let reasons = Vec::from_iter(disturbances.map(|(disturbance, node)| {
             let is_lost = node.span.as_ref().is_some_and(|span| !samples.coverage.covers(span));
-            disturbance.of_time().or(is_lost.then_some(Reason::DataLost))
+            Disturbance { is_slow, ..disturbance }.of_time().or(is_lost.then_some(Reason::DataLost))
         }));
         let mut capture = timing::capture(blank.clone(), timeline, request, samples.frames);
         flag(&mut capture, reasons.iter().copied());

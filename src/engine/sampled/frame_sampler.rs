@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::clocks::Clocks;
 use super::pacing::Workload;
 use super::raw::RawFrame;
 use super::retakes::Retakes;
@@ -16,7 +17,7 @@ use crate::engine::timing::CALIBRATION_TIMESTAMPS;
 use crate::gpu::{Instrumentation, SlotSpec};
 use crate::metrics::sampler::SamplerSession;
 use crate::metrics::{CounterData, PassPlan, Stages};
-use crate::timeline::Timeline;
+use crate::timeline::{Timeline, Track};
 use crate::{Error, Result};
 
 /// Lost samples or short gaps repeat a frame with new pacing. The last try is kept, flagged.
@@ -43,6 +44,7 @@ pub(in crate::engine) struct FrameSampler<'a> {
     stalls_left: u32,
     pub is_last_repeat: bool,
     pub(super) retakes: Retakes,
+    pub clocks: Clocks,
     /// Since they were last taken out.
     pub(super) overflows: u64,
     /// The text of each frame, if the samples are to be kept.
@@ -57,6 +59,7 @@ pub(super) struct Samples<'a> {
     pub timeline: &'a Timeline,
     pub frames: &'a FrameSource,
     pub coverage: Coverage,
+    pub clocks: &'a mut Clocks,
 }
 
 impl Samples<'_> {
@@ -99,6 +102,7 @@ impl<'a> FrameSampler<'a> {
             latency_ns: first.latency.as_nanos() as u64,
             period_ns: frames.profiler.frame_period().as_nanos() as u64,
             ranges: timeline.nodes.len() as u64,
+            boundaries: timeline.tracks.iter().map(Track::boundaries).sum(),
             views: views(timeline),
             fixed_gap_ns: gaps.map(|gap| gap.end - gap.start).chain(of_twins).min(),
             starts_early: timeline.tracks.len() > 1,
@@ -112,6 +116,7 @@ impl<'a> FrameSampler<'a> {
             stalls_left: STALLS,
             is_last_repeat: false,
             retakes: Retakes::default(),
+            clocks: Clocks::default(),
             overflows: 0,
             raw: None,
         })
@@ -132,6 +137,7 @@ impl<'a> FrameSampler<'a> {
             frame_ns: longest.as_nanos() as u64,
             latency_ns: longest.as_nanos() as u64,
             ranges,
+            boundaries: 2 * ranges,
             views: ranges,
             is_single: true,
             starts_early: true,
@@ -152,6 +158,7 @@ impl<'a> FrameSampler<'a> {
             stalls_left: 0,
             is_last_repeat: false,
             retakes: Retakes::default(),
+            clocks: Clocks::default(),
             overflows: 0,
             raw: None,
         })
@@ -168,7 +175,7 @@ impl<'a> FrameSampler<'a> {
         let is_last = self.is_last_repeat && shot.pass.is_some_and(|it| it.number == it.of);
         let mut flawed = None;
         loop {
-            let Self { frames, sampler, counters, workload, .. } = self;
+            let Self { frames, sampler, counters, workload, clocks, .. } = self;
             frames.profiler.set_activity(Activity::Working);
             let Some(()) = unless_ended(frames.profiler.expect_frames(frames.job))? else { break };
             let session = sampler.session_for(&counters.device, workload)?;
@@ -195,6 +202,7 @@ impl<'a> FrameSampler<'a> {
                 sampler.fastest_timestamp_ns = Some(timestamp_ns);
             } else if tries_left > 0 && was_cramped {
                 workload.ranges = timeline.nodes.len() as u64 + timeline.dropped;
+                workload.boundaries = 2 * workload.ranges;
                 workload.views = (views(timeline) + timeline.dropped).max(2 * workload.views);
             } else {
                 frames.profiler.set_activity(Activity::Decoding { is_last });
@@ -203,12 +211,14 @@ impl<'a> FrameSampler<'a> {
                     let pacing = format!("{session:?}\n{workload:?}");
                     RawFrame::new(&counters.evaluator, shot.plan, timeline, &pacing)
                 });
-                let mut samples = Samples { stream, session, raw, timeline, frames, coverage };
+                let mut samples =
+                    Samples { stream, session, raw, timeline, frames, coverage, clocks };
                 let result = read(&mut samples)?;
                 let coverage = samples.coverage;
                 if let Some((kept, raw)) = self.raw.as_mut().zip(samples.raw) {
                     kept.push(raw.text);
                 }
+                clocks.take_drop().then(|| frames.warmth.cool());
                 let is_too_fast = coverage.damaged || coverage.merged_samples > 0;
                 // The system clock may have slowed down since the last frame.
                 let had_short_gaps = shortest_gap_ns <= session.interval_ns;
@@ -308,6 +318,7 @@ fn sample(
     let frame = loop {
         // This empties the record buffer, so a slow renderer cannot overflow it.
         stream.configure(session, shot.plan)?;
+        frames.warm_up()?;
         let mut start = || session.start();
         let waiting = match workload.patience(pacing) {
             Some(patience) => start().map(|()| Waiting::AtMost(patience))?,

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use super::attribution::{FIRST_RANGE, Windows};
-use super::durations;
 use super::pacing::{BUFFER_BYTES, Pacing};
 use super::rate_fit::RateFit;
 use super::sampler::Sampler;
@@ -11,6 +10,7 @@ use super::stream::SampleStream;
 use super::sums::{Sums, Wanted};
 use super::values::{Extent, Metric};
 use super::watcher::Watcher;
+use super::{clocks, durations};
 use crate::capture::matching::PathKey;
 use crate::capture::{Capture, Quality, Reason, Sampling, Tracks, Value};
 use crate::engine::counters::Counters;
@@ -31,7 +31,11 @@ pub(in crate::engine) struct LiveSampler<'a> {
     /// Sums of raw samples, if a column is a ratio or the like. Amounts need only evaluated samples.
     sums: Option<Sums<'a>>,
     fit: RateFit,
+    /// In a row, with no sample at all.
     unsampled_frames: usize,
+    /// Since the start, and those of them that lack samples.
+    frames: u64,
+    frames_without_counters: u64,
 }
 
 impl<'a> LiveSampler<'a> {
@@ -50,7 +54,18 @@ impl<'a> LiveSampler<'a> {
         let sums =
             summed.then(|| Sums::new(&counters.evaluator, pass, stream.data())).transpose()?;
         stream.restart(session)?;
-        Ok(Self { counters, pass, session, stream, sums, fit, unsampled_frames: 0 })
+        let (unsampled_frames, frames, frames_without_counters) = Default::default();
+        Ok(Self {
+            counters,
+            pass,
+            session,
+            stream,
+            sums,
+            fit,
+            unsampled_frames,
+            frames,
+            frames_without_counters,
+        })
     }
 
     /// Keeps the record buffer from filling while the renderer is paused.
@@ -61,11 +76,13 @@ impl<'a> LiveSampler<'a> {
         Ok(())
     }
 
+    /// `unmeasured_frames` have gone by since the start, and were not given to this.
     pub fn add_counters(
         &mut self,
         capture: &mut Capture,
         timeline: &Timeline,
         keys: &[PathKey],
+        unmeasured_frames: u64,
     ) -> Result<()> {
         let Counters { evaluator, plan, .. } = self.counters;
         // Only from the first range to the last: the frame's own marks, and the ranges of other
@@ -107,7 +124,9 @@ impl<'a> LiveSampler<'a> {
 
         self.unsampled_frames =
             if coverage.span.is_empty() { self.unsampled_frames + 1 } else { 0 };
+        self.frames += 1;
         if !coverage.covers(&hull) {
+            self.frames_without_counters += 1;
             capture.losses.overflows = self.session.status()?.overflowed.into();
             if coverage.damaged || capture.losses.overflows > 0 {
                 self.stream.restart(self.session)?;
@@ -120,6 +139,7 @@ impl<'a> LiveSampler<'a> {
         let totals = self.sums.as_mut().map(|sums| sums.end_frame(None)).transpose()?;
         let disturbances = watcher.judge(timeline, 0).0;
         durations::flag(capture, disturbances.iter().map(|it| it.of_time()));
+        capture.clock_rates.frames.extend(clocks::of_frame(timeline, watcher.clocks()));
         capture.unwatched = watcher.blind_spots(timeline);
         let metrics: Vec<_> = plan.columns.iter().map(Metric::of).collect();
         let values = timeline.nodes.iter().enumerate().map(|(index, node)| {
@@ -152,8 +172,12 @@ impl<'a> LiveSampler<'a> {
                 .collect();
         }
         prepend(capture, &plan.columns, values);
-        capture.sampling =
-            Some(Sampling { interval_ns: self.session.interval_ns, ..Sampling::default() });
+        capture.losses.frames_without_counters = self.frames_without_counters + unmeasured_frames;
+        capture.sampling = Some(Sampling {
+            interval_ns: self.session.interval_ns,
+            live_frames: self.frames + unmeasured_frames,
+            ..Sampling::default()
+        });
         (capture.passes, capture.tracks) = (1, Some(tracks));
         Ok(())
     }

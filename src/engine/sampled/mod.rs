@@ -9,6 +9,7 @@
 
 mod attribution;
 mod capture;
+mod clocks;
 mod collection;
 mod copies;
 mod durations;

@@ -40,6 +40,8 @@ pub(super) struct Workload {
     /// From one `begin_frame` to the next.
     pub period_ns: u64,
     pub ranges: u64,
+    /// Their boundaries, which neighbours share.
+    pub boundaries: u64,
     /// The ranges, each counted once for each of its views.
     pub views: u64,
     /// The shortest gap that cannot be made longer.
@@ -87,9 +89,12 @@ impl Workload {
     fn longest_interval_ns(&self) -> u64 {
         let affordable_ns = self.affordable_gap_timestamps() * self.timestamp_ns * 3 / 4;
         let fixed_ns = self.fixed_gap_ns.map_or(u64::MAX, |gap_ns| gap_ns * 9 / 10);
+        let power_of_two = |ns: u64| 1 << ns.min(fixed_ns).max(SHORTEST_INTERVAL_NS).ilog2();
         // With very many ranges, shared samples are better than lost ones.
-        let gap_ns = fixed_ns.min(affordable_ns.max(4 * LONGEST_EARLY_INTERVAL_NS));
-        1 << gap_ns.max(SHORTEST_INTERVAL_NS).ilog2()
+        match power_of_two(affordable_ns) {
+            exact_ns if self.buffer_bytes(exact_ns) < LARGEST_BUFFER_BYTES => exact_ns,
+            _ => power_of_two(affordable_ns.max(4 * LONGEST_EARLY_INTERVAL_NS)),
+        }
     }
 
     fn affordable_gap_timestamps(&self) -> u64 {
@@ -98,7 +103,7 @@ impl Workload {
 
     /// What the gaps add to a frame.
     fn gaps_ns(&self, interval_ns: u64) -> u64 {
-        2 * self.ranges * (gap_ns(interval_ns) + WAITS_NS)
+        self.boundaries * (gap_ns(interval_ns) + WAITS_NS)
     }
 
     /// Decoding is slower than sampling, so the record buffer must hold the whole frame.
@@ -230,6 +235,7 @@ mod tests {
             frame_ns: 4_000_000,
             latency_ns: 4_000_000,
             ranges: 50,
+            boundaries: 100,
             views: 50,
             timestamp_ns: 650,
             sample_bytes: 13_056,
@@ -245,12 +251,32 @@ mod tests {
     }
 
     #[test]
+    fn the_gaps_of_20_000_dispatches_outlast_the_interval() {
+        let workload = Workload {
+            frame_ns: 114_000_000,
+            latency_ns: 140_000_000,
+            ranges: 20_000,
+            boundaries: 20_001,
+            views: 20_000,
+            timestamp_ns: 635,
+            sample_bytes: 15_008,
+            decoded_bytes: 131_000,
+            caution: 1,
+            ..Workload::default()
+        };
+        let pacing = workload.pacing(None);
+        assert!(u64::from(workload.gap_timestamps(pacing)) * 635 > gap_ns(pacing.interval_ns));
+        assert!(pacing.buffer_bytes < LARGEST_BUFFER_BYTES);
+    }
+
+    #[test]
     fn a_longer_frame_takes_a_longer_interval_and_no_more_memory() {
         let workload = |frame_ns| Workload {
             frame_ns,
             latency_ns: 4 * frame_ns,
             period_ns: frame_ns,
             ranges: 200,
+            boundaries: 400,
             views: 200,
             timestamp_ns: 650,
             sample_bytes: 13_056,

@@ -125,7 +125,7 @@ impl Take {
     /// Whether both did the same work. Other work hides that, and marks the values itself.
     fn is_like(&self, other: &Take) -> bool {
         let is_hidden = |it: &Take| it.disturbance.work.is_some();
-        let is_slowed = self.time.is_disturbed() || other.time.is_disturbed();
+        let is_slowed = self.disturbance.of_time().or(other.disturbance.of_time()).is_some();
         self.shape == other.shape
             && match self.instructions().zip(other.instructions()) {
                 _ if is_hidden(self) || is_hidden(other) => true,

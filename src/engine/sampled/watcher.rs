@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::clocks::Readings;
 use super::copies;
 use super::stream::Batch;
 use crate::Result;
@@ -14,19 +15,22 @@ use crate::timeline::{Spans, Timeline, Track};
 /// SMs that are this active in a gap are at work. One busy SM of the largest chips gives 0.5%.
 const BUSY_PERCENT: f64 = 0.25;
 
-/// The other work that ran beside a range.
+/// What kept a range from running as on a quiet GPU at its full clock.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Disturbance {
     /// Work that uses the SMs, and so may be in any value.
     pub work: Option<Reason>,
     /// The share of its time that a copy engine ran for. That adds to traffic, and may slow it.
     pub copy_share: f64,
+    /// Its frame ran at a lower clock than others.
+    pub is_slow: bool,
 }
 
 impl Disturbance {
     /// Why its time may be off.
     pub fn of_time(self) -> Option<Reason> {
-        self.work.or((self.copy_share > EXACT_TIME_ERROR).then_some(Reason::CopyEngine))
+        let copy = (self.copy_share > EXACT_TIME_ERROR).then_some(Reason::CopyEngine);
+        self.work.or(copy).or(self.is_slow.then_some(Reason::LowClock))
     }
 }
 
@@ -38,12 +42,19 @@ pub(super) struct Watcher<'a> {
     /// Each sample's, in percent.
     activity: Vec<(Range<u64>, f64)>,
     hub_traffic: Vec<(Range<u64>, f64)>,
+    clocks: [Vec<(Range<u64>, f64)>; 2],
 }
 
 impl<'a> Watcher<'a> {
     pub fn new(evaluator: &'a MetricsEvaluator, watch: &'a Watch) -> Self {
         let fired = vec![Vec::new(); watch.witnesses.len()];
-        Self { evaluator, watch, fired, activity: Vec::new(), hub_traffic: Vec::new() }
+        let (activity, hub_traffic, clocks) = Default::default();
+        Self { evaluator, watch, fired, activity, hub_traffic, clocks }
+    }
+
+    /// Those of the SMs, and of memory.
+    pub fn clocks(&self) -> [&Readings; 2] {
+        self.clocks.each_ref().map(Vec::as_slice)
     }
 
     /// Says of each sample whether no witness saw any work in it.
@@ -56,6 +67,8 @@ impl<'a> Watcher<'a> {
                 let (least, levels) = match witness {
                     Witness::Activity => (BUSY_PERCENT, Some(&mut self.activity)),
                     Witness::HubTraffic => (f64::INFINITY, Some(&mut self.hub_traffic)),
+                    Witness::SmClock => (f64::INFINITY, Some(&mut self.clocks[0])),
+                    Witness::MemoryClock => (f64::INFINITY, Some(&mut self.clocks[1])),
                     _ => (0.0, None),
                 };
                 if let Some(levels) = levels.filter(|_| number.is_finite()) {
@@ -96,7 +109,7 @@ impl<'a> Watcher<'a> {
         let overlaps = timeline.queue_overlaps(margin_ns, is_watched).into_iter();
         let overlap = |it: bool| it.then_some(Reason::QueueOverlap);
         let mut found =
-            Vec::from_iter(overlaps.map(|it| Disturbance { work: overlap(it), copy_share: 0.0 }));
+            Vec::from_iter(overlaps.map(|it| Disturbance { work: overlap(it), ..<_>::default() }));
         let hub_copies = self.hub_copies(timeline).unwrap_or_default();
         let mut busy_gaps = 0;
         for (index, track) in timeline.tracks.iter().enumerate() {

@@ -59,7 +59,7 @@ fn profile(rig: &mut Rig) -> Result<Capture, Box<dyn std::error::Error>> {
         capture
     };
 
-    // The first one warms the caches and raises the clocks.
+    // The first one warms the caches.
     capture()?;
     let window = monitor.as_ref().ok().map(Monitor::start);
     let repeats: Vec<Capture> = (0..REPEATS).map(|_| capture()).collect::<Result<_, _>>()?;

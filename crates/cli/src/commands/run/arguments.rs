@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use nvperf::Preset;
 use nvperf::intercept::{Detail, FrameEnd};
 use nvperf_layer::folder::Settings;
 
@@ -24,6 +25,9 @@ pub struct Arguments {
     /// Take the median of N captures
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     repeat: Option<u32>,
+    /// The GPU's clock to measure at [default: warm; as-is when live]
+    #[arg(long, ignore_case = true)]
+    clocks: Option<Clocks>,
     /// Measure none of the first frames
     #[arg(long, value_name = "FRAMES")]
     pub skip: Option<u64>,
@@ -33,7 +37,7 @@ pub struct Arguments {
     /// Capture at each Enter; the program gets no standard input
     #[arg(long, conflicts_with = "after")]
     pub wait: bool,
-    /// Measure every frame, and redraw a table in the terminal; the last one shown is saved
+    /// Measure every frame, by default with the live preset, and redraw a table; the last is saved
     #[arg(long, conflicts_with = "repeat")]
     pub live: bool,
     /// Where a frame ends: auto, present, wait, submits:N, or all for work that runs once
@@ -55,6 +59,14 @@ enum Ranges {
     Passes,
     /// Also each draw
     Draws,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Clocks {
+    /// Keep it up, with work of our own between measured frames
+    Warm,
+    /// Whatever the program gets
+    AsIs,
 }
 
 fn seconds(text: &str) -> Result<Duration, Box<dyn std::error::Error + Send + Sync>> {
@@ -80,11 +92,18 @@ impl Arguments {
                 "--frame all has one frame, from the start: drop --repeat, --skip, --after, --wait and --live",
             ));
         }
-        let (presets, metrics) = self.metrics.lists()?;
+        if self.live && self.clocks == Some(Clocks::Warm) {
+            return Err(Stop::bad_input(
+                "--live measures every frame at the clock that the program gets: drop --clocks warm",
+            ));
+        }
+        let (presets, metrics) =
+            self.metrics.lists(if self.live { Preset::Live } else { Preset::Triage })?;
         Ok(Settings {
             presets: presets.iter().map(|preset| preset.name().into()).collect(),
             metrics,
             repeats: self.repeat.unwrap_or(1),
+            clocks_as_is: self.clocks == Some(Clocks::AsIs),
             skipped_frames: self.skip.unwrap_or(0),
             detail: match self.ranges {
                 None if self.live => Detail::Labels,
