@@ -55,8 +55,8 @@ pub use sweep::{
     CaseChange, Estimate, Sweep, SweepCase, SweepComparison, SweepCounter, SweepFailure,
 };
 pub use totals::{Finding, Group, Totals};
+pub(crate) use value::{BOUNDARY_ERROR_NS, EXACT_TIME_ERROR, STATISTICS};
 pub use value::{Column, Quality, Reason, Tracks, Value};
-pub(crate) use value::{EXACT_TIME_ERROR, STATISTICS};
 
 /// The deepest nesting that a capture holds. Deeper ranges are dropped and counted.
 pub const MAX_DEPTH: usize = 256;

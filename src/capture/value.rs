@@ -5,6 +5,9 @@ use std::fmt;
 /// The most that an exact time or rate is off by.
 pub(crate) const EXACT_TIME_ERROR: f64 = 0.05;
 
+/// How well the time between two boundaries is known.
+pub(crate) const BOUNDARY_ERROR_NS: f64 = 1500.0;
+
 /// Why a value is estimated or missing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(

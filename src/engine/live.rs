@@ -57,6 +57,7 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
             let unmeasured = frames.profiler.unmeasured_frames();
             sampled.add_counters(&mut capture, &frame.timeline, &keys, unmeasured)?;
         }
+        capture.held_ns = frames.profiler.time_held().as_nanos() as u64;
         capture.derive_or_skip(request.derived());
         let overview = Arc::new(rolling.add(&capture, &keys));
         #[cfg(feature = "tracy-remote")]

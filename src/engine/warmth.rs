@@ -21,8 +21,6 @@ const OFFER_LIMIT: Duration = Duration::from_millis(1200);
 const HOLD_NS: u64 = 1_500_000_000;
 /// A frame with this much work shows by its counters whether the clock rose in it.
 const HEAVY_NS: u64 = 200_000_000;
-/// The first run of a pipeline is slow, and other work may hit any one.
-const PROBES: u32 = 2;
 /// A warm-up in which the clock rose ends early, and takes another.
 const MOST_FILLS: u32 = 2;
 /// After so many warm-ups in a row that no frame followed in time, any frame will do.
@@ -40,7 +38,8 @@ pub(super) struct Warmth {
 #[derive(Default)]
 struct JobWarmth {
     is_wanted: bool,
-    probes: u32,
+    /// `unit_ns` is good enough to size a fill by.
+    is_gauged: bool,
     /// Of the warm-up in progress.
     fills: u32,
     /// What a unit of the filler took before the first warm-up, and the least since.
@@ -87,26 +86,30 @@ impl Warmth {
             Some(filler) => filler.clone(),
             None => self.filler.insert(Arc::new(Filler::new(&queue.gpu)?)).clone(),
         };
-        let Some(unit_ns) = self.job.unit_ns.filter(|_| self.job.probes >= PROBES) else {
-            return Ok(Some(Fill { filler, submits: 1, units: 2 }));
+        // A first, tiny run sizes a second, which is long enough to time.
+        let Some(unit_ns) = self.job.unit_ns else {
+            return Ok(Some(Fill { filler, submits: 1, units: 1 }));
         };
         let units = (SUBMIT_NS / unit_ns).ceil().min(u16::MAX.into());
         let submits = (STEADY_NS / (units * unit_ns)).ceil().min(MOST_SUBMITS);
-        Ok(Some(Fill { filler, submits: submits as u32, units: units as u16 }))
+        let submits = if self.job.is_gauged { submits as u32 } else { 1 };
+        Ok(Some(Fill { filler, submits, units: units as u16 }))
     }
 
     /// Notes how that ran.
     pub fn ran(&mut self, fill: &Fill, timeline: &Timeline) {
         let (job, units) = (&mut self.job, f64::from(fill.submits) * f64::from(fill.units));
         let unit_ns = (timeline.work.end.saturating_sub(timeline.work.start)).max(1) as f64 / units;
-        let has_risen = job.unit_ns.is_some_and(|before| unit_ns < STEADY_CLOCK * before);
-        job.unit_ns = Some(job.unit_ns.map_or(unit_ns, |before| before.min(unit_ns)));
-        if job.probes < PROBES {
-            (job.probes, job.own_unit_ns) = (job.probes + 1, job.unit_ns);
+        let Some(before_ns) = job.unit_ns.replace(unit_ns) else { return };
+        job.unit_ns = Some(before_ns.min(unit_ns));
+        if !job.is_gauged {
+            (job.is_gauged, job.own_unit_ns) = (true, job.own_unit_ns.or(job.unit_ns));
             return;
         }
         job.fills += 1;
-        if !has_risen || job.fills == MOST_FILLS {
+        if unit_ns < STEADY_CLOCK * before_ns && job.fills < MOST_FILLS {
+            job.is_gauged = false;
+        } else {
             (job.fills, self.ended) = (0, Some((Instant::now(), timeline.span.end)));
         }
     }

@@ -189,6 +189,10 @@ impl SamplerSession {
         Ok(())
     }
 
+    pub fn is_sampling(&self) -> bool {
+        self.sampling
+    }
+
     pub fn stop(&mut self) -> Result<()> {
         if self.sampling {
             // SAFETY: the session is open.

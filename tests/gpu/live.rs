@@ -118,3 +118,34 @@ fn live_mode_names_limiters_and_recovers_from_an_overflow() {
     assert!(matches!(latest.rows[1].verdict, Verdict::Limited { limiter: Limiter::Dram, .. }));
     assert!(rig.profiler.poll().is_none());
 }
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn frames_of_any_length_have_counters_on_a_busy_gpu() {
+    let mut rig = Rig::nvidia(Default::default());
+    let (gpu, work) = (rig.gpu.clone(), rig.gpu.fma(4200, 5000).unwrap());
+    let mut in_flight = gpu.frames(2).unwrap();
+    for (kernels, frames) in [(1_u64, 8000), (6, 1000), (80, 100), (1500, 10)] {
+        rig.profiler.start_live(Request::from(Preset::Live).label(kernels.to_string()));
+        let step = |_| {
+            rig.frame(|ranges, frame| unsafe {
+                let record = |commands| {
+                    for _ in 0..kernels {
+                        let _scope = ranges.on(frame, commands).scope("fma");
+                        work.record(commands);
+                        gpu.barrier(commands);
+                    }
+                };
+                in_flight.submit(record).unwrap();
+            });
+            let frame = std::iter::from_fn(|| rig.profiler.poll_live()).last()?;
+            let is_this = frame.label == Some(kernels.to_string());
+            (is_this && frame.sampling.unwrap().live_frames >= frames).then_some(frame)
+        };
+        let last = (0..frames + 20_000 / kernels).find_map(step).unwrap();
+        let (lost, all) = (last.losses.frames_without_counters, last.sampling.unwrap().live_frames);
+        println!("{} us a frame: {lost} of {all} have no counters", last.frame.busy_ns / 1000);
+        assert!(lost <= all / 100);
+    }
+    in_flight.wait().unwrap();
+}

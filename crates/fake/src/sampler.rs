@@ -111,8 +111,8 @@ pub(crate) unsafe fn decode(p: &mut NVPW_GPU_PeriodicSampler_DecodeCounters_V3_P
     let mut image = Image::sized(p.pCounterDataImage, p.counterDataImageSize)?;
     let mut state = lock();
     if state.settings.never_idles {
-        let until_then = to.saturating_sub(state.timeline.now);
-        state.idle(until_then);
+        let interval = ring(&mut state, p.deviceIndex)?.interval;
+        state.idle(interval);
     }
     let (offset, shortest) =
         (state.settings.sampler_clock_offset, state.settings.shortest_interval_ns);
@@ -136,9 +136,6 @@ pub(crate) unsafe fn decode(p: &mut NVPW_GPU_PeriodicSampler_DecodeCounters_V3_P
             *time += offset;
         }
         if by_time && record.end > to {
-            // As on an H100, the next sample is begun, and has no times until a later call.
-            let begun = Record { start: 0, end: 0, ..Record::of_pass(Counts::JUNK, 0, 2) };
-            ring.has_begun_a_sample = image.push(begun, b"").is_some();
             break NVPW_GPU_PERIODIC_SAMPLER_DECODE_STOP_REASON_END_TIMESTAMP_REACHED;
         }
         if (!by_time || record.end > from) && image.push(record, b"").is_none() {
@@ -149,6 +146,11 @@ pub(crate) unsafe fn decode(p: &mut NVPW_GPU_PeriodicSampler_DecodeCounters_V3_P
         ring.unread.pop_front();
         ring.unacknowledged += 1;
     };
+    // As on an H100, the next sample is begun, and has no times until a later call.
+    if ring.is_sampling() || !ring.unread.is_empty() {
+        let begun = Record::of_pass(Counts::JUNK, 0, 2);
+        ring.has_begun_a_sample = image.push(begun, b"").is_some();
+    }
     state.decode_stops.push(p.decodeStopReason);
     Ok(())
 }

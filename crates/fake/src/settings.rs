@@ -57,7 +57,7 @@ pub struct Settings {
     pub clock_setting: u32,
     /// Another process takes the GPU now and then.
     pub other_process: Option<Bursts>,
-    /// Submits follow each other with no pause. Time passes only if the host wants later samples.
+    /// Submits follow each other with no pause. An interval passes at each decode.
     pub never_idles: bool,
     /// The SM clock falls under a light load, as an H100's does, and is low at first.
     pub has_governor: bool,

@@ -3,7 +3,7 @@
 use super::inputs::{Input, Load, Rules, busiest};
 use super::profile::{Kind, Profile, Subject};
 use super::{Limiter, Verdict};
-use crate::capture::{Quality, Range, Reason};
+use crate::capture::{BOUNDARY_ERROR_NS, EXACT_TIME_ERROR, Quality, Range, Reason};
 
 /// Below this, starting and draining the work takes most of the time.
 const SHORTEST_NS: f64 = 10_000.0;
@@ -99,13 +99,21 @@ impl Rules {
             }
         }
         let named = profile.loads().find(|load| verdict.limiter() == Some(load.limiter));
-        let quality = match (verdict.limiter(), named) {
-            (_, Some(load)) => quality.worst(load.quality),
-            // The time alone shows that, however rough the rates of so short a range are.
-            (Some(Limiter::Launches), _) if quality == Quality::Estimated(Reason::ShortRange) => {
-                subject.time.quality()
-            }
-            _ => quality,
+        let quality = named.map_or(quality, |load| quality.worst(load.quality));
+        // A short range's rates are all off by one factor, which matters only near a threshold.
+        let error = BOUNDARY_ERROR_NS / profile.call_ns;
+        let holds = |lean: f64| {
+            let other = decide(lean * error / CLOSE_SHARE).limiter();
+            other.is_some() && [verdict.limiter(), close_second].contains(&other)
+        };
+        let is_sure = || match verdict.limiter() {
+            // The time alone shows that, however rough the rates are.
+            Some(Limiter::Launches) => true,
+            _ => error > EXACT_TIME_ERROR && holds(-1.0) && holds(1.0),
+        };
+        let quality = match quality {
+            Quality::Estimated(Reason::ShortRange) if is_sure() => subject.time.quality(),
+            quality => quality,
         };
         Judgement { verdict, close_second, quality }
     }

@@ -4,11 +4,14 @@
 use std::collections::HashMap;
 
 use crate::capture::matching::{pair, shapes};
-use crate::capture::{Capture, EXACT_TIME_ERROR, Quality, RangeData, Reason, Value};
+use crate::capture::{
+    BOUNDARY_ERROR_NS, Capture, EXACT_TIME_ERROR, Quality, RangeData, Reason, Value,
+};
 use crate::engine::merge::Tolerance;
 use crate::timeline::Timeline;
 
-const SAME_TIME: Tolerance = Tolerance { share: EXACT_TIME_ERROR, piece_ns: 1500.0, pause_ns: 0.0 };
+const SAME_TIME: Tolerance =
+    Tolerance { share: EXACT_TIME_ERROR, piece_ns: BOUNDARY_ERROR_NS, pause_ns: 0.0 };
 /// A quiet H100 pauses for about 10 us in one range of a thousand.
 pub(super) const PAUSE_NS: f64 = 30_000.0;
 

@@ -11,6 +11,10 @@ use crate::sdk::NvidiaDevice;
 /// How often to look again for samples that have not reached the record buffer yet.
 const LATE_SAMPLE_TRIES: u32 = 6;
 
+/// A decode takes 0.26 ms before its first sample, so while the sampler runs each one takes up to
+/// so many samples of later frames too.
+const READ_AHEAD: u64 = 128;
+
 /// Samples of one image, by index and span.
 pub(super) type Batch = [(usize, Range<u64>)];
 
@@ -84,8 +88,9 @@ impl SampleStream {
             if chunk.full {
                 chunk.clear()?;
             }
-            let decoded = session
-                .decode(chunk, span.start..span.end + ((2 * session.interval_ns) << tries))?;
+            let ahead = if session.is_sampling() { READ_AHEAD } else { 2 };
+            let end = span.end + ((ahead * session.interval_ns) << tries);
+            let decoded = session.decode(chunk, span.start..end)?;
             coverage.merged_samples += decoded.merged_samples;
             coverage.damaged = decoded.stop == Stop::Damaged;
             if chunk.next >= chunk.data.len() {

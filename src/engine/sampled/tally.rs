@@ -7,12 +7,10 @@ use super::sums::Total;
 use super::values::{Extent, Metric};
 use super::watcher::Disturbance;
 use crate::capture::matching::Shape;
-use crate::capture::{EXACT_TIME_ERROR, Quality, Reason, Value};
+use crate::capture::{BOUNDARY_ERROR_NS, EXACT_TIME_ERROR, Quality, Reason, Value};
 use crate::engine::merge::Tolerance;
 use crate::timeline::{Node, Timeline};
 
-/// How well the length of a piece between two gaps is known.
-const PIECE_ERROR_NS: f64 = 1500.0;
 const SAME_INSTRUCTIONS: f64 = 0.01;
 /// Where instructions show the work to be the same, and where only the time can.
 const SAME_WORK: Tolerance = Tolerance { share: 0.1, piece_ns: 3000.0, pause_ns: PAUSE_NS };
@@ -71,7 +69,7 @@ impl Take {
             quality: doubt(disturbance.work).worst(sampled),
             time: Value::new(timeline.net_ns(node) as f64, doubt(disturbance.of_time())),
             divisor_ns: timeline.divisor_ns(node) as f64,
-            error_ns: pieces as f64 * (PIECE_ERROR_NS + timeline.step_ns as f64),
+            error_ns: pieces as f64 * (BOUNDARY_ERROR_NS + timeline.step_ns as f64),
             pieces,
             timestamp_ns: timeline.timestamp_ns,
             step_ns: timeline.step_ns,

@@ -7,7 +7,7 @@ use crate::capture::{Column, EXACT_TIME_ERROR, Quality, Reason, Scaling, Value};
 /// The most of an exact count of traffic that may be something else's.
 const EXACT_TRAFFIC_ERROR: f64 = 0.01;
 /// A rate is scaled to a time that is not known exactly, so a full unit can read a little more.
-const FULL_PERCENT: f64 = 101.0;
+const FULL_PERCENT: f64 = 100.0 * (1.0 + EXACT_TIME_ERROR);
 /// Each sample causes as much traffic as this share of a timestamp, at most.
 const SAMPLE_IN_TIMESTAMPS: f64 = 0.1;
 /// The traffic of one boundary can be this many times that of the mean one.
