@@ -79,7 +79,8 @@ impl VulkanProfiler {
     }
 
     /// Starts a frame, before any of its ranges is recorded. A measured frame submits a small
-    /// command buffer of the profiler's own; an idle one makes no Vulkan call.
+    /// command buffer of the profiler's own; an idle one makes no Vulkan call. During a capture
+    /// this also submits the work that [keeps the clock up](Request::clocks_as_is).
     ///
     /// The next frame may begin before this one has ended.
     ///
@@ -194,7 +195,7 @@ impl VulkanProfiler {
 
     /// Takes a capture now, for a test or a tool: calls `render` frame after frame until the result
     /// is there. `render` records and submits the same work each time. Not every frame is measured;
-    /// the others keep the GPU's clocks and caches as they are in a running program.
+    /// the others keep the GPU's caches as they are in a running program.
     ///
     /// # Safety
     /// No other thread may use the queue, except inside `render`.

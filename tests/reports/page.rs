@@ -147,7 +147,7 @@ fn a_long_frame_opens_by_name_and_fits_a_small_window() {
             cut: labels.some((it) => /^mul.*…$/.test(it)),
         };"##;
     let expected = json!({
-        "first": ["mul_mat_vec_q4_0_f32_f32", "49", "727 us", "54.9%", "~arithmetic 53%"],
+        "first": ["mul_mat_vec_q4_0_f32_f32", "49", "727 us", "54.9%", "arithmetic 53%"],
         "last": "(outside all ranges)", "about": "727 us, 54.9% of the time in ranges, in 49 calls",
         "metric": true, "cut": true,
     });

@@ -36,6 +36,7 @@ endings! {
     one_that_ends_before_after_is_told: "--after 99", "40", 3, "before --after", false;
     one_submit_can_be_the_frame: "--frame all", "1", 0, "wrote: ", true;
     a_crash_inside_the_one_frame_is_named: "--frame all", "1 crash", 134, "SIGABRT", false;
+    clocks_can_stay_as_they_are: "--clocks as-is", "40", 0, "wrote: ", true;
     submits_can_be_counted: "--frame submits:1", "9", 0, "wrote: ", true;
     waits_can_end_frames: "--after 0.2 --frame wait", "capture.json", 0, "wrote: ", true;
     live_mode_keeps_a_frame: "--live --ranges passes", "200", 0, "wrote: ", true;
@@ -68,6 +69,7 @@ fn bad_usage_is_refused_before_the_program_starts() {
         ("--frame submits:0 echo", "submits:N"),
         ("--frame all --live echo", "one frame"),
         ("--after=-1 echo", "negative"),
+        ("--live --clocks warm echo", "drop --clocks warm"),
     ] {
         run(nvperf("run").args(arguments.split(' ')).current_dir(&folder)).assert_refused(2, cause);
     }
