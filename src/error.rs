@@ -43,10 +43,10 @@ pub enum Error {
 
     /// The driver keeps the counters for administrators.
     #[error(
-        "{call} was denied access to the GPU's counters (ERR_NVGPUCTRPERM). Run as \
-         administrator, or allow all users: on Linux put \
-         `options nvidia NVreg_RestrictProfilingToAdminUsers=0` in /etc/modprobe.d and reboot; \
-         on Windows use the NVIDIA Control Panel's Developer page"
+        "{call} was denied access to the GPU's counters (ERR_NVGPUCTRPERM). Allow all \
+         users: on Linux put `options nvidia NVreg_RestrictProfilingToAdminUsers=0` in \
+         /etc/modprobe.d and reboot, or else run as root; on Windows use the NVIDIA Control \
+         Panel's Developer page"
     )]
     #[non_exhaustive]
     PermissionDenied {
@@ -57,7 +57,8 @@ pub enum Error {
     /// Something else holds the counters.
     #[error(
         "{call} found the GPU's counters busy. Close the other profiler or monitor (Nsight, \
-         DCGM), or call `release` on the other `VulkanProfiler`, and try again"
+         DCGM), let another capture finish, or in code call `release` on the other \
+         `VulkanProfiler`, and try again"
     )]
     #[non_exhaustive]
     Busy {

@@ -214,4 +214,18 @@ impl Losses {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
+
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self {
+            dropped_ranges: self.dropped_ranges.saturating_add(other.dropped_ranges),
+            dropped_trace_bytes: self.dropped_trace_bytes.saturating_add(other.dropped_trace_bytes),
+            merged_samples: self.merged_samples.saturating_add(other.merged_samples),
+            overflows: self.overflows.saturating_add(other.overflows),
+            lost_frames: self.lost_frames.saturating_add(other.lost_frames),
+            // Each counts from the start of live mode.
+            frames_without_counters: self
+                .frames_without_counters
+                .max(other.frames_without_counters),
+        }
+    }
 }

@@ -39,9 +39,6 @@ impl Capture {
         let nanoseconds = |of: fn(&Capture) -> Option<u64>| {
             median_ns(repeats.iter().filter_map(of)).unwrap_or_default()
         };
-        let total = |of: fn(&Losses) -> u64| {
-            repeats.iter().map(|repeat| of(&repeat.losses)).fold(0, u64::saturating_add)
-        };
         let sampled = |of: fn(Sampling) -> u64| {
             repeats.iter().filter_map(|repeat| repeat.sampling.map(of)).fold(0, u64::saturating_add)
         };
@@ -66,16 +63,7 @@ impl Capture {
                     .filter_map(|it| it.sampling)
                     .fold(0, |most, it| it.live_frames.max(most)),
             }),
-            losses: Losses {
-                dropped_ranges: total(|it| it.dropped_ranges),
-                dropped_trace_bytes: total(|it| it.dropped_trace_bytes),
-                merged_samples: total(|it| it.merged_samples),
-                overflows: total(|it| it.overflows),
-                lost_frames: total(|it| it.lost_frames),
-                frames_without_counters: repeats
-                    .iter()
-                    .fold(0, |most, it| it.losses.frames_without_counters.max(most)),
-            },
+            losses: repeats.iter().map(|it| it.losses).fold(Losses::default(), Losses::plus),
             held_ns: repeats.iter().map(|it| it.held_ns).fold(0, u64::saturating_add),
             ranges: median_ranges(repeats, &matches),
             tracks: None,

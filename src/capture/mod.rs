@@ -18,6 +18,7 @@ mod overview;
 mod range;
 #[cfg(any(feature = "json", feature = "monitor"))]
 mod readings;
+mod rhythm;
 mod scaling;
 #[cfg(feature = "json")]
 mod sweep;
@@ -47,6 +48,7 @@ pub use range::Range;
 pub(crate) use range::RangeData;
 #[cfg(any(feature = "json", feature = "monitor"))]
 pub use readings::{Readings, Sensor, Summary, Throttle, Throttling};
+pub use rhythm::Rhythm;
 pub(crate) use scaling::Scaling;
 #[cfg(feature = "json")]
 pub use sweep::Saved;
@@ -80,6 +82,8 @@ pub struct Capture {
     pub unwatched: Vec<Reason>,
     /// The frame as a whole.
     pub frame: FrameTimes,
+    /// Whether it is a frame at all, and how it stands among the program's others.
+    pub rhythm: Rhythm,
     /// How many frames collected counters, for each repeat.
     pub passes: u32,
     /// How many captures the values are the median of.
@@ -116,6 +120,7 @@ impl Capture {
             skipped: Vec::new(),
             unwatched: Reason::OTHER_WORK.into(),
             frame: FrameTimes::default(),
+            rhythm: Rhythm::default(),
             passes: 0,
             repeats: 1,
             sampling: None,

@@ -10,6 +10,11 @@ impl Digest {
             (self.0.rotate_left(26) ^ word).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     }
 
+    /// Joins two in a way that their order does not change.
+    pub fn plus(self, other: Self) -> Self {
+        Self(self.0.wrapping_add(other.0))
+    }
+
     pub fn of(bytes: &[u8]) -> Self {
         let mut digest = Self::default();
         digest.write(bytes);

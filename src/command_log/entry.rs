@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::digest::Digest;
 use super::record::{Record, Summary};
 use super::unmeasured::Unmeasured;
+use crate::capture::Rhythm;
 
 /// Where commands ran.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,10 +34,10 @@ pub(crate) struct Run<T> {
 /// One call that submits command buffers.
 #[derive(Clone, Copy)]
 pub(crate) struct Submit {
-    /// Of its queue and all its command buffers.
+    /// By its [number](Queue::number).
+    pub queue: u32,
+    /// Of all its command buffers.
     pub summary: Summary,
-    /// Since the one before it.
-    pub pause: Duration,
 }
 
 pub(crate) enum Entry<T> {
@@ -47,8 +47,12 @@ pub(crate) enum Entry<T> {
     Unordered(Run<T>),
     /// Comes after the runs of its command buffers, which only a measured frame lists.
     Submit(Submit),
-    Swapchain,
-    Present,
+    /// A queue's label begins (1) or ends (-1).
+    Label(i32),
+    /// A shader or a pipeline is being made, or has been.
+    Compile { is_done: bool },
+    /// Of this swapchain.
+    Present(u64),
     /// `VK_EXT_frame_boundary`'s end of a frame.
     FrameBoundary,
     /// The host has waited for the GPU, or found it done.
@@ -68,12 +72,16 @@ pub(crate) struct Log<T> {
     pub is_stale: bool,
     /// The shortest gap, in timestamps, of the command buffers that will not be recorded again.
     pub fixed_gap: Option<u32>,
+    /// Frames come in kinds, and another is the one to measure.
+    pub is_unusual: bool,
+    pub rhythm: Rhythm,
 }
 
 impl<T> Default for Log<T> {
     fn default() -> Self {
         let (entries, unmeasured, names_command_buffers, is_stale, fixed_gap) = Default::default();
-        Self { entries, unmeasured, names_command_buffers, is_stale, fixed_gap }
+        let (is_unusual, rhythm) = Default::default();
+        Self { entries, unmeasured, names_command_buffers, is_stale, fixed_gap, is_unusual, rhythm }
     }
 }
 
@@ -87,12 +95,11 @@ impl<T> Log<T> {
 
     /// Frames are alike if this is: their submits have the same commands and pipelines.
     pub fn signature(&self) -> Digest {
-        let mut signature = Digest::default();
-        for entry in &self.entries {
-            if let Entry::Submit(submit) = entry {
-                signature.add(submit.summary.signature.0);
+        self.entries.iter().fold(Digest::default(), |sum, entry| match entry {
+            Entry::Submit(Submit { summary, .. }) if summary.has_work => {
+                sum.plus(summary.signature)
             }
-        }
-        signature
+            _ => sum,
+        })
     }
 }

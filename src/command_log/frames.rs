@@ -1,15 +1,13 @@
-//! Where a log's frames end, and whether they have begun to repeat.
+//! Where a log's frames end.
 
 use std::num::NonZeroU32;
+use std::time::Duration;
 
-use super::cycle::{Beat, Cycle, Position};
+use super::cycle::{Cut, Cycle};
 use super::digest::Digest;
 use super::entry::{Entry, Submit};
-
-/// A swapchain's images take turns, so a frame may be like one of several before it.
-const RECENT: usize = 4;
-/// A game's frames may never be alike, so after this many any will do.
-const PATIENCE: u64 = 60;
+use super::presents::Presents;
+use super::settling::{Settling, Shape};
 
 /// Where a frame ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,7 +17,7 @@ pub enum FrameEnd {
     /// Where `VK_EXT_frame_boundary` says; else at presents; else where the submits repeat.
     #[default]
     Auto,
-    /// At each present.
+    /// At presents, once for all swapchains.
     Present,
     /// Wherever the host waits for the GPU.
     Wait,
@@ -39,22 +37,27 @@ pub(crate) enum Outcome {
     Ended,
     /// It is no frame after all.
     Broken,
+    /// It is none, but the next entry begins one.
+    Begins,
 }
 
-/// A fold over a log: its answers depend on the entries so far, and on nothing else.
+/// A fold over a log: its answers depend on the entries so far and their times, and on nothing else.
 #[derive(Default)]
 pub(crate) struct FrameFinder {
-    end: FrameEnd,
-    pub has_swapchain: bool,
-    has_boundaries: bool,
+    pub end: FrameEnd,
     pub count: u64,
-    /// Whether frames repeat, so that it is worth measuring one.
-    pub have_settled: bool,
+    pub settling: Settling,
+    has_boundaries: bool,
+    presents: Presents,
     cycle: Cycle,
-    has_waited: bool,
-    signature: Digest,
+    /// How many labels are open, and when the last submit or label came.
+    depth: i64,
+    last_work: Duration,
+    /// Of the frame in progress.
+    shape: Shape,
     submits: u32,
-    recent: [Digest; RECENT],
+    has_work: bool,
+    is_partial: bool,
 }
 
 impl FrameFinder {
@@ -62,91 +65,91 @@ impl FrameFinder {
         Self { end, ..Self::default() }
     }
 
-    pub fn next<T>(&mut self, entry: &Entry<T>) -> Outcome {
-        match entry {
-            Entry::Submit(submit) => {
-                self.signature.add(submit.summary.signature.0);
-                self.submits += 1;
+    /// Whether a person may be watching.
+    pub fn is_presenting(&self, now: Duration) -> bool {
+        self.presents.keep_coming(now)
+    }
+
+    /// `now` is the program's own time, which stands still while it is held.
+    pub fn next<T>(&mut self, entry: &Entry<T>, now: Duration) -> Outcome {
+        let outcome = match (self.end, entry) {
+            (FrameEnd::Manual, Entry::EndFrame) | (FrameEnd::Wait, Entry::Wait) => Outcome::Ended,
+            (_, Entry::Submit(submit)) => self.submit(submit, now),
+            (_, &Entry::Label(change)) => self.work(None, change, now),
+            (_, &Entry::Compile { is_done }) => {
+                self.settling.compile(is_done, now);
+                Outcome::Nothing
             }
-            Entry::Swapchain | Entry::Present => self.has_swapchain = true,
-            Entry::FrameBoundary => self.has_boundaries = true,
-            Entry::Wait => self.has_waited = true,
-            _ => {}
-        }
-        let ends = match (self.end, entry) {
-            (FrameEnd::Auto, Entry::FrameBoundary) | (FrameEnd::Present, Entry::Present) => true,
-            (FrameEnd::Wait, Entry::Wait) | (FrameEnd::Manual, Entry::EndFrame) => true,
-            (FrameEnd::Submits(count), Entry::Submit(_)) => self.submits >= count.get(),
-            (FrameEnd::Auto, _) if self.has_boundaries => false,
-            (FrameEnd::Auto, _) if self.has_swapchain => matches!(entry, Entry::Present),
-            (FrameEnd::Auto, Entry::Submit(submit)) => match self.follow_cycle(submit) {
-                Position::Unknown => {
-                    (self.signature, self.submits, self.have_settled) = Default::default();
-                    return Outcome::Broken;
-                }
-                position => {
-                    self.have_settled |= position == Position::End;
-                    position == Position::End
-                }
-            },
-            _ => false,
+            (FrameEnd::Auto, Entry::FrameBoundary) => {
+                self.has_boundaries = true;
+                Outcome::Ended
+            }
+            (end, &Entry::Present(swapchain)) => {
+                let outcome = self.presents.present(swapchain, self.depth, now);
+                self.cycle.clear();
+                let counts = end == FrameEnd::Present || end == FrameEnd::Auto;
+                if counts && !self.has_boundaries { outcome } else { Outcome::Nothing }
+            }
+            (_, Entry::Wait) => (self.cycle.wait(), Outcome::Nothing).1,
+            _ => Outcome::Nothing,
         };
-        if !ends || self.submits == 0 {
+        self.conclude(outcome, now)
+    }
+
+    fn submit(&mut self, Submit { queue, summary }: &Submit, now: Duration) -> Outcome {
+        (self.submits, self.has_work) = (self.submits + 1, self.has_work | summary.has_work);
+        let mut beat = None;
+        if summary.launches > 0 {
+            self.shape.signature = self.shape.signature.plus(summary.signature);
+            self.shape.pipelines.add(&summary.pipelines);
+            self.shape.launches += summary.launches;
+            beat = Some((summary.pipelines.digest(Digest((*queue).into())), summary.signature));
+        }
+        match self.end {
+            FrameEnd::Submits(count) if self.submits >= count.get() => Outcome::Ended,
+            _ if !summary.has_work && summary.labels == 0 => Outcome::Nothing,
+            _ => self.work(beat, summary.labels, now),
+        }
+    }
+
+    /// `beat` is the kind and the signature of a submit that draws or dispatches.
+    fn work(&mut self, beat: Option<(Digest, Digest)>, labels: i32, now: Duration) -> Outcome {
+        let cut = Cut { depth: self.depth, pause: now.saturating_sub(self.last_work) };
+        (self.depth, self.last_work) = (self.depth + i64::from(labels), now);
+        if self.has_boundaries || !matches!(self.end, FrameEnd::Auto | FrameEnd::Present) {
             return Outcome::Nothing;
         }
-        let signature = std::mem::take(&mut self.signature);
-        self.have_settled |= self.end == FrameEnd::Manual
-            || self.recent.contains(&signature)
-            || self.count >= PATIENCE;
-        self.recent[self.count as usize % RECENT] = signature;
-        (self.count, self.submits) = (self.count + 1, 0);
-        Outcome::Ended
-    }
-
-    fn follow_cycle(&mut self, &Submit { summary, pause }: &Submit) -> Position {
-        let (signature, launches) = (summary.signature.0, summary.launches > 0);
-        let follows_a_wait = std::mem::take(&mut self.has_waited);
-        self.cycle.add(Beat { signature, launches, pause, follows_a_wait })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::command_log::record::Summary;
-
-    /// A small letter is a submit; `P` presents, `W` waits and `B` is a frame boundary. Gives the
-    /// log with `|` after each frame, or `!` once frames have settled.
-    fn frames(end: FrameEnd, log: &str) -> String {
-        let mut finder = FrameFinder::new(end);
-        let mark = |letter: char| {
-            let summary = Summary { signature: Digest(letter.into()), launches: 1, has_work: true };
-            let entry: Entry<()> = match letter {
-                'P' => Entry::Present,
-                'W' => Entry::Wait,
-                'B' => Entry::FrameBoundary,
-                _ => Entry::Submit(Submit { summary, pause: Default::default() }),
-            };
-            match finder.next(&entry) {
-                Outcome::Ended if finder.have_settled => format!("{letter}!"),
-                Outcome::Ended => format!("{letter}|"),
-                _ => letter.into(),
-            }
+        let by_presents = match beat {
+            Some(_) => self.presents.launch(self.depth),
+            None => self.presents.label(self.depth),
         };
-        log.chars().map(mark).collect()
+        let is_presenting = self.end == FrameEnd::Present || self.presents.keep_coming(now);
+        if is_presenting || by_presents != Outcome::Nothing {
+            return by_presents;
+        }
+        match beat {
+            Some((kind, signature)) => self.cycle.beat(cut, kind, signature),
+            None => self.cycle.other(cut),
+        }
     }
 
-    #[test]
-    fn boundaries_outrank_presents_which_outrank_the_cycle() {
-        assert_eq!(frames(FrameEnd::Auto, "PaPaBaPaB"), "PaP|aB!aPaB!");
-        assert!(frames(FrameEnd::Auto, &"aW".repeat(20)).ends_with("a!Wa!W"));
-        assert!(frames(FrameEnd::Auto, &format!("P{}", "aW".repeat(20))).ends_with("aWaW"));
-    }
-
-    #[test]
-    fn frames_settle_once_one_is_like_a_recent_one() {
-        assert_eq!(frames(FrameEnd::Present, "aPbPcPbPPdP"), "aP|bP|cP|bP!PdP!");
-        assert_eq!(frames(FrameEnd::Wait, "abWWabW"), "abW|WabW!");
-        assert_eq!(frames(FrameEnd::Submits(2.try_into().unwrap()), "abPab"), "ab|Pab!");
+    fn conclude(&mut self, outcome: Outcome, now: Duration) -> Outcome {
+        let is_explicit = !matches!(self.end, FrameEnd::Auto | FrameEnd::Present);
+        let is_empty = self.submits == 0 || !self.has_work && !is_explicit;
+        let outcome = match outcome {
+            Outcome::Ended if self.is_partial => Outcome::Begins,
+            Outcome::Ended if is_empty => return Outcome::Nothing,
+            Outcome::Nothing => return outcome,
+            _ => outcome,
+        };
+        let shape = std::mem::take(&mut self.shape);
+        (self.submits, self.has_work, self.is_partial) = (0, false, outcome == Outcome::Broken);
+        match outcome {
+            Outcome::Ended => self.settling.add(shape, now),
+            _ => self.settling.pass(&shape),
+        }
+        self.cycle.past_frames.take().into_iter().for_each(|it| self.settling.restart(it, now));
+        self.count += u64::from(outcome != Outcome::Broken);
+        outcome
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::digest::Digest;
+use super::pipeline_set::PipelineSet;
 use super::unmeasured::Unmeasured;
 use crate::Error;
 use crate::capture::Command;
@@ -61,11 +62,16 @@ pub(crate) struct Summary {
     /// Its draws, dispatches and ray traces.
     pub launches: u64,
     pub has_work: bool,
+    pub pipelines: PipelineSet,
+    /// How many more labels it begins than it ends.
+    pub labels: i32,
 }
 
 impl Summary {
-    pub fn add(&mut self, other: Summary) {
-        self.signature.add(other.signature.0);
+    pub fn add(&mut self, other: &Summary) {
+        other.has_work.then(|| self.signature.add(other.signature.0));
+        self.pipelines.add(&other.pipelines);
+        self.labels = self.labels.wrapping_add(other.labels);
         self.launches += other.launches;
         self.has_work |= other.has_work;
     }

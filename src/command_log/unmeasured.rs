@@ -42,8 +42,8 @@ impl Unmeasured {
                 ("labels that end in another frame, or never", "a range must lie within its frame")
             }
             Self::OutsideTheFrame => (
-                "any work more than a second after the first draw or dispatch",
-                "one frame holds no more",
+                "the program's later work",
+                "a stretch holds a second from its first draw or dispatch",
             ),
             Self::UnknownCommand(name) => (
                 &**name,

@@ -1,10 +1,16 @@
 //! A capture: for each repeat a timing frame, and then the counter frames of its engine.
 
+use std::time::Instant;
+
+use super::frame_source::FrameSource;
 use super::job::{JobEnd, unless_ended};
-use super::sampled::FrameSampler;
+use super::sampled::{Clocks, FrameSampler};
 use super::setup::Resources;
 use super::{merge, native, sampled, timing};
 use crate::{Capture, Engine, Error, Reason, Request};
+
+/// The median of the repeats so far may take one part in so many of the time.
+const DRAFT_SPACING: u32 = 4;
 
 /// Does the slow part of a capture's set-up, and keeps the result for it.
 pub(super) fn prepare(resources: &mut Resources, request: &Request) -> Result<Capture, JobEnd> {
@@ -92,30 +98,40 @@ fn measure(
         }
         _ => Err(frames),
     };
-    let mut repeats = repeat(request, |is_last| match &mut sampler {
-        Ok(sampler) => {
-            sampler.is_last_repeat = is_last;
-            sampled::collect(sampler, &blank, request, timings)
-        }
-        Err(frames) => {
-            let (timed, frame) = timing::take(frames, &blank, request, timings)?;
-            match &counters {
-                Some(counters) => native::collect(frames, counters, timed, &frame.timeline),
-                None => Ok(timed),
+    let (mut repeats, mut next_draft) = (Vec::new(), Instant::now());
+    let capture = loop {
+        let is_last = repeats.len() + 1 >= request.repeats as usize;
+        let repeat = match &mut sampler {
+            Ok(sampler) => {
+                sampler.is_last_repeat = is_last;
+                sampled::collect(sampler, &blank, request, timings)
             }
+            Err(frames) => {
+                timing::take(frames, &blank, request, timings).and_then(|(timed, frame)| {
+                    match &counters {
+                        Some(counters) => native::collect(frames, counters, timed, &frame.timeline),
+                        None => Ok(timed),
+                    }
+                })
+            }
+        };
+        // There are as many repeats as the program gives the frames for.
+        let repeat = if repeats.is_empty() { Some(repeat?) } else { unless_ended(repeat)? };
+        let is_done = is_last || repeat.is_none();
+        repeats.extend(repeat);
+        let (frames, clocks) = match &sampler {
+            Ok(sampler) => (&*sampler.frames, &sampler.clocks),
+            Err(frames) => (&**frames, &Default::default()),
+        };
+        let (mut median, began) =
+            (|| median(&mut repeats, request, frames, clocks), Instant::now());
+        if is_done {
+            break median();
+        } else if began >= next_draft {
+            frames.profiler.give_draft(median);
+            next_draft = began + began.elapsed() * DRAFT_SPACING;
         }
-    })?;
-    let clocks = sampler.map(|sampler| sampler.clocks).unwrap_or_default();
-    let frames = &resources.frames;
-    merge::rename_like_the_first(&mut repeats);
-    let mut capture = Capture::median(&repeats)
-        .expect("repeats of one request have the same device, engine and columns");
-    let rates = &mut capture.clock_rates;
-    if clocks.describe(rates, request.warms_clocks) | frames.warmth.describe(rates) {
-        capture.doubt_times(Reason::LowClock);
-    }
-    capture.derive_or_skip(request.derived());
-    capture.held_ns = frames.profiler.time_held().as_nanos() as u64;
+    };
     #[cfg(feature = "monitor")]
     let capture = Capture { readings: window.and_then(|window| window.stop_or_log()), ..capture };
     Ok(capture)
@@ -123,10 +139,7 @@ fn measure(
 
 /// An intercepted program cannot give one, and with no sampler nothing else can tell its clocks.
 #[cfg(feature = "monitor")]
-fn own_monitor(
-    frames: &super::frame_source::FrameSource,
-    engine: Engine,
-) -> Option<crate::monitor::Monitor> {
+fn own_monitor(frames: &FrameSource, engine: Engine) -> Option<crate::monitor::Monitor> {
     let gpu = &frames.queue.gpu;
     let is_needed = engine != Engine::Sampled && gpu.facts.is_intercepted && gpu.facts.has_clocks();
     let handles = gpu.guard().ok().filter(|_| is_needed)?;
@@ -135,15 +148,20 @@ fn own_monitor(
         .ok()
 }
 
-/// As many repeats as the program gives the frames for. `take` is told of the last.
-fn repeat(
+fn median(
+    repeats: &mut [Capture],
     request: &Request,
-    mut take: impl FnMut(bool) -> Result<Capture, JobEnd>,
-) -> Result<Vec<Capture>, JobEnd> {
-    let mut repeats = vec![take(request.repeats <= 1)?];
-    for number in 2..=request.repeats {
-        let Some(capture) = unless_ended(take(number == request.repeats))? else { break };
-        repeats.push(capture);
+    frames: &FrameSource,
+    clocks: &Clocks,
+) -> Capture {
+    merge::rename_like_the_first(repeats);
+    let mut capture = Capture::median(repeats)
+        .expect("repeats of one request have the same device, engine and columns");
+    let rates = &mut capture.clock_rates;
+    if clocks.describe(rates, request.warms_clocks) | frames.warmth.describe(rates) {
+        capture.doubt_times(Reason::LowClock);
     }
-    Ok(repeats)
+    capture.derive_or_skip(request.derived());
+    capture.held_ns = frames.profiler.time_held().as_nanos() as u64;
+    capture
 }

@@ -7,6 +7,7 @@ use super::job::{Job, JobEnd};
 use super::lease::{FrameLease, Pass};
 use super::profiler::{Activity, Profiler};
 use super::warmth::Warmth;
+use crate::capture::Rhythm;
 use crate::command_log::{Digest, Log};
 use crate::gpu::{Calibrator, Fence, QueryAllocator, Queue, Slot, SlotSpec};
 use crate::metrics::range_profiler::RangeSession;
@@ -53,6 +54,8 @@ pub(super) struct FrameSource {
     pub calibrator: Calibrator,
     pub warmth: Warmth,
     pub job: Job,
+    /// That of the last frame that was measured.
+    pub rhythm: Rhythm,
     /// The job has one frame, whatever that is like.
     is_single: bool,
     /// From the next measured frame on, the renderer is asked to hold still.
@@ -80,6 +83,7 @@ impl FrameSource {
             calibrator: Calibrator::default(),
             warmth: Warmth::default(),
             job: Job::Cleanup,
+            rhythm: Rhythm::default(),
             is_single: false,
             must_match: false,
             has_measured: false,
@@ -221,20 +225,25 @@ impl FrameSource {
         }
         self.wait_for_gpu(activity, &|limit| lease.slot.wait(limit))?;
         let (latency, log) = (lease.began.elapsed(), &lease.slot.frame.log);
-        let abandoned = self.profiler.was_held_up() || lease.abandoned || self.passes_over(log);
-        let fixed_gap = log.fixed_gap;
+        let was_held_up = self.profiler.was_held_up() && !self.is_single;
+        let abandoned = was_held_up || lease.abandoned || self.passes_over(log);
+        let (fixed_gap, rhythm) = (log.fixed_gap, log.rhythm);
         // SAFETY: the frame has come back, and the GPU is done with it.
         let mut timeline = unsafe { (lease.slot.read()?, lease.slot.clear()?).0 };
         timeline.number = lease.number;
+        self.rhythm = if abandoned { self.rhythm } else { rhythm };
         Ok(Finished { timeline, latency, abandoned, fixed_gap })
     }
 
     fn passes_over<T>(&mut self, log: &Log<T>) -> bool {
         let signature = matches!(self.job, Job::Capture(_)).then(|| log.signature());
-        let is_unlike = signature.is_some_and(|it| *self.reference.get_or_insert(it) != it);
+        let is_unlike =
+            signature.is_some_and(|it| self.reference.map_or(log.is_unusual, |first| first != it));
         self.odd_frames =
             if log.is_stale || is_unlike { self.odd_frames.saturating_add(1) } else { 0 };
-        (1..=MOST_SKIPS).contains(&self.odd_frames)
+        let passes_over = (1..=MOST_SKIPS).contains(&self.odd_frames);
+        self.reference = self.reference.or(signature.filter(|_| !passes_over));
+        passes_over
     }
 
     fn wait_for_gpu(

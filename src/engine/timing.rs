@@ -81,7 +81,7 @@ pub(super) fn capture(
     frames: &FrameSource,
 ) -> Capture {
     (capture.label, capture.named_metrics) = (request.label.clone(), request.metrics.clone());
-    capture.frame = timeline.frame_times();
+    (capture.frame, capture.rhythm) = (timeline.frame_times(), frames.rhythm);
     capture.frame.calibration = frames.calibrator.latest(&frames.queue);
     capture.losses.dropped_ranges = timeline.dropped;
     capture.ranges = timeline.ranges();

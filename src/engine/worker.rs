@@ -13,6 +13,7 @@ use super::job::{Goal, Job, JobEnd};
 use super::profiler::{Order, Profiler, WAIT_LIMIT};
 use super::setup::Resources;
 use super::{capture, exit, live, native};
+use crate::capture::PassedOver;
 use crate::gpu::{QueryAllocator, Queue};
 use crate::sync::{holds_a_lock, spawn};
 use crate::{Capture, Engine, Error, Request, Result, Sdk};
@@ -149,6 +150,10 @@ fn do_job(
     match outcome {
         Ok(capture) => Some(Ok(capture)),
         Err(JobEnd::Failed(error)) => {
+            let engine = resources.engine.filter(|&engine| engine != Engine::Timing);
+            if let Some((timings, engine)) = timings.as_mut().zip(engine) {
+                timings.passed_over.push(PassedOver { engine, reason: error.to_string() });
+            }
             Some(Err(Failure { timings: timings.map(Box::new), ..Failure::of(request, error) }))
         }
         Err(JobEnd::Interrupted) => None,

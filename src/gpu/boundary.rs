@@ -11,6 +11,8 @@ use super::owned::Event;
 
 /// The gap of a command buffer that is not recorded again: it outlasts an interval of 8 us.
 pub(crate) const FIXED_GAP: u32 = 16;
+/// Stands for gaps whose length is set as the recording goes on. At first there are none.
+pub(crate) const OPEN_GAP: u32 = u32::MAX - 2;
 /// Threads take queries in blocks of up to this many, so that they seldom meet.
 const LARGEST_BLOCK: u32 = 256;
 /// More than the ranges of a frame need.
@@ -38,6 +40,8 @@ pub(crate) struct Writer {
     pub commands: vk::CommandBuffer,
     /// How many more timestamps make an idle gap that outlasts a sampling interval.
     pub gap: u32,
+    /// That, or what has been set for an [`OPEN_GAP`].
+    length: u32,
     pub timestamps: Timestamps,
     gpu: Arc<Gpu>,
     supply: Supply,
@@ -61,15 +65,41 @@ impl Writer {
     ) -> Self {
         let (pool, unused, block_size) = Default::default();
         let (event, events) = (event.as_ref().map(|it| ***it), Vec::from_iter(event));
-        let (gpu, followers) = (gpu.clone(), (gap == 0 && gpu.facts.has_lazy_timestamps()).into());
+        let length = if gap == OPEN_GAP { 0 } else { gap };
+        let (gpu, followers) =
+            (gpu.clone(), (length == 0 && gpu.facts.has_lazy_timestamps()).into());
         let timestamps = Timestamps { events, ..Timestamps::default() };
-        Self { commands, gap, timestamps, gpu, supply, event, followers, pool, unused, block_size }
+        Self {
+            commands,
+            gap,
+            length,
+            timestamps,
+            gpu,
+            supply,
+            event,
+            followers,
+            pool,
+            unused,
+            block_size,
+        }
+    }
+
+    /// For the next boundaries of an [`OPEN_GAP`].
+    #[cfg(feature = "intercept")]
+    pub fn set_length(&mut self, length: u32) -> crate::Result<()> {
+        if length > 0 && self.event.is_none() {
+            let event = self.gpu.event()?;
+            self.event = Some(**event);
+            self.timestamps.events.push(event);
+        }
+        self.length = length;
+        Ok(())
     }
 
     /// With multiview, a timestamp takes a query for each view.
     #[inline]
     fn queries(&self, views: u32) -> u32 {
-        views.max(1) * (self.gap + 1 + self.followers)
+        views.max(1) * (self.length + 1 + self.followers)
     }
 
     /// Whether it has the queries for a boundary, after taking more if it must.
@@ -83,7 +113,7 @@ impl Writer {
     fn refill(&mut self, needed: u32, is_pop: bool) -> Option<()> {
         (self.timestamps.marks.len() < MOST_BOUNDARIES).then_some(())?;
         self.block_size = (2 * self.block_size).clamp(2, LARGEST_BLOCK);
-        let wanted = if self.gap > 0 { needed } else { self.block_size.max(needed) };
+        let wanted = if self.length > 0 { needed } else { self.block_size.max(needed) };
         let block = self.supply.take(wanted, needed, is_pop)?;
         (self.pool, self.unused) = (block.page.handle, block.queries.clone());
         match self.timestamps.blocks.last_mut() {
@@ -112,7 +142,7 @@ impl Writer {
         }
         let (first, width, pool) = (self.unused.start, views.max(1), self.pool);
         self.unused.start += self.queries(views);
-        self.timestamps.marks.push(Some(Mark { pool, ends: [first, first + self.gap * width] }));
+        self.timestamps.marks.push(Some(Mark { pool, ends: [first, first + self.length * width] }));
         // SAFETY: passed on to the caller.
         unsafe {
             let (device, all) = (self.gpu.recording_device(), Stage::ALL_COMMANDS);
@@ -120,9 +150,9 @@ impl Writer {
             // it drains; NVIDIA's driver does, and `nvperf selftest` checks it.
             let drain =
                 |event| device.cmd_wait_events(self.commands, &[event], all, all, &[], &[], &[]);
-            let event = self.event.filter(|_| self.gap > 0);
+            let event = self.event.filter(|_| self.length > 0);
             event.into_iter().for_each(drain);
-            for query in (0..=self.gap + self.followers).map(|at| first + at * width) {
+            for query in (0..=self.length + self.followers).map(|at| first + at * width) {
                 device.cmd_write_timestamp(self.commands, Stage::BOTTOM_OF_PIPE, pool, query);
             }
             event.into_iter().for_each(drain);
@@ -134,7 +164,7 @@ impl Writer {
     /// # Safety
     /// As for [`mark`](Self::mark), outside a render pass.
     pub(super) unsafe fn mark_gap(&mut self, commands: vk::CommandBuffer, gap: u32) {
-        (self.commands, self.gap, self.followers, self.block_size) = (commands, gap, 0, 0);
+        (self.commands, self.length, self.followers, self.block_size) = (commands, gap, 0, 0);
         // SAFETY: passed on to the caller.
         unsafe { self.mark(0) };
     }
@@ -167,9 +197,13 @@ impl Timestamps {
         self.blocks.is_empty()
     }
 
+    pub fn has_gaps(&self) -> bool {
+        !self.events.is_empty()
+    }
+
     pub fn needs_preamble(&self) -> bool {
         !self.blocks.is_empty()
-            && (!self.events.is_empty() || self.blocks.iter().any(|block| block.needs_reset))
+            && (self.has_gaps() || self.blocks.iter().any(|block| block.needs_reset))
     }
 
     /// Records what must come before each run, on the same queue.

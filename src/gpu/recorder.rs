@@ -93,6 +93,11 @@ impl Recorder {
         self.record.steps.push(Step::End(kind));
     }
 
+    /// Whether the next work gets a boundary before it.
+    pub fn is_due(&self) -> bool {
+        !self.is_marked && !self.is_closed
+    }
+
     /// Writes the boundary that is due. One that cannot be would be in the wrong place later.
     pub unsafe fn mark_if_due(&mut self) {
         if !std::mem::replace(&mut self.is_marked, true) && !self.is_closed {

@@ -19,7 +19,9 @@ use super::tracker::Tracker;
 use super::versions::{Contents, Version};
 use crate::command_log::{Kind, Unmeasured};
 use crate::error::log_failure;
-use crate::gpu::{FIXED_GAP, Recorder, Sizes, Supply, Timestamps, Writer, allocate_command_buffer};
+use crate::gpu::{
+    FIXED_GAP, OPEN_GAP, Recorder, Sizes, Supply, Timestamps, Writer, allocate_command_buffer,
+};
 use crate::sync::read;
 use crate::{Error, Result};
 
@@ -128,7 +130,7 @@ impl CommandBuffer {
     pub unsafe fn begin(&self, info: &vk::CommandBufferBeginInfo) {
         // SAFETY: passed on to the caller.
         unsafe {
-            let has_gaps = |it: &Version| it.gap.is_some_and(|gap| gap > 0);
+            let has_gaps = |it: &Version| it.timestamps.has_gaps();
             let had_gaps =
                 !self.contents().is_kept && self.contents().versions.iter().any(has_gaps);
             let (times_run, device) = (self.forget(), &*self.device);
@@ -172,8 +174,7 @@ impl CommandBuffer {
         times_run: u32,
     ) -> Result<()> {
         let (device, gpu, options) = (&*self.device, &self.device.queries.gpu, &session.options);
-        let queue =
-            || device.queues.lock().iter().find(|it| Some(it.own.family) == self.family).cloned();
+        let queue = || device.queue_of(self.family);
         let (wanted, runs_once) = (session.gap(queue), info.flags.contains(Usage::ONE_TIME_SUBMIT));
         let is_shared =
             self.level == Level::SECONDARY && device.twins_secondaries.load(Ordering::Relaxed);
@@ -190,13 +191,19 @@ impl CommandBuffer {
         }
         let has_gaps = gpu.facts.is_nvidia && options.sdk.is_some() && !options.is_live;
         let kept = [0, FIXED_GAP].into_iter().filter(|&gap| is_kept && (gap == 0 || has_gaps));
-        let gaps = wanted.into_iter().chain(kept.filter(|&gap| Some(gap) != wanted));
+        let first = wanted.filter(|&gap| gap != OPEN_GAP);
+        // It comes last, to leave the secondary command buffers' lasting twins to the others.
+        let open = wanted
+            .filter(|_| first.is_none())
+            .map(|gap| if is_kept && !has_gaps { 0 } else { gap });
+        let rest = kept.filter(|&gap| Some(gap) != first.or(open));
+        let gaps = first.into_iter().chain(rest).chain(open);
         let supply = Supply::Open { allocator: device.queries.clone(), is_reused: !runs_once };
         let writer = |gap| {
             // SAFETY: passed on to the caller.
             let twin = has_twins.then(|| unsafe { self.companion(self.level, info) });
             let commands = twin.transpose()?.unwrap_or(self.handle);
-            let event = (gap > 0).then(|| gpu.event()).transpose()?;
+            let event = (gap > 0 && gap != OPEN_GAP).then(|| gpu.event()).transpose()?;
             Ok(Writer::new(gpu, commands, supply.clone(), gap, event))
         };
         let writers = gaps.map(writer).collect::<Result<_>>()?;
@@ -205,7 +212,8 @@ impl CommandBuffer {
             unsafe { (&mut *self.state.get(), self.inherited_views(info)) };
         (tracker.recorder, tracker.has_twins) = (Recorder::new(writers, *sizes), has_twins);
         (tracker.recorder.views, tracker.detail) = (views, options.detail);
-        (tracker.contents.is_kept, tracker.contents.is_old) = (is_kept, wanted.is_none());
+        (tracker.contents.is_kept, tracker.contents.is_old) = (is_kept, first.is_none());
+        tracker.family = self.family;
         Ok(())
     }
 
@@ -249,6 +257,7 @@ impl CommandBuffer {
             && !tracker.recorder.is_closed
             && all.iter().all(|(_, it)| it.record.is_none());
         is_one_range.then(|| tracker.recorder.begin(Kind::Command, "execute commands", None));
+        tracker.pace(&self.device, all.iter().any(|(_, it)| it.summary.launches > 0));
         // SAFETY: passed on to the caller.
         (!tracker.is_idle()).then(|| unsafe { tracker.recorder.mark_if_due() });
         let mut lists =
@@ -273,7 +282,7 @@ impl CommandBuffer {
         secondary: &Contents,
         lists: &mut Vec<(vk::CommandBuffer, Vec<vk::CommandBuffer>)>,
     ) {
-        contents.summary.add(secondary.summary);
+        contents.summary.add(&secondary.summary);
         contents.runs.extend_from_slice(&secondary.runs);
         contents.inner_gap = contents.inner_gap.into_iter().chain(secondary.fixed_gap()).min();
         let (own, boundaries) =

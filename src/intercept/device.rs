@@ -122,6 +122,11 @@ impl Device {
         queues[queues.len() - 1].clone()
     }
 
+    /// The first that the program has asked for.
+    pub fn queue_of(&self, family: Option<u32>) -> Option<Arc<Queue>> {
+        self.queues.lock().iter().find(|it| Some(it.own.family) == family).cloned()
+    }
+
     /// Ends the profiler, and destroys its objects. `forget` lets go of the command buffers.
     ///
     /// # Safety

@@ -50,6 +50,9 @@ impl Instance {
                     let any = find(c"vkGetPhysicalDeviceProperties2KHR").or(find(name));
                     address(any.or(erased(no_properties as _)))
                 }
+                b"vkGetPhysicalDeviceFeatures2" => {
+                    address(find(c"vkGetPhysicalDeviceFeatures2KHR").or(find(name)))
+                }
                 _ => address(find(name)),
             };
             ash::Instance::load_with(load, handle)

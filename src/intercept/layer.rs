@@ -35,6 +35,15 @@ pub unsafe fn instance_created(
     }
 }
 
+/// The next link's functions for a physical device.
+///
+/// # Safety
+/// The handle must be alive.
+pub unsafe fn next_of(physical: vk::PhysicalDevice) -> Option<ash::Instance> {
+    // SAFETY: passed on to the caller.
+    unsafe { registry::instance(physical) }.map(|instance| instance.own.clone())
+}
+
 /// `vkDestroyInstance`.
 ///
 /// # Safety

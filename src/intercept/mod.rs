@@ -22,7 +22,7 @@
 //! A call passes through `hooks`, which the generated `table` lists. A command goes to its command
 //! buffer's `tracker`, which has the boundaries written into that or into its twins. A `submit`
 //! chooses among those `versions`, and appends to the `frame_log`. Between frames, the `session`
-//! asks the engine how to mark the next.
+//! asks the engine how to mark the next, and its `planning` decides what to ask the engine for.
 
 mod batch;
 mod command_buffer;
@@ -38,6 +38,7 @@ pub mod layer;
 mod names;
 mod options;
 mod pipelines;
+mod planning;
 mod profiler;
 mod queue;
 mod registry;
@@ -56,4 +57,4 @@ pub use entry::entry;
 pub use options::{Detail, Options};
 pub use profiler::{Profiler, Progress};
 
-pub use crate::command_log::FrameEnd;
+pub use crate::command_log::{Awaited, FrameEnd};

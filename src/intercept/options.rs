@@ -31,6 +31,9 @@ pub struct Options {
     pub(super) skipped_frames: u64,
     pub(super) holds: bool,
     pub(super) is_live: bool,
+    pub(super) improves: bool,
+    pub(super) has_stretches: bool,
+    pub(super) keeps_log: bool,
     pub(super) sink: Option<Sink>,
 }
 
@@ -66,6 +69,20 @@ impl Options {
     /// counters of their ranges are then estimates, as those of live frames are anyway.
     pub fn for_live_mode(self, is_live: bool) -> Self {
         Self { is_live, ..self }
+    }
+
+    /// Has a request give results until it has the best, each of which replaces the one before it:
+    /// a first frame, and a settled one. With `has_stretches` they begin with a stretch and its
+    /// sequels. Not a stable interface.
+    #[doc(hidden)]
+    pub fn keep_improving(self, has_stretches: bool) -> Self {
+        Self { improves: true, has_stretches, ..self }
+    }
+
+    /// Keeps the command log as text, for `take_log`. Not a stable interface.
+    #[doc(hidden)]
+    pub fn keep_log(self, keeps_log: bool) -> Self {
+        Self { keeps_log, ..self }
     }
 
     /// Gives each result to `sink` instead of [`poll`](super::Profiler::poll), as soon as it is

@@ -8,8 +8,9 @@ use ash::vk;
 use super::frame_log::Entry;
 use super::options::Options;
 use super::registry;
-use super::session::{ALL_LIMIT, Session};
+use super::session::Session;
 use crate::capture::Overview;
+use crate::command_log::Awaited;
 use crate::{Capture, Error, Failure, Request, Result, engine};
 
 /// Measures a device that was made through [`entry`](super::entry). Clones share it, and any thread
@@ -34,6 +35,8 @@ pub struct Progress {
     pub has_settled: bool,
     /// Whether a requested capture is unfinished.
     pub is_capturing: bool,
+    /// What that waits for, if it is not being measured.
+    pub awaited: Option<Awaited>,
     /// Whether the profiler has ended: by `close`, with its device, or after a fault of its own.
     pub has_ended: bool,
 }
@@ -56,7 +59,7 @@ impl Profiler {
     /// A profiler of nothing, whose every request fails with `cause`. Not a stable interface.
     #[doc(hidden)]
     pub fn inert(cause: Error) -> Self {
-        Self { profiler: engine::Profiler::new(None, Some(cause)).into(), session: None }
+        Self { profiler: engine::Profiler::new(None, false, Some(cause)).into(), session: None }
     }
 
     fn session(&self) -> Option<&Arc<Session>> {
@@ -65,18 +68,16 @@ impl Profiler {
 
     /// Measures some of the coming frames, once they repeat. Each request gives one result.
     pub fn request_capture(&self, request: impl Into<Request>) {
-        let (request, is_one_frame) =
-            (request.into(), self.session().is_some_and(|it| it.is_one_frame()));
-        self.profiler.request_capture(if is_one_frame {
-            request.repeat(1).single_frame(ALL_LIMIT)
-        } else {
-            request
-        });
+        match self.session() {
+            Some(session) => session.request_capture(request.into()),
+            None => self.profiler.request_capture(request.into()),
+        }
     }
 
     /// The next finished capture, or a failure of a capture or of live mode. Never blocks.
     pub fn poll(&self) -> Option<Result<Capture, Failure>> {
-        if let Some(session) = self.session().filter(|it| it.is_one_frame()) {
+        if let Some(session) = self.session().filter(|it| it.is_one_frame() || it.options.improves)
+        {
             session.end_if_overdue();
             session.do_chores();
         }
@@ -115,12 +116,27 @@ impl Profiler {
 
     /// How far the program has come.
     pub fn progress(&self) -> Progress {
-        let (is_capturing, has_ended) = (self.profiler.is_capturing(), self.profiler.is_stopping());
-        let log = self.session.as_ref().map(|session| session.log.lock());
-        let (submits, frames, has_settled) = log
-            .map(|it| (it.working_submits, it.frames.count, it.frames.have_settled))
-            .unwrap_or_default();
-        Progress { submits, frames, has_settled, is_capturing, has_ended }
+        let has_ended = self.profiler.is_stopping();
+        let Some(session) = &self.session else { return Progress { has_ended, ..<_>::default() } };
+        let mut log = session.log.lock();
+        let planned = session.review_plans(&mut log);
+        let is_capturing = !has_ended && (self.profiler.is_capturing() || !log.plans.is_empty());
+        let is_early = log.plans.is_empty() && !log.has_settled;
+        let awaited = planned.or(is_early.then(|| log.frames.settling.awaited()));
+        Progress {
+            submits: log.working_submits,
+            frames: log.frames.count,
+            has_settled: log.has_settled,
+            is_capturing,
+            awaited: awaited.filter(|_| is_capturing && !session.is_one_frame()),
+            has_ended,
+        }
+    }
+
+    /// The lines of the command log since the last call. Not a stable interface.
+    #[doc(hidden)]
+    pub fn take_log(&self) -> Option<String> {
+        self.session.as_ref()?.log.lock().text.as_mut().map(std::mem::take)
     }
 }
 

@@ -1,10 +1,9 @@
 //! A profiled device between its program and the engine: which frames are measured, and how marked.
 //!
-//! The program is held only in [`Session::gap`] and [`Session::finish`], under no lock of ours.
+//! The program is held only in [`Session::hold`], under no lock of ours.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
 
 use ash::vk;
 
@@ -14,17 +13,15 @@ use super::options::{Detail, Options};
 use super::queue::Queue;
 use super::semaphores::Semaphores;
 use crate::Result;
-use crate::command_log::{FrameEnd, Outcome, Unmeasured};
+use crate::command_log::{FrameEnd, Outcome};
 use crate::engine::{Chores, Hold, OpenFrame, Profiler, Worker};
 use crate::error::log_failure;
-use crate::gpu::{Opening, QueryAllocator};
+use crate::gpu::{OPEN_GAP, Opening, QueryAllocator};
 use crate::sync::{Lock, lock, rank};
 
-/// The length of the one frame of [`FrameEnd::All`].
-pub(super) const ALL_LIMIT: Duration = Duration::from_secs(1);
 /// Stand for a gap: the next frame is not to be marked, or the engine has yet to be asked.
-const UNMARKED: u32 = u32::MAX;
-const UNDECIDED: u32 = u32::MAX - 1;
+pub(super) const UNMARKED: u32 = u32::MAX;
+pub(super) const UNDECIDED: u32 = u32::MAX - 1;
 
 pub(super) struct Session {
     pub options: Options,
@@ -35,9 +32,13 @@ pub(super) struct Session {
     queries: Arc<QueryAllocator>,
     /// The profiler's own queue, and the worker that measures frames on it.
     engine: OnceLock<Result<(Arc<Queue>, Mutex<Worker>)>>,
-    /// What command buffers that begin now are to be recorded with, and what the last were.
-    gap: AtomicU32,
+    /// What command buffers that begin now are to be recorded with, and what the last were. It is
+    /// [`OPEN_GAP`] while a stretch is wanted.
+    pub gap: AtomicU32,
     last_gap: AtomicU32,
+    /// The stretch's own gap, and how many more boundaries may have that.
+    pub stretch_gap: AtomicU32,
+    pub gaps_left: AtomicU32,
 }
 
 impl Session {
@@ -48,9 +49,11 @@ impl Session {
         semaphores: Arc<Semaphores>,
     ) -> Self {
         Self {
-            profiler: Arc::new(Profiler::new(options.sink.clone(), None)),
-            log: Lock::new(FrameLog::new(options.frame_end)),
-            gap: if options.frame_end == FrameEnd::All { UNDECIDED } else { UNMARKED }.into(),
+            profiler: Arc::new(Profiler::new(options.sink.clone(), options.improves, None)),
+            log: Lock::new(FrameLog::new(options.frame_end, options.keeps_log)),
+            gap: UNMARKED.into(),
+            stretch_gap: UNDECIDED.into(),
+            gaps_left: 0.into(),
             last_gap: UNMARKED.into(),
             engine: OnceLock::new(),
             options,
@@ -62,6 +65,11 @@ impl Session {
 
     pub fn is_one_frame(&self) -> bool {
         self.options.frame_end == FrameEnd::All
+    }
+
+    /// Whether one is in progress, or is to begin with the next draw or dispatch.
+    pub fn wants_stretch(&self) -> bool {
+        self.gap.load(Ordering::Relaxed) == OPEN_GAP
     }
 
     fn main_queue(&self) -> Option<&Arc<Queue>> {
@@ -87,9 +95,6 @@ impl Session {
     #[cold]
     fn decide(self: &Arc<Self>, queue: impl FnOnce() -> Option<Arc<Queue>>) -> u32 {
         let is_ready = !self.profiler.is_idle() && self.start_worker(queue);
-        if !is_ready && self.is_one_frame() {
-            return UNDECIDED;
-        }
         let gap = is_ready.then(|| self.wait_for_offer()).flatten().or_else(|| {
             let last = self.last_gap.load(Ordering::Relaxed);
             let kept = Some(last).filter(|&gap| gap != UNMARKED && self.log.lock().records_ahead);
@@ -102,7 +107,7 @@ impl Session {
         decided.map(|_| (self.last_gap.store(gap, order), gap).1).unwrap_or_else(|other| other)
     }
 
-    fn start_worker(self: &Arc<Self>, queue: impl FnOnce() -> Option<Arc<Queue>>) -> bool {
+    pub fn start_worker(self: &Arc<Self>, queue: impl FnOnce() -> Option<Arc<Queue>>) -> bool {
         if self.engine.get().is_none() {
             let busiest = self.log.lock().last_busiest.clone();
             let Some(queue) = busiest.or_else(queue) else { return false };
@@ -118,12 +123,13 @@ impl Session {
         error.inspect(|error| self.profiler.fail_jobs(error)).is_none()
     }
 
-    fn wait_for_offer(&self) -> Option<u32> {
+    pub fn wait_for_offer(&self) -> Option<u32> {
         let holds = self.options.holds || self.is_one_frame();
         // Another thread may have begun the frame, which cannot end while this one is held.
         let is_allowed =
             || holds && self.log.lock().began.is_none() && self.semaphores.are_all_signalled();
-        self.hold(&is_allowed, Profiler::wait_for_offer)
+        let has_worked = self.log.lock().working_submits > 0;
+        self.hold(&is_allowed, self.is_one_frame() || !has_worked, Profiler::wait_for_offer)
     }
 
     /// Whether a capture may wait for work that has been submitted.
@@ -131,11 +137,18 @@ impl Session {
         self.profiler.may_wait_for_gpu() && self.semaphores.are_all_signalled()
     }
 
-    fn hold<T>(&self, is_allowed: &dyn Fn() -> bool, wait: fn(&Profiler, &Hold) -> T) -> T {
+    fn hold<T>(
+        &self,
+        is_allowed: &dyn Fn() -> bool,
+        is_patient: bool,
+        wait: fn(&Profiler, &Hold) -> T,
+    ) -> T {
         let log = self.log.lock();
-        let frame = Some(log.frames.count).filter(|_| !log.frames.has_swapchain);
+        // No work may come between a stretch and its sequel.
+        let frame = if self.wants_stretch() { 0 } else { log.frames.count };
+        let frame = Some(frame).filter(|_| !log.frames.is_presenting(log.now));
         drop(log);
-        let is_patient = self.is_one_frame() && self.semaphores.are_all_signalled();
+        let is_patient = is_patient && self.semaphores.are_all_signalled();
         wait(
             &self.profiler,
             &Hold { is_allowed, do_chores: &|| self.do_chores(), is_patient, frame },
@@ -143,27 +156,25 @@ impl Session {
     }
 
     /// Begins the frame, unless it has begun, and says whether it is measured. It comes before a
-    /// submit or a queue's label.
-    pub fn begin_frame(self: &Arc<Self>, queue: &Arc<Queue>, launches: u64) -> bool {
+    /// submit, with its launches, or before a queue's label.
+    pub fn begin_frame(self: &Arc<Self>, queue: &Arc<Queue>, launches: Option<u64>) -> bool {
         self.end_if_overdue();
         let mut log = self.log.lock();
-        if log.began.is_some() || !queue.can_be_profiled || self.is_one_frame() && launches == 0 {
+        if log.began.is_some() || !queue.can_be_profiled {
             return log.slot().is_some();
         }
         drop(log);
-        let is_marked = self.gap(|| Some(queue.clone())).is_some();
-        // The worker takes its offer back now and then, to empty the record buffer.
-        if is_marked && self.profiler.is_capturing() {
+        let gap = self.gap(|| Some(queue.clone()));
+        if gap == Some(OPEN_GAP) {
+            self.begin_stretch(queue, launches);
+        } else if gap.is_some() && self.profiler.is_capturing() {
+            // The worker takes its offer back now and then, to empty the record buffer.
             self.wait_for_offer();
         }
         let mut log = self.log.lock();
-        if log.began.is_none() {
-            let number = log.frames.count;
-            log.begin(if is_marked {
-                self.profiler.begin_frame(number)
-            } else {
-                OpenFrame::default()
-            });
+        if log.began.is_none() && gap != Some(OPEN_GAP) && !self.wants_stretch() {
+            let frame = gap.map(|_| self.profiler.begin_frame(log.frames.count));
+            log.begin(frame.unwrap_or_else(OpenFrame::default));
         }
         let is_measured = log.slot().is_some();
         drop(log);
@@ -179,38 +190,43 @@ impl Session {
 
     /// Says whether it ended a frame, which leaves a chore.
     pub fn append(&self, log: &mut FrameLog, entry: Entry) -> bool {
+        log.tick(self.profiler.total_held());
         let outcome = log.append(entry);
-        match outcome {
-            Outcome::Nothing => return false,
-            Outcome::Ended => self.end_frame(log),
-            Outcome::Broken => drop(log.take_frame()),
+        if outcome == Outcome::Nothing {
+            return false;
         }
-        let is_due = log.frames.have_settled && log.frames.count >= self.options.skipped_frames;
+        let is_due = outcome != Outcome::Broken && log.frames.count >= self.options.skipped_frames;
+        let is_planned = is_due && self.plans_frame(log);
+        if self.wants_stretch() {
+            if !is_planned {
+                return false;
+            }
+            self.end_stretch(log, false);
+        } else if outcome == Outcome::Ended {
+            self.end_frame(log);
+        }
+        drop(log.take_frame());
+        log.began = None;
+        is_planned.then(|| self.request_frame(log));
+        // Live mode follows frames as they change.
+        let is_due =
+            is_due && (log.has_settled || self.options.improves || self.profiler.is_live());
         self.gap.store(if is_due { UNDECIDED } else { UNMARKED }, Ordering::Relaxed);
         true
     }
 
-    fn end_frame(&self, log: &mut FrameLog) {
+    pub fn end_frame(&self, log: &mut FrameLog) {
         let mut frame = log.take_frame();
         if let Some(slot) = frame.slot_mut() {
-            let log = &mut slot.frame.log;
-            log.names_command_buffers = self.options.detail == Detail::Labels;
-            log.is_stale &= !self.is_one_frame();
-            log.unmeasured.extend(self.instance.unknown_commands());
-        }
-        frame.close_later();
-    }
-
-    /// Ends the frame of [`FrameEnd::All`] once its time is up.
-    pub fn end_if_overdue(&self) {
-        if self.is_one_frame() && self.gap.load(Ordering::Relaxed) != UNMARKED {
-            let mut log = self.log.lock();
-            if log.began.is_some_and(|began| began.elapsed() > ALL_LIMIT) {
-                log.slot().map(|it| it.frame.log.unmeasured.insert(Unmeasured::OutsideTheFrame));
-                self.end_frame(&mut log);
-                self.gap.store(UNMARKED, Ordering::Relaxed);
+            let (own, settling) = (&mut slot.frame.log, &log.frames.settling);
+            own.names_command_buffers = self.options.detail == Detail::Labels;
+            own.unmeasured.extend(self.instance.unknown_commands());
+            if !own.rhythm.is_stretch {
+                (own.is_unusual, own.rhythm) = (settling.is_unusual(), settling.rhythm());
+                own.rhythm.is_unsettled = !log.plans.is_empty() && !settling.is_settled();
             }
         }
+        frame.close_later();
     }
 
     /// What must come next on the profiler's queue, for a thread that has it.
@@ -237,20 +253,22 @@ impl Session {
     /// Gets the result that needs no further frame, as the device or the process ends.
     pub fn finish(&self) {
         let mut log = self.log.lock();
-        if self.is_one_frame() {
-            self.end_frame(&mut log)
-        } else {
-            drop(log.take_frame())
-        }
-        drop(log);
+        let had_stretch = self.wants_stretch();
+        had_stretch.then(|| self.end_stretch(&mut log, false));
+        drop(log.take_frame());
+        log.plans.clear();
         self.gap.store(UNMARKED, Ordering::Relaxed);
-        self.hold(&|| true, Profiler::finish);
+        drop(log);
+        self.hold(&|| true, had_stretch, Profiler::finish);
     }
 
     /// Drops the requests and the frame in progress, and has the worker end.
     pub fn close(&self) {
         self.gap.store(UNMARKED, Ordering::Relaxed);
-        drop(self.log.lock().take_frame());
+        let mut log = self.log.lock();
+        drop(log.take_frame());
+        log.plans.clear();
+        drop(log);
         self.do_chores();
         self.profiler.stop();
     }

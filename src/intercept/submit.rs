@@ -15,10 +15,10 @@ use super::queue::Queue;
 use super::registry;
 use super::session::Session;
 use super::versions::{Contents, Version};
-use crate::command_log::{self, Digest, Run, Summary, Unmeasured};
+use crate::command_log::{self, Run, Summary, Unmeasured};
 use crate::engine::Chores;
 use crate::error::log_failure;
-use crate::gpu::{Completion, Execution, Fence, Opening, Slot};
+use crate::gpu::{Completion, Execution, Fence, OPEN_GAP, Opening, Slot};
 use crate::sync::read;
 
 /// How long to wait for the last run of a command buffer for simultaneous use. Outside a capture
@@ -99,13 +99,12 @@ unsafe fn get_ready<B: Batch>(
     queue: &Arc<Queue>,
     batches: &[B],
 ) -> Option<Summary> {
-    let mut summary = None;
+    let mut summary: Option<Summary> = None;
     // SAFETY: passed on to the caller.
     for (.., contents) in unsafe { buffers(batches) } {
-        let empty = Summary { signature: Digest(queue.number.into()), ..Summary::default() };
-        summary.get_or_insert(empty).add(contents.summary);
+        summary.get_or_insert_with(Summary::default).add(&contents.summary);
     }
-    let is_measured = session.begin_frame(queue, summary?.launches);
+    let is_measured = session.begin_frame(queue, Some(summary?.launches));
     // SAFETY: as above.
     for (_, handle, contents) in unsafe { buffers(batches) } {
         let writes_queries = is_measured || contents.own(handle).is_some();
@@ -176,7 +175,10 @@ impl Additions {
         contents: &'a Contents,
     ) -> Option<&'a Version> {
         let (slot, is_main) = (log.slot()?, session.is_main(queue));
-        let gap = slot.frame.spec.instrumentation.gap_timestamps;
+        let gap = match session.wants_stretch() {
+            true => OPEN_GAP,
+            false => slot.frame.spec.instrumentation.gap_timestamps,
+        };
         slot.frame.log.is_stale |= contents.is_stale_for(gap);
         let is_running = contents.runs.iter().any(|runs| runs.unread().is_some());
         let version = contents.best(gap, |it| it.commands == handle || !is_running);

@@ -14,7 +14,8 @@ use super::structures::{array, text};
 use super::versions::Contents;
 use crate::capture::Command;
 use crate::command_log::Kind;
-use crate::gpu::{Recorder, Timestamps};
+use crate::error::log_failure;
+use crate::gpu::{OPEN_GAP, Recorder, Timestamps};
 use crate::sync::read;
 
 /// What a command that takes time does.
@@ -38,6 +39,7 @@ pub(super) struct Tracker {
     /// The recorder's command buffers are twins, which get each command too.
     pub has_twins: bool,
     pub detail: Detail,
+    pub family: Option<u32>,
     /// The queries of secondary command buffers in the program's own, if that has none itself.
     pub carried: Timestamps,
     /// For draws, dispatches and ray traces.
@@ -84,11 +86,29 @@ impl Tracker {
     #[inline(always)]
     fn bind(&mut self, point: vk::PipelineBindPoint, pipeline: Key) {
         self.contents.summary.signature.add(pipeline.1);
+        self.contents.summary.pipelines.insert(pipeline.1);
         match point {
             vk::PipelineBindPoint::GRAPHICS => self.bound[0] = Some(pipeline),
             vk::PipelineBindPoint::COMPUTE => self.bound[1] = Some(pipeline),
             vk::PipelineBindPoint::RAY_TRACING_KHR => self.bound[2] = Some(pipeline),
             _ => {}
+        }
+    }
+
+    /// Counts a label's begin (1) or end (-1).
+    #[inline(always)]
+    pub fn nests(&mut self, change: i32) -> bool {
+        self.contents.summary.labels = self.contents.summary.labels.wrapping_add(change);
+        self.is_idle()
+    }
+
+    /// Sets the length of a stretch's gaps, before a command that does work.
+    pub fn pace(&mut self, device: &Device, is_launch: bool) {
+        let is_due = self.recorder.is_due();
+        let writer = self.recorder.writers.last_mut().filter(|it| it.gap == OPEN_GAP);
+        if let Some((writer, session)) = writer.zip(device.session()) {
+            let length = session.gap_in_stretch(is_launch, is_due, || device.queue_of(self.family));
+            log_failure(writer.set_length(length));
         }
     }
 
@@ -145,13 +165,15 @@ impl Tracker {
             let command = Command { name: Cow::Borrowed(function), size, shader };
             self.recorder.begin(Kind::Command, name.map_or(fallback, |it| it), Some(command));
         }
+        self.pace(device, !matches!(action, Action::Other(_) | Action::Minor));
         // SAFETY: passed on to the caller.
         unsafe { self.recorder.add_work() };
         range.into_iter().for_each(|_| self.recorder.end(Kind::Command));
     }
 
-    unsafe fn minor_work(&mut self) {
+    unsafe fn minor_work(&mut self, device: &Device) {
         if !self.counts(0, Action::Minor) {
+            self.pace(device, false);
             // SAFETY: passed on to the caller.
             unsafe { self.recorder.add_work() };
         }
@@ -160,7 +182,7 @@ impl Tracker {
     /// A change of an image's layout can be work, and is no part of the range before it.
     pub unsafe fn barrier(
         &mut self,
-        _: &Device,
+        device: &Device,
         count: u32,
         images: *const vk::ImageMemoryBarrier,
     ) {
@@ -169,15 +191,15 @@ impl Tracker {
             array(images, count)
                 .iter()
                 .any(|it| it.old_layout != it.new_layout)
-                .then(|| self.minor_work())
+                .then(|| self.minor_work(device))
         };
     }
 
-    pub unsafe fn barrier2(&mut self, _: &Device, info: *const vk::DependencyInfo) {
+    pub unsafe fn barrier2(&mut self, device: &Device, info: *const vk::DependencyInfo) {
         // SAFETY: passed on to the caller.
         unsafe {
             let images = array((*info).p_image_memory_barriers, (*info).image_memory_barrier_count);
-            images.iter().any(|it| it.old_layout != it.new_layout).then(|| self.minor_work());
+            images.iter().any(|it| it.old_layout != it.new_layout).then(|| self.minor_work(device));
         }
     }
 
@@ -204,15 +226,21 @@ impl Tracker {
         self.recorder.is_closed = true;
     }
 
-    unsafe fn begin_pass(&mut self, vk::Rect2D { extent, .. }: vk::Rect2D, resumes: bool) {
+    unsafe fn begin_pass(
+        &mut self,
+        device: &Device,
+        vk::Rect2D { extent, .. }: vk::Rect2D,
+        resumes: bool,
+    ) {
         if resumes {
             self.resume();
         } else if self.has_ranges_for(Detail::Passes) {
             let name = format!("render pass {}x{}", extent.width, extent.height);
             self.recorder.begin(Kind::RenderPass, &name, None);
         }
+        self.pace(device, true);
         // SAFETY: passed on to the caller.
-        unsafe { self.minor_work() };
+        unsafe { self.minor_work(device) };
     }
 
     fn enter_subpass(&mut self, contents: vk::SubpassContents) {
@@ -235,7 +263,7 @@ impl Tracker {
             self.subpasses.extend(views.iter().rev());
         }
         // SAFETY: as above.
-        unsafe { self.begin_pass(render_area, false) };
+        unsafe { self.begin_pass(device, render_area, false) };
         self.enter_subpass(contents);
     }
 
@@ -249,9 +277,9 @@ impl Tracker {
         unsafe { self.begin_render_pass(device, info, (*begin).contents) }
     }
 
-    pub unsafe fn next_subpass(&mut self, _: &Device, contents: vk::SubpassContents) {
+    pub unsafe fn next_subpass(&mut self, device: &Device, contents: vk::SubpassContents) {
         // SAFETY: passed on to the caller.
-        unsafe { self.minor_work() };
+        unsafe { self.minor_work(device) };
         self.enter_subpass(contents);
     }
 
@@ -260,20 +288,20 @@ impl Tracker {
         unsafe { self.next_subpass(device, (*begin).contents) }
     }
 
-    pub unsafe fn begin_rendering(&mut self, _: &Device, info: *const vk::RenderingInfo) {
+    pub unsafe fn begin_rendering(&mut self, device: &Device, info: *const vk::RenderingInfo) {
         use vk::RenderingFlags as Flags;
         // SAFETY: passed on to the caller.
         let vk::RenderingInfo { flags, render_area, view_mask, .. } = unsafe { *info };
         // SAFETY: as above.
-        unsafe { self.begin_pass(render_area, flags.contains(Flags::RESUMING)) };
+        unsafe { self.begin_pass(device, render_area, flags.contains(Flags::RESUMING)) };
         self.recorder.views = view_mask.count_ones().max(1);
         self.recorder.is_closed = flags.contains(Flags::CONTENTS_SECONDARY_COMMAND_BUFFERS);
         self.suspends = flags.contains(Flags::SUSPENDING);
     }
 
-    pub unsafe fn end_pass(&mut self, _: &Device) {
+    pub unsafe fn end_pass(&mut self, device: &Device) {
         // SAFETY: passed on to the caller.
-        unsafe { self.minor_work() };
+        unsafe { self.minor_work(device) };
         (self.recorder.views, self.recorder.is_closed) = (0, std::mem::take(&mut self.suspends));
         if !self.recorder.is_closed && self.has_ranges_for(Detail::Passes) {
             self.recorder.end(Kind::RenderPass);

@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use ash::vk;
 
 use crate::command_log::{Record, Summary, Unmeasured};
-use crate::gpu::{Execution, Timestamps};
+use crate::gpu::{Execution, OPEN_GAP, Timestamps};
 use crate::sync::Lock;
 
 /// The program's own command buffer or a twin, if it refers to our queries.
@@ -94,15 +94,15 @@ impl Contents {
     /// The longest gap that it has, if it is not recorded anew for each frame.
     pub fn fixed_gap(&self) -> Option<u32> {
         let is_fixed = self.is_kept && self.is_old || self.times_run() > 0;
-        let own =
-            self.versions.iter().filter_map(|it| it.gap).max().filter(|&gap| gap > 0 && is_fixed);
+        let gaps = self.versions.iter().filter_map(|it| it.gap).filter(|&gap| gap != OPEN_GAP);
+        let own = gaps.max().filter(|&gap| gap > 0 && is_fixed);
         own.into_iter().chain(self.inner_gap).min()
     }
 
     /// The version with boundaries that suits a frame with this gap best.
     pub fn best(&self, gap: u32, is_free: impl Fn(&Version) -> bool) -> Option<&Version> {
         let marked = self.versions.iter().filter(|it| it.gap.is_some() && is_free(it));
-        marked.min_by_key(|it| (it.gap != Some(gap), !it.suits(gap)))
+        marked.min_by_key(|it| (it.gap != Some(gap), !it.suits(gap), it.gap == Some(OPEN_GAP)))
     }
 
     /// The version that is the program's own command buffer.

@@ -104,7 +104,7 @@ fn time_columns(
     columns.extend([
         TextColumn::right(title("share"), cells(&|it| percent(it.share_percent()), String::new())),
         TextColumn::right(
-            title("of the\nframe"),
+            title(if capture.rhythm.is_stretch { "of the\nstretch" } else { "of the\nframe" }),
             cells(&|it| of_frame(it.self_ns()), of_frame(outside)),
         ),
     ]);

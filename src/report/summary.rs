@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::capture::{
-    Capture, ClockState, Engine, PassedOver, Reason, Rules, STEADY_CLOCK, Skipped,
+    Capture, ClockState, Engine, PassedOver, Reason, Rhythm, Rules, STEADY_CLOCK, Skipped,
 };
 use crate::text::Printable;
 use crate::text::numbers::{counted, grouped, time};
@@ -16,6 +16,8 @@ const NOTABLE_OUTSIDE_SHARE: f64 = 25.0;
 const NOTABLE_OUTSIDE_NS: f64 = 100_000.0;
 /// The GPU's speed before the warm-up is worth a warning below this share of its full speed.
 const NOTABLE_OWN_SPEED: f64 = 0.75;
+const STRETCH: &str = "This is no single frame, but a stretch of the program from its first draw or \
+    dispatch. Each call ran once, with nothing beside it.";
 
 pub(super) fn write_facts(
     f: &mut fmt::Formatter<'_>,
@@ -80,14 +82,25 @@ pub(crate) fn facts(capture: &Capture) -> Vec<(&'static str, String)> {
     if let Some(added_ns @ 1..) = frame.added_ns {
         whole += &format!(", whose timestamps added {} more", time(added_ns as f64));
     }
+    let kind = if capture.rhythm.is_stretch { "Stretch" } else { "Frame" };
     let mut facts =
-        vec![("Device", about.join(", ")), ("Engine", engine.join(", ")), ("Frame", whole)];
+        vec![("Device", about.join(", ")), ("Engine", engine.join(", ")), (kind, whole)];
+    facts.extend(kinds(capture.rhythm).map(|kinds| ("Kinds", kinds)));
     facts.extend(clocks(capture).map(|clocks| ("Clocks", clocks)));
     let queues = capture.other_queues();
     facts.extend((!queues.is_empty()).then(|| ("Queues", format!("main, {}", queues.join(", ")))));
     let (sensors, _) = readings(capture);
     facts.extend((!sensors.is_empty()).then(|| ("Sensors", sensors.join(", "))));
     facts
+}
+
+fn kinds(Rhythm { kinds, frames, frames_alike, .. }: Rhythm) -> Option<String> {
+    (kinds > 1).then(|| match kinds > frames / 2 {
+        true => format!("frames differ in their calls: {kinds} kinds in the last {frames}"),
+        false => format!(
+            "frames take turns in {kinds} kinds; {frames_alike} of the last {frames} were like this"
+        ),
+    })
 }
 
 fn clocks(capture: &Capture) -> Option<String> {
@@ -142,7 +155,7 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
             lost.dropped_ranges,
             "range was",
             "ranges were",
-            "dropped: raise the profiler's max_ranges, or nest less deeply",
+            "dropped, past the limit on their number or depth: use fewer, as `--ranges passes` or `labels` does, or in code raise `max_ranges`",
         ),
         (
             lost.dropped_trace_bytes,
@@ -189,6 +202,13 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
             counted(gaps, "gap", "gaps")
         ));
     }
+    if capture.rhythm.is_unsettled {
+        warnings.push(
+            "The program was still making pipelines, or its frames were still changing, so a later \
+             frame may differ."
+                .into(),
+        );
+    }
     warnings.extend(own_clock(capture));
     let (_, doubts) = readings(capture);
     warnings.extend(doubts.iter().map(|doubt| format!("During the capture {doubt}.")));
@@ -197,7 +217,8 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
 }
 
 fn outside(capture: &Capture) -> Option<String> {
-    let nanoseconds = capture.outside_ns().number()?;
+    // A stretch has the program's pauses in it.
+    let nanoseconds = capture.outside_ns().number().filter(|_| !capture.rhythm.is_stretch)?;
     let share = capture.frame_percent(capture.outside_ns()).unwrap_or(0.0);
     let how_long = format!("{} of the frame, {share:.0}%, is in no range.", time(nanoseconds));
     match capture.sampling.and_then(|sampling| sampling.sm_active_outside_percent) {
@@ -219,6 +240,7 @@ pub(crate) fn notes(capture: &Capture) -> Vec<String> {
             let cause = reason.strip_prefix(&format!("the {engine} engine cannot run here: "));
             format!("The {engine} engine did not run: {}", cause.unwrap_or(reason))
         })
+        .chain(capture.rhythm.is_stretch.then(|| STRETCH.into()))
         .chain(skipped(&capture.skipped))
         .chain(unwatched(capture))
         .chain(few_draw(capture))

@@ -49,10 +49,14 @@ impl Settings {
 /// What the layer has seen in one process.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Status {
+    /// The process's id.
+    pub process: u32,
     /// One for each device, in the order that they were made.
     pub devices: Vec<Progress>,
     /// Its failures and warnings, each once.
     pub messages: Vec<String>,
+    /// The last call that failed to make an instance or a device, and how.
+    pub refusal: Option<String>,
 }
 
 /// The kinds of file that a layer writes.
@@ -60,8 +64,10 @@ pub struct Status {
 pub enum Kind {
     /// A [`Status`].
     Status,
-    /// A finished capture, which the program takes away.
+    /// A capture, which the program takes away. A better one may come under the same name.
     Capture,
+    /// An empty file, which says that none will.
+    Final,
     /// A device's newest live frame, as a capture.
     Live,
 }
@@ -71,9 +77,16 @@ impl Kind {
         match self {
             Kind::Status => "status",
             Kind::Capture => "capture",
+            Kind::Final => "final",
             Kind::Live => "live",
         }
     }
+}
+
+/// The process and the number in a file's name.
+pub fn source_of(file: &Path) -> Option<(u32, usize)> {
+    let (process, number) = file.file_stem()?.to_str()?.split_once('-')?;
+    process.parse().ok().zip(number.parse().ok())
 }
 
 /// Its path.
@@ -94,6 +107,7 @@ impl Folder {
                 "api_version": "1.4.0",
                 "implementation_version": "1",
                 "description": "nvperf run",
+                "device_extensions": [{ "name": "VK_EXT_frame_boundary", "spec_version": "1" }],
             },
         });
         fs::write(self.library(), library)?;
@@ -164,6 +178,11 @@ impl Folder {
         number: usize,
     ) -> Result<(), FileError> {
         write_file(&self.file(kind, number), Audience::Process, |out| capture.write_json(out))
+    }
+
+    pub(crate) fn mark_final(&self, number: usize) {
+        // Without it the capture is taken at the program's end.
+        _ = File::create(self.file(Kind::Final, number));
     }
 
     /// One for each process that has loaded the layer.

@@ -6,6 +6,7 @@ use std::mem::transmute;
 use nvperf::ash::vk::{self, Handle};
 use nvperf::intercept::layer;
 
+use crate::frame_boundary;
 use crate::process::Process;
 
 const VERSION: u32 = 2;
@@ -82,6 +83,11 @@ unsafe extern "system" fn instance_function(
             b"vkCreateDevice" => create_device as _,
             _ if instance.is_null() => return None,
             b"vkDestroyInstance" => destroy_instance as _,
+            b"vkEnumerateDeviceExtensionProperties" => frame_boundary::extensions as _,
+            b"vkGetPhysicalDeviceFeatures2" | b"vkGetPhysicalDeviceFeatures2KHR" => {
+                layer::instance_function(instance, name, false)?;
+                frame_boundary::features as _
+            }
             _ => return layer::instance_function(instance, name, false),
         };
         transmute::<*const (), vk::PFN_vkVoidFunction>(own)
@@ -108,6 +114,8 @@ unsafe extern "system" fn create_instance(
         if result == vk::Result::SUCCESS {
             layer::instance_created(*instance, &*info, next, false);
             Process::serve(Process::add_instance);
+        } else {
+            Process::serve(|process| process.note_refusal("vkCreateInstance", result));
         }
         result
     }
@@ -136,6 +144,8 @@ unsafe extern "system" fn create_device(
         if result == vk::Result::SUCCESS {
             let device = *device;
             Process::serve(|process| process.add_device(device));
+        } else {
+            Process::serve(|process| process.note_refusal("vkCreateDevice", result));
         }
         result
     }

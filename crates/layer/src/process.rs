@@ -3,25 +3,32 @@
 //! The program's threads only hand things over, under short locks and with signals blocked, so that
 //! an `exit` from a signal handler finds none taken. The layer's thread and the workers write files.
 
+use std::fs::File;
+use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use nvperf::ash::vk;
 use nvperf::intercept::layer::{holds_a_lock, without_signals};
 use nvperf::intercept::{Options, Profiler, Progress};
-use nvperf::{Capture, Failure, Quality, Reason, Sdk, spawn};
+use nvperf::{Capture, Error, Failure, Quality, Reason, Sdk, spawn};
 
+use crate::answer::Answer;
 use crate::folder::{Folder, Kind, Settings, Status, VARIABLE};
 
 const TICK: Duration = Duration::from_millis(50);
 const TICKS_PER_LIVE_FRAME: u64 = 10;
 const MOST_MESSAGES: usize = 100;
+/// A stretch holds the program for a second, which one that makes device after device would feel.
+const DEVICES_WITH_STRETCHES: usize = 8;
+/// Names a file to which each device's number is added, and which gets its command log.
+const LOG_VARIABLE: &str = "NVPERF_COMMAND_LOG";
 
 static CURRENT: Mutex<Option<&'static Process>> = Mutex::new(None);
-static SDK: LazyLock<Option<Sdk>> = LazyLock::new(|| Sdk::load().ok());
+static SDK: LazyLock<nvperf::Result<Sdk>> = LazyLock::new(Sdk::load);
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -32,6 +39,7 @@ struct Device {
     profiler: Profiler,
     /// How many of the folder's requests it has been given.
     requests: u64,
+    answer: Arc<Mutex<Answer>>,
 }
 
 /// What the program's threads touch.
@@ -43,6 +51,7 @@ struct Inbox {
     devices: Vec<Device>,
     device_count: usize,
     messages: Vec<String>,
+    refusal: Option<String>,
 }
 
 #[derive(Default)]
@@ -57,7 +66,7 @@ pub(crate) struct Process {
     id: u32,
     folder: Folder,
     settings: Settings,
-    /// These three are locked in this order.
+    /// These three are locked in this order, and an answer after the first.
     tended: Mutex<Tended>,
     saved: Mutex<Status>,
     inbox: Mutex<Inbox>,
@@ -83,7 +92,7 @@ impl Process {
         }
         extern "C" fn at_exit() {
             let process = || Process::existing().filter(|_| !holds_a_lock());
-            _ = std::panic::catch_unwind(|| process().map(|it| it.tend(true)));
+            _ = std::panic::catch_unwind(|| process().map(|it| it.tend(true, true)));
         }
         let folder = Folder(std::env::var_os(VARIABLE)?.into());
         let settings = folder.settings().ok()?;
@@ -99,7 +108,7 @@ impl Process {
             &*Box::leak(Box::new(Self { id, folder, settings, tended, saved, inbox, captures }));
         *current = Some(process);
         drop(current);
-        _ = process.folder.save_status(&Status::default());
+        _ = process.folder.save_status(&Status { process: id, ..Status::default() });
         _ = log::set_logger(&Logger).map(|()| log::set_max_level(log::LevelFilter::Warn));
         // Windows has ended our threads by then, and they may have held a lock.
         if cfg!(unix) {
@@ -133,24 +142,36 @@ impl Process {
 
     pub fn add_device(&'static self, device: vk::Device) {
         let Settings { detail, frame_end, skipped_frames, is_live, .. } = self.settings;
+        let mut inbox = lock(&self.inbox);
+        let number = inbox.device_count;
+        inbox.device_count += 1;
+        drop(inbox);
+        let answer = Arc::<Mutex<Answer>>::default();
+        let of_sink = answer.clone();
         let options = Options::default()
-            .sdk(SDK.clone())
+            .sdk(SDK.clone().ok())
             .detail(detail)
             .frame_end(frame_end)
             .skip_frames(skipped_frames)
             .for_live_mode(is_live)
             .hold(true)
-            .on_result(|result| self.deliver(result));
+            .keep_improving(number < DEVICES_WITH_STRETCHES)
+            .keep_log(std::env::var_os(LOG_VARIABLE).is_some())
+            .on_result(move |result| self.deliver(&mut lock(&of_sink), result));
         match Profiler::new(device, options) {
             Ok(profiler) => {
-                let mut device = Device { number: 0, profiler, requests: 0 };
+                let mut device = Device { number, profiler, requests: 0, answer };
                 self.pass_requests(&mut device);
-                let mut inbox = lock(&self.inbox);
-                (device.number, inbox.device_count) = (inbox.device_count, inbox.device_count + 1);
-                inbox.devices.push(device);
+                lock(&self.inbox).devices.push(device);
             }
             Err(error) => self.say(error.to_string()),
         }
+    }
+
+    /// The program may exit next, with no instance and so no thread of ours.
+    pub fn note_refusal(&self, function: &str, result: vk::Result) {
+        lock(&self.inbox).refusal = Some(format!("{function} failed with VK_{result:?}"));
+        self.save_status(None);
     }
 
     fn pass_requests(&self, device: &mut Device) {
@@ -158,25 +179,41 @@ impl Process {
         if std::mem::replace(&mut device.requests, requests) < requests {
             match self.settings.is_live {
                 true => device.profiler.start_live(self.settings.request()),
-                false => device.profiler.request_capture(self.settings.request()),
+                false => device
+                    .profiler
+                    .request_capture(self.settings.request().label(requests.to_string())),
             }
         }
     }
 
     /// Written at once, since the program may end in any way at any time.
-    fn deliver(&self, result: Result<Capture, Failure>) {
-        let capture = result.map(Some).unwrap_or_else(|failure| {
-            self.say(failure.to_string());
+    fn deliver(&self, answer: &mut Answer, result: Result<Capture, Failure>) {
+        let label = result.as_ref().map_or_else(|it| it.label.clone(), |it| it.label.clone());
+        if answer.file.as_ref().is_some_and(|(own, _)| *own != label) {
+            self.conclude(answer);
+        }
+        let warn = |message| {
+            self.say(message);
             self.save_status(None);
-            failure.timings.map(|timings| *timings)
-        });
-        if let Some(capture) = capture {
-            self.save(&capture, Kind::Capture, self.captures.fetch_add(1, Ordering::Relaxed));
+        };
+        if let Some(capture) = answer.improve(result, warn) {
+            let new = || (label, self.captures.fetch_add(1, Ordering::Relaxed));
+            self.save(capture, Kind::Capture, answer.file.get_or_insert_with(new).1);
         }
     }
 
-    fn save(&self, capture: &Capture, kind: Kind, number: usize) {
-        if let Err(error) = self.folder.save_capture(capture, kind, number) {
+    fn conclude(&self, answer: &mut Answer) {
+        std::mem::take(answer).file.into_iter().for_each(|(_, it)| self.folder.mark_final(it));
+    }
+
+    fn save(&self, mut capture: Capture, kind: Kind, number: usize) {
+        // The engine knows only that it was given no library.
+        for engine in
+            capture.passed_over.iter_mut().filter(|it| it.reason == Error::NoSdk.to_string())
+        {
+            SDK.as_ref().err().iter().for_each(|error| engine.reason = error.to_string());
+        }
+        if let Err(error) = self.folder.save_capture(&capture, kind, number) {
             self.say(error.to_string());
         }
     }
@@ -184,7 +221,7 @@ impl Process {
     fn tick(&self, stop: &Receiver<()>) {
         for tick in 1.. {
             let has_stopped = stop.recv_timeout(TICK) != Err(RecvTimeoutError::Timeout);
-            self.tend(tick % TICKS_PER_LIVE_FRAME == 0);
+            self.tend(tick % TICKS_PER_LIVE_FRAME == 0, false);
             if has_stopped {
                 return;
             } else if !self.folder.0.exists() {
@@ -194,7 +231,7 @@ impl Process {
         }
     }
 
-    fn tend(&self, saves_live_frame: bool) {
+    fn tend(&self, saves_live_frame: bool, is_exiting: bool) {
         let Tended { devices, ended } = &mut *lock(&self.tended);
         devices.append(&mut lock(&self.inbox).devices);
         let mut all = Vec::new();
@@ -208,6 +245,16 @@ impl Process {
                 device.profiler.close();
             }
             let progress = device.profiler.progress();
+            if !progress.is_capturing || is_exiting {
+                self.conclude(&mut lock(&device.answer));
+            }
+            if let Some(text) = device.profiler.take_log() {
+                let mut path = std::env::var_os(LOG_VARIABLE).unwrap_or_default();
+                path.push(format!("-{}", device.number));
+                let file = File::options().create(true).append(true).open(path);
+                file.and_then(|mut file| file.write_all(text.as_bytes()))
+                    .unwrap_or_else(|error| self.say(format!("{LOG_VARIABLE}: {error}")));
+            }
             if saves_live_frame || progress.has_ended {
                 // The newest that has counters, or else the newest.
                 let frames = std::iter::from_fn(|| device.profiler.poll_live()).take(64);
@@ -217,7 +264,7 @@ impl Process {
                 });
                 // The frames that were not shown are no loss.
                 let newest = newest.map(|mut frame| (frame.losses.lost_frames = 0, frame).1);
-                newest.iter().for_each(|frame| self.save(frame, Kind::Live, device.number));
+                newest.into_iter().for_each(|frame| self.save(frame, Kind::Live, device.number));
             }
             match progress.has_ended {
                 true => {
@@ -241,7 +288,10 @@ impl Process {
     fn save_status(&self, devices: Option<Vec<Progress>>) {
         let mut saved = lock(&self.saved);
         let devices = devices.unwrap_or_else(|| saved.devices.clone());
-        let status = Status { devices, messages: lock(&self.inbox).messages.clone() };
+        let inbox = lock(&self.inbox);
+        let (messages, refusal) = (inbox.messages.clone(), inbox.refusal.clone());
+        drop(inbox);
+        let status = Status { process: self.id, devices, messages, refusal };
         if status != *saved {
             // There is nobody else to tell.
             _ = self.folder.save_status(&status);

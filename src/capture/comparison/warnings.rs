@@ -6,7 +6,10 @@ use crate::text::numbers::time;
 
 pub(super) fn of(old: &Capture, new: &Capture, comparison: &Comparison) -> Vec<String> {
     type Aspect = (&'static str, fn(&Capture) -> Option<String>);
-    let aspects: [Aspect; 6] = [
+    let aspects: [Aspect; 7] = [
+        ("kind of capture", |it| {
+            Some(if it.rhythm.is_stretch { "a stretch" } else { "a frame" }.into())
+        }),
         ("device", |it| Some(it.device.name.clone())),
         ("chip", |it| it.device.chip.clone()),
         ("engine", |it| Some(it.engine.to_string())),

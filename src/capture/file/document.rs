@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::capture::{
     Capture, ClockRates, Column, Command, Device, Engine, FrameTimes, Losses, MAX_DEPTH, Occupancy,
-    PassedOver, RangeData, Readings, Reason, Sampling, Skipped, Tracks, Value,
+    PassedOver, RangeData, Readings, Reason, Rhythm, Sampling, Skipped, Tracks, Value,
 };
 
 /// A field added after version 1 must be optional.
@@ -27,6 +27,8 @@ pub(super) struct Document<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     unwatched: Option<Vec<Reason>>,
     frame: FrameTimes,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rhythm: Option<Rhythm>,
     passes: u32,
     repeats: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -103,6 +105,7 @@ impl<'a> Document<'a> {
             skipped: capture.skipped.clone(),
             unwatched: Some(capture.unwatched.clone()).filter(|it| *it != Reason::OTHER_WORK),
             frame: capture.frame,
+            rhythm: Some(capture.rhythm).filter(|it| *it != Rhythm::default()),
             passes: capture.passes,
             repeats: capture.repeats,
             sampling: capture.sampling,
@@ -127,6 +130,7 @@ impl<'a> Document<'a> {
             skipped: self.skipped,
             unwatched: self.unwatched.unwrap_or(Reason::OTHER_WORK.into()),
             frame: self.frame,
+            rhythm: self.rhythm.unwrap_or_default(),
             passes: self.passes,
             repeats: self.repeats,
             sampling: self.sampling,

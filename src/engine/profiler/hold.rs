@@ -1,5 +1,6 @@
 //! Holding a program between frames, so that the frames of a capture follow each other.
 
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::{Activity, Profiler, State, WAIT_LIMIT};
@@ -23,6 +24,11 @@ pub(crate) struct Hold<'a> {
 impl Profiler {
     pub fn is_live(&self) -> bool {
         self.state().live.is_some()
+    }
+
+    /// Has the next capture count its holds from now.
+    pub fn forget_holds(&self) {
+        self.state().held_before = self.total_held();
     }
 
     /// Whether a capture is under way, and no wait for the GPU has been given up.
@@ -83,9 +89,9 @@ impl Profiler {
             }
             let asleep = Instant::now();
             std::thread::sleep(STEP);
-            let (total, counted) = &mut self.state().time_held;
-            let now = Instant::now();
-            *total += now - counted.replace(now).unwrap_or(asleep).max(asleep);
+            let (counted, now) = (&mut self.state().held_until, Instant::now());
+            let held = now - counted.replace(now).unwrap_or(asleep).max(asleep);
+            self.held_ns.fetch_add(held.as_nanos() as u64, Ordering::Relaxed);
         }
     }
 }
@@ -95,7 +101,9 @@ impl State {
     /// moment, so while more frames are needed it gets only half as many again as it has had.
     fn runs_on(&mut self, hold: &Hold) -> bool {
         match (self.activity, hold.frame) {
-            (Activity::Decoding { is_last: false }, Some(frame)) => {
+            (Activity::Decoding { is_last }, Some(frame))
+                if !is_last || self.requests.len() > 1 =>
+            {
                 frame < *self.runs_on_until.get_or_insert(frame + frame / 2)
             }
             (activity, _) => matches!(activity, Activity::Decoding { .. }),

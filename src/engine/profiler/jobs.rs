@@ -67,9 +67,17 @@ impl Profiler {
         take(&mut self.state().frame_was_held_up)
     }
 
-    /// For how long the job in progress has held the program.
+    /// For how long the job in progress has held the program, with those that it improves on.
     pub(in crate::engine) fn time_held(&self) -> Duration {
-        self.state().time_held.0
+        let before = self.state().held_before;
+        self.total_held() - before
+    }
+
+    /// Gives what a job has so far, if that is wanted, for the case that the process dies.
+    pub(in crate::engine) fn give_draft(&self, draft: impl FnOnce() -> Capture) {
+        if let Some(sink) = self.sink.as_ref().filter(|_| self.gives_drafts) {
+            sink(Ok(draft()));
+        }
     }
 
     /// Ends a job, which has no result if it was interrupted.
@@ -81,7 +89,9 @@ impl Profiler {
         self.update(|state| {
             (state.live_running, state.empty_frames, state.held) = (false, 0, None);
             (state.activity, state.has_had_a_frame, state.runs_on_until) = Default::default();
-            state.time_held = Default::default();
+            if !self.gives_drafts {
+                state.held_before = self.total_held();
+            }
             if !has_result || !state.wants(job) {
                 return;
             }

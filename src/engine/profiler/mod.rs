@@ -11,7 +11,7 @@ mod open_frame;
 mod requests;
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Condvar};
 use std::time::{Duration, Instant};
 
@@ -102,8 +102,10 @@ struct State {
     /// Of the job in progress.
     has_had_a_frame: bool,
     runs_on_until: Option<u64>,
-    /// For how long any thread was held, counted up to when.
-    time_held: (Duration, Option<Instant>),
+    /// Up to when the time held is counted, and how much of it came before the capture.
+    #[cfg(feature = "intercept")]
+    held_until: Option<Instant>,
+    held_before: Duration,
     /// A hold for the GPU was given up: once ever, and in the frame that the worker waits for.
     #[cfg(feature = "intercept")]
     gpu_may_need_the_program: bool,
@@ -145,13 +147,23 @@ pub(crate) struct Profiler {
     /// Why it was stopped from the start.
     refusal: Option<Error>,
     sink: Option<Sink>,
+    /// Each result replaces the one before it, so unfinished ones are worth giving.
+    gives_drafts: bool,
+    /// For how long any thread has been held.
+    held_ns: AtomicU64,
 }
 
 impl Profiler {
     /// With a `refusal`, each request fails with that.
     #[cfg(feature = "intercept")]
-    pub fn new(sink: Option<Sink>, refusal: Option<Error>) -> Self {
-        Self { is_stopping: refusal.is_some().into(), refusal, sink, ..Self::default() }
+    pub fn new(sink: Option<Sink>, gives_drafts: bool, refusal: Option<Error>) -> Self {
+        let is_stopping = refusal.is_some().into();
+        Self { is_stopping, refusal, sink, gives_drafts, ..Self::default() }
+    }
+
+    /// For how long the program has been held in all.
+    pub fn total_held(&self) -> Duration {
+        Duration::from_nanos(self.held_ns.load(Ordering::Relaxed))
     }
 
     pub fn is_stopping(&self) -> bool {

@@ -13,9 +13,21 @@ impl Profiler {
         self.post(request, Goal::Measure, false);
     }
 
+    /// As that, for a caller that has a lock: if it is refused, there is no result.
+    #[cfg(feature = "intercept")]
+    pub fn request_quietly(&self, request: Request) {
+        self.enqueue(request, Goal::Measure, false);
+    }
+
     /// Queues a capture, and gives its id.
     pub(super) fn post(&self, request: Request, goal: Goal, urgent: bool) -> u64 {
-        let (id, refused) = self.update(|state| {
+        let (id, refused) = self.enqueue(request, goal, urgent);
+        refused.into_iter().for_each(|failure| self.deliver(Job::Capture(id), Err(failure)));
+        id
+    }
+
+    fn enqueue(&self, request: Request, goal: Goal, urgent: bool) -> (u64, Option<Failure>) {
+        self.update(|state| {
             // Frames from before the request say nothing of those after it.
             (state.last_id, state.empty_frames) = (state.last_id + 1, 0);
             let refused = self.status().err().map(|error| Failure::of(&request, error));
@@ -24,9 +36,7 @@ impl Profiler {
                 state.requests.insert(at, (state.last_id, request, goal));
             }
             (state.last_id, refused)
-        });
-        refused.into_iter().for_each(|failure| self.deliver(Job::Capture(id), Err(failure)));
-        id
+        })
     }
 
     pub fn is_capturing(&self) -> bool {

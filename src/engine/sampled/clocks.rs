@@ -67,10 +67,10 @@ impl Clocks {
     }
 
     /// Adds the frames. Says whether one that was trusted has turned out to be slow.
-    pub fn describe(self, rates: &mut ClockRates, is_warmed: bool) -> bool {
+    pub fn describe(&self, rates: &mut ClockRates, is_warmed: bool) -> bool {
         let never_rose = self.lowest_trusted[0].is_some_and(|mhz| mhz < LOWEST_FULL_MHZ);
         let is_low = self.is_low(self.lowest_trusted) || is_warmed && never_rose;
-        rates.frames = self.frames;
+        rates.frames = self.frames.clone();
         is_low
     }
 }

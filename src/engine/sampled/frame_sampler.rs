@@ -37,7 +37,7 @@ pub(super) struct Shot<'a> {
 }
 
 pub(in crate::engine) struct FrameSampler<'a> {
-    pub(super) frames: &'a mut FrameSource,
+    pub frames: &'a mut FrameSource,
     sampler: &'a mut Sampler,
     pub(super) counters: &'a Counters,
     workload: Workload,

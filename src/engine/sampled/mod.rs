@@ -28,6 +28,7 @@ mod values;
 mod watcher;
 
 pub(super) use capture::collect;
+pub(super) use clocks::Clocks;
 pub(super) use frame_sampler::FrameSampler;
 pub(super) use live::LiveSampler;
 pub(super) use sampler::Sampler;

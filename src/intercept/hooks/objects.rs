@@ -5,11 +5,18 @@ use ash::vk::{self, Handle};
 use crate::command_log::{Digest, MAX_NAME_BYTES, truncated};
 use crate::intercept::device::Device;
 use crate::intercept::dispatch::{Answer, next};
+use crate::intercept::frame_log::Entry;
 use crate::intercept::names::{KEPT, Key, key};
 use crate::intercept::pipelines::Stage;
 use crate::intercept::registry;
 use crate::intercept::structures::{array, find_in_chain, text};
 use crate::sync::{read, write};
+
+/// Runs a call that makes shaders or pipelines. Frames meanwhile are not yet settled.
+fn compile<T>(device: &Device, call: impl FnOnce() -> T) -> T {
+    let note = |is_done| device.with_session(|session| session.note(Entry::Compile { is_done }));
+    (note(false), call(), note(true)).1
+}
 
 fn add(device: &Device, object: Key, kind: &str, stages: &[Stage], libraries: &[vk::Pipeline]) {
     let objects = read(&device.objects);
@@ -70,7 +77,9 @@ pub(super) unsafe extern "system" fn create_shader_module(
     // SAFETY: the program keeps this function's contract.
     unsafe {
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
-        let result = next!(device.create_shader_module(handle, info, allocator, module));
+        let result = compile(&device, || {
+            next!(device.create_shader_module(handle, info, allocator, module))
+        });
         if result == vk::Result::SUCCESS {
             let code = Digest::of(array((*info).p_code.cast(), (*info).code_size));
             write(&device.objects).pipelines.modules.insert(key(*module), code);
@@ -90,9 +99,11 @@ pub(super) unsafe extern "system" fn create_compute_pipelines(
     // SAFETY: the program keeps this function's contract.
     unsafe {
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
-        let result = next!(
-            device.create_compute_pipelines(handle, cache, count, infos, allocator, pipelines)
-        );
+        let result = compile(&device, || {
+            next!(
+                device.create_compute_pipelines(handle, cache, count, infos, allocator, pipelines)
+            )
+        });
         for (info, &pipeline) in array(infos, count).iter().zip(array(pipelines, count)) {
             add_pipeline(&device, pipeline, "cs", &[info.stage], None);
         }
@@ -111,9 +122,11 @@ pub(super) unsafe extern "system" fn create_graphics_pipelines(
     // SAFETY: the program keeps this function's contract.
     unsafe {
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
-        let result = next!(
-            device.create_graphics_pipelines(handle, cache, count, infos, allocator, pipelines)
-        );
+        let result = compile(&device, || {
+            next!(
+                device.create_graphics_pipelines(handle, cache, count, infos, allocator, pipelines)
+            )
+        });
         for (info, &pipeline) in array(infos, count).iter().zip(array(pipelines, count)) {
             // A library of the other parts may leave anything in these fields.
             use vk::GraphicsPipelineLibraryFlagsEXT as Part;
@@ -140,9 +153,11 @@ pub(super) unsafe extern "system" fn create_ray_tracing_pipelines_khr(
     // SAFETY: the program keeps this function's contract.
     unsafe {
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
-        let result = next!(device.create_ray_tracing_pipelines_khr(
-            handle, deferred, cache, count, infos, allocator, pipelines
-        ));
+        let result = compile(&device, || {
+            next!(device.create_ray_tracing_pipelines_khr(
+                handle, deferred, cache, count, infos, allocator, pipelines
+            ))
+        });
         // Deferred ones have no handles yet.
         let made = if result == vk::Result::OPERATION_DEFERRED_KHR { 0 } else { count };
         for (info, &pipeline) in array(infos, made).iter().zip(array(pipelines, made)) {
@@ -168,7 +183,9 @@ pub(super) unsafe extern "system" fn create_shaders_ext(
     // SAFETY: the program keeps this function's contract.
     unsafe {
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
-        let result = next!(device.create_shaders_ext(handle, count, infos, allocator, shaders));
+        let result = compile(&device, || {
+            next!(device.create_shaders_ext(handle, count, infos, allocator, shaders))
+        });
         for (info, &shader) in
             array(infos, count).iter().zip(array(shaders, count)).filter(|it| !it.1.is_null())
         {

@@ -46,7 +46,8 @@ pub(super) unsafe extern "system" fn queue_present_khr(
         // First, since the present may block while other threads go on to the next frame.
         device.with_session(|session| {
             ends_a_frame((*info).p_next).then(|| session.note(Entry::FrameBoundary));
-            session.note(Entry::Present);
+            let swapchains = array((*info).p_swapchains, (*info).swapchain_count);
+            swapchains.iter().for_each(|it| session.note(Entry::Present(it.as_raw())));
         });
         let result = (queue.enter(), next!(device.queue_present_khr(handle, info))).1;
         device.with_session(|session| session.do_chores());
@@ -76,7 +77,10 @@ pub(super) unsafe extern "system" fn queue_begin_debug_utils_label_ext(
     info: *const vk::DebugUtilsLabelEXT,
 ) {
     let Some((device, queue)) = registry::queue(handle) else { return };
-    device.with_session(|session| session.begin_frame(&queue, 0));
+    device.with_session(|session| {
+        session.note(Entry::Label(1));
+        session.begin_frame(&queue, None)
+    });
     // SAFETY: the program keeps this function's contract.
     unsafe {
         label(&device, &queue, |it| it.begin(Kind::QueueLabel, &text((*info).p_label_name), None));
@@ -88,6 +92,7 @@ pub(super) unsafe extern "system" fn queue_begin_debug_utils_label_ext(
 pub(super) unsafe extern "system" fn queue_end_debug_utils_label_ext(handle: vk::Queue) {
     let Some((device, queue)) = registry::queue(handle) else { return };
     label(&device, &queue, |it| it.steps.push(Step::End(Kind::QueueLabel)));
+    device.with_session(|session| session.note(Entry::Label(-1)));
     let _in_use = queue.enter();
     // SAFETY: the program keeps this function's contract.
     unsafe { next!(device.queue_end_debug_utils_label_ext(handle)) }
@@ -124,19 +129,5 @@ pub(super) unsafe extern "system" fn get_device_queue2(
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
         next!(device.get_device_queue2(handle, info, queue));
         add_queue(device, *queue, (*info).queue_family_index, (*info).queue_index);
-    }
-}
-
-pub(super) unsafe extern "system" fn create_swapchain_khr(
-    handle: vk::Device,
-    info: *const vk::SwapchainCreateInfoKHR,
-    allocator: *const vk::AllocationCallbacks,
-    swapchain: *mut vk::SwapchainKHR,
-) -> vk::Result {
-    // SAFETY: the program keeps this function's contract.
-    unsafe {
-        let Some(device) = registry::device(handle) else { return Answer::ABSENT };
-        device.with_session(|session| session.note(Entry::Swapchain));
-        next!(device.create_swapchain_khr(handle, info, allocator, swapchain))
     }
 }

@@ -1,5 +1,7 @@
 //! The host's waits for the GPU, which help to find frames, and the semaphores that the GPU waits for.
 
+use std::ffi::c_void;
+
 use ash::vk;
 
 use crate::intercept::device::Device;
@@ -50,6 +52,10 @@ macro_rules! waits {
 waits! {
     wait_for_fences(count: u32, fences: *const vk::Fence, all: vk::Bool32, timeout: u64);
     get_fence_status(fence: vk::Fence);
+    get_query_pool_results(
+        pool: vk::QueryPool, first: u32, count: u32, size: usize, data: *mut c_void,
+        stride: vk::DeviceSize, flags: vk::QueryResultFlags
+    );
     wait_semaphores(info: *const vk::SemaphoreWaitInfo, timeout: u64);
     // How wgpu waits when the work is already done.
     get_semaphore_counter_value(semaphore: vk::Semaphore, value: *mut u64);

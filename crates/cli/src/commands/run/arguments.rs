@@ -13,9 +13,11 @@ use crate::request::Metrics;
 
 /// Run any Vulkan program, and capture one of its frames
 #[derive(clap::Args)]
-#[command(after_help = "It captures once the frames repeat, prints a summary to standard error, \
+#[command(
+    after_help = "It captures a settled frame, or a stretch of a program whose frames never repeat, prints a summary to standard error, \
 and lets the program run on. The exit status is the program's if that is not 0, else 3 if nothing \
-could be captured.")]
+could be captured."
+)]
 pub struct Arguments {
     /// The folder for capture.json and report.html, created if need be
     #[arg(long, value_name = "DIR", default_value = "nvperf-run")]
@@ -24,7 +26,7 @@ pub struct Arguments {
     metrics: Metrics,
     /// Take the median of N captures
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
-    repeat: Option<u32>,
+    pub repeat: Option<u32>,
     /// The GPU's clock to measure at [default: warm; as-is when live]
     #[arg(long, ignore_case = true)]
     clocks: Option<Clocks>,
@@ -40,7 +42,7 @@ pub struct Arguments {
     /// Measure every frame, by default with the live preset, and redraw a table; the last is saved
     #[arg(long, conflicts_with = "repeat")]
     pub live: bool,
-    /// Where a frame ends: auto, present, wait, submits:N, or all for work that runs once
+    /// Where a frame ends: auto, present, wait, submits:N, or all for a stretch from the start
     #[arg(long, value_name = "END", default_value = "auto", value_parser = frame_end)]
     pub frame: FrameEnd,
     /// What becomes a range [default: passes; labels when live]

@@ -50,6 +50,11 @@ pub fn start(arguments: &Arguments, folder: &Folder) -> Result<Child, Stop> {
     {
         command.env(variable, with_entry(variable, entry, default)?);
     }
+    // This outranks that, and leaves the user's other layers off.
+    if is_set("VK_LOADER_LAYERS_DISABLE") {
+        let others = env::var("VK_LOADER_LAYERS_ENABLE").unwrap_or_default();
+        command.env("VK_LOADER_LAYERS_ENABLE", format!("{LAYER},{others}").trim_end_matches(','));
+    }
     signals::pass_on_sigpipe(&mut command);
     command.envs(LABEL_SWITCHES.into_iter().filter(|(name, _)| !is_set(name)));
     if arguments.wait {

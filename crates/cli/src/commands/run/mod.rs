@@ -2,29 +2,40 @@
 
 mod arguments;
 mod causes;
+mod family;
 mod launch;
+mod out;
 mod results;
 mod signals;
 
 use std::io::BufRead;
-use std::process::{Child, ExitStatus};
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 pub use arguments::Arguments;
-use nvperf_layer::folder::Folder;
+use family::Family;
+use nvperf_layer::folder::{Folder, Status};
+use out::Out;
 use results::Results;
-use signals::Interrupts;
+use signal_hook::consts::SIGINT;
+use signals::Signals;
 
 use crate::exit::{Outcome, Stop};
 use crate::output;
 
 const TICK: Duration = Duration::from_millis(50);
+/// A program that ends this soon after a signal has ended of it, so its orphans get the signal too.
+const SIGNAL_MEMORY: Duration = Duration::from_secs(10);
+/// How long they then have to end. A shell's background jobs ignore SIGINT.
+const GRACE: Duration = Duration::from_secs(2);
 
 pub fn run(arguments: Arguments) -> Outcome {
     let settings = arguments.settings()?;
+    let signals = Signals::watch().map_err(Stop::unable)?;
     let (_removed_when_dropped, folder) = launch::prepare(&settings)?;
-    let mut results = Results::new(&arguments, &folder)?;
-    let interrupts = Interrupts::watch().map_err(Stop::unable)?;
+    let out = Out::claim(&arguments.out)?;
+    out.set_aside()?;
+    let mut results = Results::new(&arguments, &folder, out);
     if arguments.wait {
         let folder = Folder(folder.0.clone());
         output::tell("note", "press Enter to capture");
@@ -35,8 +46,8 @@ pub fn run(arguments: Arguments) -> Outcome {
         folder.request().map_err(Stop::unable)?;
     }
 
-    let mut program = launch::start(&arguments, &folder)?;
-    let status = watch(&mut program, interrupts, arguments.after, &folder, &mut results);
+    let family = Family::start(|| launch::start(&arguments, &folder))?;
+    let status = watch(family, signals, arguments.after, &folder, &mut results);
     let status = status.map_err(Stop::unable)?;
     let outcome = results.finish().unwrap_or_else(|| {
         let cause = causes::of_no_capture(&arguments, &folder);
@@ -52,23 +63,51 @@ pub fn run(arguments: Arguments) -> Outcome {
     Err(Stop::Status(code(status)))
 }
 
+/// Gives the program's status, once nothing is left that is worth waiting for.
 fn watch(
-    program: &mut Child,
-    mut interrupts: Interrupts,
+    mut family: Family,
+    mut signals: Signals,
     mut after: Option<Duration>,
     folder: &Folder,
     results: &mut Results<'_>,
 ) -> std::io::Result<ExitStatus> {
-    let started = Instant::now();
+    let (started, mut interrupts, mut last_signal) = (Instant::now(), 0, None);
+    let (mut ended, mut is_waiting) = (None, false);
     loop {
-        if let Some(status) = program.try_wait()? {
-            return Ok(status);
-        } else if interrupts.count() > 1 {
-            program.kill()?;
-        } else if after.take_if(|after| started.elapsed() >= *after).is_some() {
+        for signal in signals.take() {
+            interrupts += u32::from(signal.number == SIGINT);
+            family.pass_on(signal, true);
+            last_signal = Some((signal, Instant::now()));
+        }
+        (interrupts > 1).then(|| family.kill());
+        if after.take_if(|after| started.elapsed() >= *after).is_some() {
             folder.request()?;
         }
-        results.collect();
+        let status = family.reap()?;
+        if status.is_none() || family.runs_on() {
+            results.collect();
+        }
+        if let Some(status) = status {
+            let ended = *ended.get_or_insert_with(Instant::now);
+            // Once it waits, it stays for as long as the Vulkan program does.
+            let is_wanted = |it: &Status| {
+                (is_waiting || it.devices.iter().any(|it| it.is_capturing))
+                    && family.is_running(it.process)
+            };
+            let waits = results.is_empty() || results.statuses.iter().any(is_wanted);
+            match last_signal.filter(|(_, at)| ended.duration_since(*at) < SIGNAL_MEMORY) {
+                _ if !family.runs_on() => return Ok(status),
+                Some((_, at)) if ended.max(at).elapsed() > GRACE => return Ok(status),
+                Some((signal, _)) => family.pass_on(signal, false),
+                None if !waits => return Ok(status),
+                None if !std::mem::replace(&mut is_waiting, true) => results.tell(
+                    "note",
+                    "the program has ended, and processes that it started are still running; \
+                     waiting for them, or for Ctrl-C",
+                ),
+                None => {}
+            }
+        }
         std::thread::sleep(TICK);
     }
 }

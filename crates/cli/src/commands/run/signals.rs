@@ -2,31 +2,53 @@
 
 use std::io;
 use std::process::Command;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use signal_hook::consts::SIGINT;
+#[cfg(target_os = "linux")]
+use signal_hook::iterator::{SignalsInfo, exfiltrator::WithRawSiginfo};
 
-/// Counts interrupts. The terminal sends each to the program too, and we stay for what it leaves.
-#[derive(Default)]
-pub struct Interrupts {
-    is_pending: Arc<AtomicBool>,
-    count: u32,
+#[derive(Clone, Copy)]
+pub struct Signal {
+    pub number: i32,
+    /// The terminal has sent it to our whole process group.
+    pub is_from_terminal: bool,
 }
 
-impl Interrupts {
+/// The signals that would end us. We stay for what the program leaves.
+#[cfg(target_os = "linux")]
+pub struct Signals(SignalsInfo<WithRawSiginfo>);
+
+#[cfg(target_os = "linux")]
+impl Signals {
     /// One that is ignored stays so, since the program would not inherit that from a handler.
     pub fn watch() -> io::Result<Self> {
-        let interrupts = Self::default();
-        if !is_ignored(SIGINT) {
-            signal_hook::flag::register(SIGINT, interrupts.is_pending.clone())?;
-        }
-        Ok(interrupts)
+        let all = [SIGINT, libc::SIGTERM, libc::SIGHUP];
+        SignalsInfo::new(all.into_iter().filter(|&signal| !is_ignored(signal))).map(Self)
     }
 
-    pub fn count(&mut self) -> u32 {
-        self.count += u32::from(self.is_pending.swap(false, Ordering::Relaxed));
-        self.count
+    pub fn take(&mut self) -> Vec<Signal> {
+        let signal = |it: libc::siginfo_t| Signal {
+            number: it.si_signo,
+            is_from_terminal: it.si_signo == SIGINT && it.si_code == libc::SI_KERNEL,
+        };
+        self.0.pending().map(signal).collect()
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub struct Signals(std::sync::Arc<AtomicBool>);
+
+#[cfg(not(target_os = "linux"))]
+impl Signals {
+    pub fn watch() -> io::Result<Self> {
+        let signals = Self(Default::default());
+        signal_hook::flag::register(SIGINT, signals.0.clone()).map(|_| signals)
+    }
+
+    pub fn take(&mut self) -> Vec<Signal> {
+        let signal = Signal { number: SIGINT, is_from_terminal: true };
+        Vec::from_iter(self.0.swap(false, Ordering::Relaxed).then_some(signal))
     }
 }
 
@@ -38,11 +60,6 @@ fn is_ignored(signal: i32) -> bool {
         libc::sigaction(signal, std::ptr::null(), &mut action);
         action.sa_sigaction == libc::SIG_IGN
     }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn is_ignored(_: i32) -> bool {
-    false
 }
 
 /// Rust ignores SIGPIPE from `main` on, and gives every child the default.

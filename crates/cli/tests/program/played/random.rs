@@ -169,7 +169,9 @@ impl Worker<'_> {
                 }
                 self.wait(value);
                 if self.thread.presents {
-                    swapchains.queue_present(*self.queue.lock().unwrap(), &<_>::default()).unwrap();
+                    let chain = [vk::Handle::from_raw(1)];
+                    let info = vk::PresentInfoKHR::default().swapchains(&chain).image_indices(&[0]);
+                    swapchains.queue_present(*self.queue.lock().unwrap(), &info).unwrap();
                 }
                 events.iter().for_each(|&it| device.reset_event(it).unwrap());
             }
