@@ -158,10 +158,12 @@ fn rank(cut: Cut) -> (Reverse<i64>, Duration) {
 /// many times, and for so many beats. Also gives the signatures of those frames.
 fn find(beats: &[Beat], times: usize, fewest: usize) -> Option<(Found, Vec<Digest>)> {
     let runs = repeats(beats).into_iter().enumerate().take(LONGEST_PERIOD + 1).skip(1);
+    let mut longest = 0;
     let runs = runs.map(|(period, matches)| (period, period + matches)).filter(|&(period, run)| {
-        let newest = || beats[..FEWEST_BEATS.max(2 * period)].chunks_exact(period);
-        let has_waits = || newest().all(|frame| frame.iter().any(|it| it.follows_a_wait));
-        run >= fewest.max(times * period) && (run >= FEWEST_WITHOUT_WAITS || has_waits())
+        let is_multiple = run <= longest;
+        longest = longest.max(run);
+        run >= fewest.max(times * period)
+            && (run >= FEWEST_WITHOUT_WAITS || has_waits(beats, period, is_multiple))
     });
     let (period, run) = runs.min_by_key(|&(_, run)| Reverse(run))?;
     // The least of several frames, since any one pause or copy may be an accident.
@@ -175,6 +177,18 @@ fn find(beats: &[Beat], times: usize, fewest: usize) -> Option<(Found, Vec<Diges
     let past_frames =
         beats[(first + 1) % period..run].chunks_exact(period).map(signature).collect();
     Some((Found { kinds, next: first + 1, tail, strays: 0 }, past_frames))
+}
+
+/// Whether the host waits in each frame. If a shorter period explains the beats as well, only a
+/// pattern in the waits speaks for this one.
+fn has_waits(beats: &[Beat], period: usize, is_multiple: bool) -> bool {
+    // The first frames in flight have nothing to wait for, and a poll may find nothing done.
+    let newest = &beats[..(FEWEST_BEATS / 2).max(2 * period)];
+    let frames = newest.chunks_exact(period);
+    let waiting = frames.clone().filter(|frame| frame.iter().any(|it| it.follows_a_wait)).count();
+    let mut pairs = std::iter::zip(newest, &newest[period..]);
+    4 * waiting >= 3 * frames.len()
+        && (!is_multiple || pairs.all(|(new, old)| new.follows_a_wait == old.follows_a_wait))
 }
 
 /// For each distance, how many of the newest beats are like those so much older: the Z algorithm.

@@ -1,7 +1,8 @@
 //! What to measure when, so that a request always has an answer and ends with the best one.
 //!
 //! First comes a stretch from the first draw or dispatch. A frame replaces that as soon as frames
-//! repeat, and is taken again if the program turns out to have been loading.
+//! repeat, and is taken again if the program turns out to have been loading, or to have frames of
+//! several kinds.
 
 use std::time::Duration;
 
@@ -34,6 +35,7 @@ struct Taken {
     shape: Shape,
     at: Duration,
     was_settled: bool,
+    had_kinds: bool,
 }
 
 /// Of one request.
@@ -108,7 +110,14 @@ impl Schedule {
     }
 
     pub fn take_frame(&mut self, frames: &Settling, now: Duration) {
-        self.taken = Some(Taken { shape: frames.last, at: now, was_settled: frames.is_settled() });
+        let had_kinds =
+            frames.rhythm().kinds > 1 || self.taken.as_ref().is_some_and(|it| it.had_kinds);
+        self.taken = Some(Taken {
+            shape: frames.last,
+            at: now,
+            was_settled: frames.is_settled(),
+            had_kinds,
+        });
         self.frames_taken += 1;
         self.wants_frame = !frames.is_overdue(self.began, now);
     }
@@ -132,6 +141,7 @@ impl Taken {
         let (old, new) = (&self.shape, &frames.last);
         // A cycle is first taken before any frame of it has ended.
         let differs = old.pipelines != new.pipelines || old.launches != new.launches;
-        !self.was_settled || frames.reshaped > self.at && differs
+        let has_new_kinds = || !self.had_kinds && frames.rhythm().kinds > 1;
+        !self.was_settled || frames.reshaped > self.at && differs || has_new_kinds()
     }
 }

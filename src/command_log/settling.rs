@@ -1,6 +1,6 @@
 //! Whether a program's frames have stopped changing, and what kinds they come in.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use super::digest::Digest;
@@ -9,8 +9,9 @@ use crate::capture::Rhythm;
 
 /// So many frames in a row must bring nothing new.
 const CALM_FRAMES: u32 = 3;
-/// Kinds are told from so many.
-const RECENT_FRAMES: usize = 24;
+/// Kinds are told from so many; that a frame is one of a kind, from these few.
+const RECENT_FRAMES: usize = 64;
+const FEWEST_FRAMES: usize = 8;
 
 /// The submits of a frame that draw or dispatch.
 #[derive(Clone, Copy, Default)]
@@ -109,11 +110,16 @@ impl Settling {
 
     /// How the last frame stands among the recent ones.
     pub fn rhythm(&self) -> Rhythm {
-        let is_first = |&(at, it): &(usize, &Digest)| !self.recent.range(..at).any(|new| new == it);
-        match self.recent.iter().enumerate().filter(is_first).count() as u32 {
+        // Those before the first of its kind were still setting up.
+        let frames = match self.recent.iter().rposition(|it| *it == self.last.signature) {
+            Some(first @ 1..) => self.recent.range(..=first),
+            _ if self.recent.len() >= FEWEST_FRAMES => self.recent.range(..),
+            _ => return Rhythm::default(),
+        };
+        match frames.clone().map(|it| it.0).collect::<BTreeSet<_>>().len() as u32 {
             ..=1 => Rhythm::default(),
             kinds => {
-                let (frames, alike) = (self.recent.len() as u32, self.count(&self.last.signature));
+                let (frames, alike) = (frames.len() as u32, self.count(&self.last.signature));
                 Rhythm { kinds, frames, frames_alike: alike as u32, ..Rhythm::default() }
             }
         }

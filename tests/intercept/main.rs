@@ -9,6 +9,7 @@ mod guest;
 mod passes;
 mod program;
 mod simulated;
+mod stretches;
 
 macro_rules! cases {
     ($machine:ident $(, $attribute:meta)?) => {
@@ -34,6 +35,8 @@ macro_rules! cases {
             passes::draws_in_each_kind_of_pass
             passes::draws_in_secondaries
             passes::suspended_and_resumed
+            stretches::a_stretch_has_exact_counts_and_a_sequel
+            stretches::a_frame_of_reused_commands_follows_their_stretch
         );
     };
     (@each $machine:ident, $attributes:tt, $($module:ident::$case:ident)+) => {

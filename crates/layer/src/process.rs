@@ -244,7 +244,8 @@ impl Process {
             if is_only_request && !device.profiler.progress().is_capturing {
                 device.profiler.close();
             }
-            let progress = device.profiler.progress();
+            let mut progress = device.profiler.progress();
+            progress.has_ended |= is_exiting;
             if !progress.is_capturing || is_exiting {
                 self.conclude(&mut lock(&device.answer));
             }

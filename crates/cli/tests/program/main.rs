@@ -1,5 +1,7 @@
 //! The program, run as a user runs it.
 
+#[cfg(target_os = "linux")]
+mod answers;
 mod catalogue;
 mod files;
 #[cfg(target_os = "linux")]
@@ -12,6 +14,8 @@ mod metric_lists;
 mod other_programs;
 #[cfg(target_os = "linux")]
 mod played;
+#[cfg(target_os = "linux")]
+mod processes;
 #[cfg(target_os = "linux")]
 mod run;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]

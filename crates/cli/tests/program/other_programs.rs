@@ -64,7 +64,7 @@ fn vkcube_has_ranges_inside_its_reused_command_buffers() {
 #[test]
 fn ncnn_has_the_same_dispatches_in_a_repeating_frame_and_in_a_single_run() {
     let repeating = commands(&python("ncnn_net.py", "", "40"), "vkCmdDispatch");
-    let single = commands(&python("ncnn_net.py", "--frame all", "1"), "vkCmdDispatch");
+    let single = commands(&python("ncnn_net.py", "", "1"), "vkCmdDispatch");
     assert!(repeating.len() >= 4 && single.ends_with(&repeating), "{repeating:?} {single:?}");
 }
 

@@ -30,8 +30,7 @@ macro_rules! endings {
 endings! {
     a_program_that_repeats_is_captured: "", "40", 0, "takes 100% of the time", true;
     one_with_no_work_is_told: "", "0", 3, "before it submitted a draw or a dispatch", false;
-    one_with_one_submit_is_told: "", "1", 3, "Use --frame all", false;
-    one_that_ends_too_soon_is_told: "", "16", 3, "ended too soon", false;
+    one_submit_is_enough: "", "1", 0, "no repeating frame was found", true;
     one_that_ends_within_skip_is_told: "--skip 99", "40", 3, "within --skip", false;
     one_that_ends_before_after_is_told: "--after 99", "40", 3, "before --after", false;
     one_submit_can_be_the_frame: "--frame all", "1", 0, "wrote: ", true;

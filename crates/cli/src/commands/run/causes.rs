@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use nvperf_layer::folder::{Folder, Status};
+use nvperf_scene::Adapter;
 
 use super::Arguments;
 use super::launch::is_set;
@@ -18,7 +19,7 @@ pub fn of_no_capture(arguments: &Arguments, folder: &Folder) -> String {
         return match statuses.iter().find_map(|status| status.refusal.as_ref()) {
             Some(refusal) => format!("the program's {refusal}"),
             None if statuses.is_empty() => never_loaded(arguments),
-            None => "the program made no Vulkan device that can be profiled".into(),
+            None => "the program made a Vulkan instance, but no device that can be profiled".into(),
         };
     };
     let (submits, frames) = (busiest.submits, busiest.frames);
@@ -48,12 +49,13 @@ pub fn of_no_capture(arguments: &Arguments, folder: &Folder) -> String {
 pub fn of_no_frame(statuses: &[Status], process: u32) -> String {
     let devices = statuses.iter().filter(|it| it.process == process).flat_map(|it| &it.devices);
     match devices.map(|device| device.frames).max().unwrap_or(0) {
-        0 => "no repeating frame was found. If the program has frames, say where one ends with \
-              --frame wait or --frame submits:N"
+        0 => "no repeating frame was found, so this is a stretch of the program from its first draw \
+              or dispatch. If it has frames, say where one ends with --frame wait or --frame submits:N"
             .into(),
-        frames => {
-            format!("the program had too few frames that were alike, of {frames}, to measure one")
-        }
+        frames => format!(
+            "no frame could be measured (frames: {frames}), so this is a stretch of the program from \
+             its first draw or dispatch"
+        ),
     }
 }
 
@@ -64,19 +66,22 @@ fn never_loaded(arguments: &Arguments) -> String {
     // A pipe or a terminal is not ours to read.
     _ = program.is_file().then(|| std::fs::File::open(program)?.read_exact(&mut start));
     let drivers = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].into_iter().find(|name| is_set(name));
-    let unless = "the program made no Vulkan instance, or bypassed the Vulkan loader";
-    let cause = match drivers {
+    let unless = "the program made no Vulkan instance, or the loader refused it one, or it bypassed the loader";
+    // The loader finds that it has no driver before it calls any layer.
+    let refusal = Adapter::new(&<_>::default()).err();
+    let cause = match (refusal, drivers) {
         _ if start == *ELF_32 => {
             "the program is a 32-bit one, and only 64-bit ones can load it".into()
         }
         _ if is_flatpak => "a Flatpak's sandbox hides it. Run a build that is no Flatpak".into(),
-        Some(name) => {
+        (Some(error), _) => format!("Vulkan does not work here: {error}"),
+        (_, Some(name)) => {
             format!("{unless}, as some do when {name} is set. Use VK_ADD_DRIVER_FILES instead")
         }
-        None if cfg!(windows) => format!(
+        _ if cfg!(windows) => format!(
             "{unless}, or ran as administrator, for whom the loader ignores the layer's path"
         ),
-        None => format!("{unless}, or cleared its environment, or is 32-bit, sandboxed or setuid"),
+        _ => format!("{unless}, or cleared its environment, or is 32-bit, sandboxed or setuid"),
     };
     format!("the layer was never loaded: {cause}")
 }

@@ -1,6 +1,7 @@
 //! The Vulkan programs that `run` is tried on. Given a script, this test program plays it instead.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
+mod frames;
 mod newer;
 mod plan;
 mod random;
@@ -28,6 +29,8 @@ fn play(script: &str) {
         "random" => random::play(rest.parse().unwrap(), random::Machine::Lavapipe),
         "random-on-fake" => random::play(rest.parse().unwrap(), random::Machine::Fake),
         "random-intercepted" => random::play(rest.parse().unwrap(), random::Machine::Intercepted),
+        "shaped" => frames::play(rest),
+        "refused" => ask_for_too_much(),
         "generated" => newer::generate_commands(),
         "end2" => newer::end_rendering2(),
         "devices" => open_and_close_devices(rest.parse().unwrap()),
@@ -77,6 +80,8 @@ fn take_steps(script: &str) {
             "exit-in-submit" => exit_in_submit(&gpu),
             "submit-ahead" => submit_ahead(&gpu, |commands| unsafe { work.record(commands) }),
             "destroy" => return,
+            "pause" => std::thread::sleep(Duration::from_millis(1300)),
+            "mark" => std::fs::write("marked", std::process::id().to_string()).unwrap(),
             file if file.ends_with(".json") => {
                 while !std::fs::exists(file).unwrap() {
                     frame();
@@ -86,6 +91,15 @@ fn take_steps(script: &str) {
         }
     }
     std::process::exit(0)
+}
+
+fn ask_for_too_much() {
+    let adapter = Adapter::new(&lavapipe()).unwrap();
+    let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+    let features = vk::PhysicalDeviceFeatures::default().sparse_residency16_samples(true);
+    let info =
+        vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_features(&features);
+    assert!(unsafe { adapter.instance.create_device(adapter.physical, &info, None) }.is_err());
 }
 
 fn timeline(gpu: &Gpu) -> vk::Semaphore {

@@ -51,7 +51,9 @@ pub fn play(seed: u64, machine: Machine) {
         let gpu = Adapter::new(&options).unwrap().open(&features.async_queues(true)).unwrap();
         let profiler = fake.as_ref().filter(|_| machine == Machine::Intercepted).map(|fake| {
             let sdk = unsafe { Sdk::load_from(fake.path()) }.unwrap();
-            Profiler::new(gpu.device.handle(), Options::default().sdk(sdk).hold(true)).unwrap()
+            let options = Options::default().sdk(sdk).hold(true);
+            let options = if seed.is_multiple_of(2) { options.keep_improving(true) } else { options };
+            Profiler::new(gpu.device.handle(), options).unwrap()
         });
         let (messages, has_ended) = (gpu.messages.clone(), AtomicBool::new(false));
         std::thread::scope(|scope| {
@@ -79,6 +81,8 @@ fn measure(profiler: &Profiler, is_live: bool, has_ended: &AtomicBool) {
     }
     while !has_ended.load(Ordering::Relaxed) {
         let Some(capture) = profiler.poll() else {
+            // This is what moves on to the next request.
+            profiler.progress();
             std::thread::sleep(std::time::Duration::from_millis(1));
             continue;
         };
