@@ -16,6 +16,8 @@ use crate::capture::matching::path_keys;
 /// Frames in flight, and those that pile up while the worker is held up. Short frames need more.
 const FIRST_SLOTS: usize = 16;
 const MOST_SLOTS: usize = 128;
+/// Making one takes as long as ten short frames, from which the worker must catch up.
+const FRAMES_BETWEEN_SLOTS: u32 = 32;
 const IDLE_CHECK: Duration = Duration::from_millis(50);
 
 /// Runs until it is interrupted or fails.
@@ -32,7 +34,7 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
     }
     frames.profiler.live_began();
     let mut rolling = Rolling::default();
-    let (mut last_mistake, mut slots) = (None, FIRST_SLOTS);
+    let (mut last_mistake, mut slots, mut wanted_slots, mut since_growing) = (None, FIRST_SLOTS, FIRST_SLOTS, 0);
     loop {
         let Some(frame) = frames.next_frame(Some(IDLE_CHECK))? else {
             let no_frame_is_open = frames.profiler.open_offers() == slots;
@@ -44,9 +46,13 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
             continue;
         };
         frames.offer(spec.clone(), None)?;
-        if slots < MOST_SLOTS && frames.profiler.open_offers() < slots / 2 {
+        if frames.profiler.open_offers() < slots / 2 {
+            wanted_slots = MOST_SLOTS.min(2 * slots);
+        }
+        since_growing = FRAMES_BETWEEN_SLOTS.min(since_growing + 1);
+        if slots < wanted_slots && since_growing == FRAMES_BETWEEN_SLOTS {
             frames.offer(spec.clone(), None)?;
-            slots += 1;
+            (slots, since_growing) = (slots + 1, 0);
         }
         if frame.is_skipped() {
             continue;

@@ -15,7 +15,8 @@ const PAUSE: Duration = Duration::from_secs(10);
 fn kernels_read_the_same_under_any_load() {
     let mut rig = Rig::nvidia(Default::default());
     let (gpu, ranges) = (rig.gpu.clone(), rig.ranges.clone());
-    let works = [("fma", gpu.fma(4096, 4000).unwrap()), ("copy", gpu.copy(256 << 20).unwrap())];
+    // The first pass over much memory can take 28 us more, and a single submit is always the first.
+    let works = [("fma", gpu.fma(4096, 4000).unwrap()), ("copy", gpu.copy(2047 << 20).unwrap())];
     let render = |frame: &Frame| {
         let record = |commands| unsafe {
             for (name, work) in &works {
