@@ -25,6 +25,8 @@ pub(super) struct Cut {
     /// How many labels are open.
     pub depth: i64,
     pub pause: Duration,
+    /// The part of it after the host's last wait for the GPU.
+    pub idle: Duration,
 }
 
 #[derive(Clone, Copy)]
@@ -111,8 +113,12 @@ impl Cycle {
     }
 
     fn best_cut(&self, cut: Cut) -> (Cut, u32) {
-        let earlier = self.cut.filter(|(it, _)| rank(*it) >= rank(cut));
-        earlier.unwrap_or((cut, self.others))
+        let Some((earlier, others)) = self.cut else { return (cut, self.others) };
+        // A copy that had to wait for the frame's work reads its result.
+        let rank = |cut: Cut| rank(Cut { pause: cut.idle, ..cut });
+        let (best, others) =
+            if rank(earlier) >= rank(cut) { (earlier, others) } else { (cut, self.others) };
+        (Cut { pause: earlier.pause.max(cut.pause), ..best }, others)
     }
 
     fn end_if_whole(&mut self) -> Outcome {

@@ -50,9 +50,10 @@ pub(crate) struct FrameFinder {
     has_boundaries: bool,
     presents: Presents,
     cycle: Cycle,
-    /// How many labels are open, and when the last submit or label came.
+    /// How many labels are open, and when the last submit or label came, and the first wait after it.
     depth: i64,
     last_work: Duration,
+    last_wait: Duration,
     /// Of the frame in progress.
     shape: Shape,
     submits: u32,
@@ -90,7 +91,11 @@ impl FrameFinder {
                 let counts = end == FrameEnd::Present || end == FrameEnd::Auto;
                 if counts && !self.has_boundaries { outcome } else { Outcome::Nothing }
             }
-            (_, Entry::Wait) => (self.cycle.wait(), Outcome::Nothing).1,
+            (_, Entry::Wait) => {
+                self.last_wait = if self.last_wait > self.last_work { self.last_wait } else { now };
+                self.cycle.wait();
+                Outcome::Nothing
+            }
             _ => Outcome::Nothing,
         };
         self.conclude(outcome, now)
@@ -114,7 +119,9 @@ impl FrameFinder {
 
     /// `beat` is the kind and the signature of a submit that draws or dispatches.
     fn work(&mut self, beat: Option<(Digest, Digest)>, labels: i32, now: Duration) -> Outcome {
-        let cut = Cut { depth: self.depth, pause: now.saturating_sub(self.last_work) };
+        let [pause, idle] =
+            [self.last_work, self.last_wait.max(self.last_work)].map(|it| now.saturating_sub(it));
+        let cut = Cut { depth: self.depth, pause, idle };
         (self.depth, self.last_work) = (self.depth + i64::from(labels), now);
         if self.has_boundaries || !matches!(self.end, FrameEnd::Auto | FrameEnd::Present) {
             return Outcome::Nothing;

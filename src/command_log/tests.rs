@@ -96,6 +96,8 @@ fn launches(letters: &str) -> Vec<u64> {
 fn a_cycle_is_cut_at_its_longest_pause_and_keeps_its_copies() {
     assert_frame(&"bcw a".repeat(12), "abc");
     assert_frame(&".ab.w ".repeat(14), ".ab.");
+    // The wait for the GPU is longer still, but what follows it is the readback.
+    assert_frame(&".a   w.w ".repeat(24), ".a.");
 }
 
 #[test]
@@ -204,6 +206,10 @@ fn real_programs_have_their_whole_frames() {
         ("glmark2-zink", 3, 1),
         ("taichi", 131, 1),
         ("ffplay", 3, 1),
+        ("h100-ffmpeg-blur", 16, 1),
+        ("h100-ffmpeg-placebo", 10, 1),
+        ("h100-sapien", 587, 1),
+        ("h100-llama", 149, 2),
     ] {
         let path = format!("{}/tests/data/logs/{name}.log", env!("CARGO_MANIFEST_DIR"));
         let log = Vec::from_iter(std::fs::read_to_string(path).unwrap().lines().map(text::parse));

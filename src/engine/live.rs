@@ -34,7 +34,8 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
     }
     frames.profiler.live_began();
     let mut rolling = Rolling::default();
-    let (mut last_mistake, mut slots, mut wanted_slots, mut since_growing) = (None, FIRST_SLOTS, FIRST_SLOTS, 0);
+    let (mut last_mistake, mut slots, mut wanted_slots, mut since_growing) =
+        (None, FIRST_SLOTS, FIRST_SLOTS, 0);
     loop {
         let Some(frame) = frames.next_frame(Some(IDLE_CHECK))? else {
             let no_frame_is_open = frames.profiler.open_offers() == slots;

@@ -15,7 +15,7 @@ const PAUSE: Duration = Duration::from_secs(10);
 fn kernels_read_the_same_under_any_load() {
     let mut rig = Rig::nvidia(Default::default());
     let (gpu, ranges) = (rig.gpu.clone(), rig.ranges.clone());
-    // The first pass over much memory can take 28 us more, and a single submit is always the first.
+    // An H100's first pass over much memory in a submit can take 28 us more, on any engine.
     let works = [("fma", gpu.fma(4096, 4000).unwrap()), ("copy", gpu.copy(2047 << 20).unwrap())];
     let render = |frame: &Frame| {
         let record = |commands| unsafe {

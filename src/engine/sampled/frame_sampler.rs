@@ -129,6 +129,8 @@ impl<'a> FrameSampler<'a> {
         counters: &'a Counters,
         longest: Duration,
     ) -> Result<Self, JobEnd> {
+        // A timestamp takes longer at a low clock, and the gaps would then come out too short.
+        frames.warm_up()?;
         let calibration =
             SlotSpec { lead_in_timestamps: CALIBRATION_TIMESTAMPS, ..frames.plain_spec() };
         let blank = frames.run_blank(calibration)?;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::attribution::{FIRST_RANGE, Windows};
-use super::pacing::{BUFFER_BYTES, Pacing};
+use super::pacing::Pacing;
 use super::rate_fit::RateFit;
 use super::sampler::Sampler;
 use super::stream::SampleStream;
@@ -20,6 +20,8 @@ use crate::metrics::sampler::SamplerSession;
 use crate::timeline::Timeline;
 use crate::{Error, Result};
 
+/// For 1.5 s of samples. The first frame is read only after those that were in flight before it.
+const BUFFER_BYTES: u64 = 192 << 20;
 /// More than can have been in flight when the sampler restarted.
 const MOST_UNSAMPLED_FRAMES: usize = 64;
 

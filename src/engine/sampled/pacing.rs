@@ -17,7 +17,7 @@ const LONGEST_EARLY_INTERVAL_NS: u64 = 8192;
 /// For the worker to wake up and start the sampler, which takes 0.5 ms.
 const LEAD_IN_NS: u64 = 3_000_000;
 /// The least record buffer, apart from the samples that gaps add.
-pub(super) const BUFFER_BYTES: u64 = 96 << 20;
+const BUFFER_BYTES: u64 = 96 << 20;
 const LARGEST_BUFFER_BYTES: u64 = 1 << 30;
 /// The most that an early start makes it grow to; past that the interval grows.
 const EARLY_BUFFER_BYTES: u64 = 384 << 20;

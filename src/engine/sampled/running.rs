@@ -12,8 +12,8 @@ use crate::timeline::Timeline;
 
 const SAME_TIME: Tolerance =
     Tolerance { share: EXACT_TIME_ERROR, piece_ns: BOUNDARY_ERROR_NS, pause_ns: 0.0 };
-/// A quiet H100 pauses for about 10 us in one range of a thousand.
-pub(super) const PAUSE_NS: f64 = 30_000.0;
+/// A quiet H100 pauses for 10 to 35 us in one range of a thousand.
+pub(super) const PAUSE_NS: f64 = 50_000.0;
 
 /// What tells whether a row's two times are alike.
 #[derive(Clone, Copy)]
@@ -94,12 +94,17 @@ fn choose(range: &mut RangeData, running: Option<Value>, row: Row, is_indirect: 
         range.duration_ns = own;
         return;
     };
+    let is_same = SAME_TIME.allows(running_ns, alone_ns, row.pieces);
     range.duration_ns = match (is_clean(running), is_clean(alone)) {
         (true, _) if row.holds_draws && is_indirect => running.degraded(changed),
         (true, _) if row.holds_draws => running,
-        (true, true) if SAME_TIME.allows(running_ns, alone_ns, row.pieces) => running,
-        // That is more work, or else a pause.
-        (true, true) if (0.0..PAUSE_NS).contains(&(alone_ns - running_ns)) => {
+        (true, true) if is_same => running,
+        // That is more work, or else a pause. Other work can only have lengthened the running time.
+        (_, true)
+            if !is_same
+                && !row.holds_draws
+                && (0.0..PAUSE_NS).contains(&(alone_ns - running_ns)) =>
+        {
             range.alone_ns = Some(alone.degraded(changed));
             running.degraded(changed)
         }

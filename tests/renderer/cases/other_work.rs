@@ -104,7 +104,11 @@ pub fn a_quiet_gpu_is_exact_with_one_frame_for_each_pass(open: Open) {
                 && capture.sampling.unwrap().busy_gaps == 0
         );
     }
-    assert_eq!(found, [("exact".into(), LEAVES * rig.rounds(20))].into());
+    // A GPU pauses now and then, which cannot be told from more work.
+    let paused = found.remove(&Quality::Estimated(Reason::WorkChanged).to_string()).unwrap_or(0);
+    println!("{found:?}, and {paused} with a pause");
+    assert!(paused <= LEAVES * rig.rounds(20) / 200 * usize::from(rig.fake.is_none()));
+    assert_eq!(found, [("exact".into(), LEAVES * rig.rounds(20) - paused)].into());
     assert!(retaken <= rig.rounds(20) / 20, "{retaken} captures took a frame again");
 }
 

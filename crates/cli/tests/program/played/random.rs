@@ -52,7 +52,8 @@ pub fn play(seed: u64, machine: Machine) {
         let profiler = fake.as_ref().filter(|_| machine == Machine::Intercepted).map(|fake| {
             let sdk = unsafe { Sdk::load_from(fake.path()) }.unwrap();
             let options = Options::default().sdk(sdk).hold(true);
-            let options = if seed.is_multiple_of(2) { options.keep_improving(true) } else { options };
+            let options =
+                if seed.is_multiple_of(2) { options.keep_improving(true) } else { options };
             Profiler::new(gpu.device.handle(), options).unwrap()
         });
         let (messages, has_ended) = (gpu.messages.clone(), AtomicBool::new(false));
