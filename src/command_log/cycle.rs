@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::digest::Digest;
-use super::frames::Outcome;
+use super::entry::Outcome;
 
 const LONGEST_PERIOD: usize = 1024;
 /// Passes that repeat within a frame look like frames too, so a short cycle must come this far.

@@ -61,6 +61,17 @@ pub(crate) enum Entry<T> {
     EndFrame,
 }
 
+/// What an entry means for the frame in progress.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Nothing,
+    Ended,
+    /// It is no frame after all.
+    Broken,
+    /// It is none, but the next entry begins one.
+    Begins,
+}
+
 /// The entries of one frame.
 pub(crate) struct Log<T> {
     pub entries: Vec<Entry<T>>,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::cycle::{Cut, Cycle};
 use super::digest::Digest;
-use super::entry::{Entry, Submit};
+use super::entry::{Entry, Outcome, Submit};
 use super::presents::Presents;
 use super::settling::{Settling, Shape};
 
@@ -28,17 +28,6 @@ pub enum FrameEnd {
     All,
     /// At the profiler's `end_frame`.
     Manual,
-}
-
-/// What an entry means for the frame in progress.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
-    Nothing,
-    Ended,
-    /// It is no frame after all.
-    Broken,
-    /// It is none, but the next entry begins one.
-    Begins,
 }
 
 /// A fold over a log: its answers depend on the entries so far and their times, and on nothing else.

@@ -22,9 +22,9 @@ mod text;
 mod unmeasured;
 
 pub(crate) use digest::Digest;
-pub(crate) use entry::{Entry, Log, Queue, Run, Submit};
+pub(crate) use entry::{Entry, Log, Outcome, Queue, Run, Submit};
 pub use frames::FrameEnd;
-pub(crate) use frames::{FrameFinder, Outcome};
+pub(crate) use frames::FrameFinder;
 pub(crate) use record::{Kind, MAX_NAME_BYTES, PushId, Record, Step, Summary, truncated};
 pub use schedule::Awaited;
 pub(crate) use schedule::Schedule;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::frames::Outcome;
+use super::entry::Outcome;
 
 const MOST_SWAPCHAINS: usize = 64;
 /// With no present for this long, and for some frames' time, the program has stopped presenting.

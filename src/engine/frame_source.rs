@@ -120,6 +120,15 @@ impl FrameSource {
         Ok(lead_in)
     }
 
+    /// Makes so many slots now, so that offering them is quick.
+    pub fn reserve(&mut self, count: usize, spec: &SlotSpec) -> Result<()> {
+        let mut slots = Vec::new();
+        let made = (0..count)
+            .try_for_each(|_| self.lease(spec.clone(), None).map(|it| slots.push(it.0.slot)));
+        self.spare.append(&mut slots);
+        made
+    }
+
     /// Has the render thread run a frame with nothing in it. That times a timestamp, and leaves
     /// the slot with all its queries reset, those of other queues too.
     pub fn run_blank(&mut self, spec: SlotSpec) -> Result<Timeline, JobEnd> {

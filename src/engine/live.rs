@@ -14,7 +14,7 @@ use crate::capture::history::Rolling;
 use crate::capture::matching::path_keys;
 
 /// Frames in flight, and those that pile up while the worker is held up. Short frames need more.
-const FIRST_SLOTS: usize = 16;
+const FIRST_SLOTS: usize = 32;
 const MOST_SLOTS: usize = 128;
 /// Making one takes as long as ten short frames, from which the worker must catch up.
 const FRAMES_BETWEEN_SLOTS: u32 = 32;
@@ -24,11 +24,13 @@ const IDLE_CHECK: Duration = Duration::from_millis(50);
 pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infallible, JobEnd> {
     let (blank, counters) = resources.set_up(request, true)?;
     let Resources { frames, sampler, .. } = resources;
+    let spec = timing::live_spec(frames, request);
+    // Otherwise the first frames and their samples would pile up meanwhile.
+    frames.reserve(FIRST_SLOTS, &spec)?;
     let mut sampled = match &counters {
         Some(counters) => Some(LiveSampler::start(sampler, counters, request.live_interval)?),
         None => None,
     };
-    let spec = timing::live_spec(frames, request);
     for _ in 0..FIRST_SLOTS {
         frames.offer(spec.clone(), None)?;
     }

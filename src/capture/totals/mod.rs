@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 pub use self::findings::Finding;
-use self::sum::{Adder, Sum, total};
+use self::sum::{Adder, Sum, total_time};
 use self::verdict::Verdicts;
 use super::{Capture, Column, Diagnosis, Quality, Range, Reason, Value};
 
@@ -53,7 +53,7 @@ impl Capture {
         for Calls { all, outermost } in names {
             let sum = adder.sum(outermost.iter().map(|&index| &self.ranges[index]));
             let (diagnosis, lead) = verdicts.of_calls(&outermost, &sum);
-            let self_ns = total(all.iter().map(|&index| self_ns_of[index]));
+            let self_ns = total_time(all.iter().map(|&index| self_ns_of[index]));
             let share_percent = percent(self_ns, in_ranges);
             let is_disturbed = is_mostly_disturbed(all.iter().map(|&index| self_ns_of[index]));
             groups.push(Group {

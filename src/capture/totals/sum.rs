@@ -1,7 +1,9 @@
 //! The values of several ranges as one.
 
 use crate::capture::derived::Formula;
-use crate::capture::{Capture, Column, Quality, RangeData, Reason, Scaling, Value};
+use crate::capture::{
+    Capture, Column, EXACT_TIME_ERROR, Quality, RangeData, Reason, Scaling, Value,
+};
 
 /// How each column of a capture is totalled.
 pub(super) struct Adder(Vec<Method>);
@@ -36,8 +38,8 @@ impl Adder {
     }
 
     pub fn sum<'a>(&self, ranges: impl Iterator<Item = &'a RangeData> + Clone) -> Sum {
-        let duration_ns = total(ranges.clone().map(|range| range.duration_ns));
-        let time = total(ranges.clone().map(RangeData::time_of_rates));
+        let duration_ns = total_time(ranges.clone().map(|range| range.duration_ns));
+        let time = total_time(ranges.clone().map(RangeData::time_of_rates));
         let alone_ns = ranges.clone().any(|range| range.alone_ns.is_some()).then_some(time);
         let mut values = Vec::with_capacity(self.0.len());
         for (column, method) in self.0.iter().enumerate() {
@@ -63,8 +65,19 @@ fn is_amount(Column { source, unit, .. }: &Column) -> bool {
 }
 
 /// The sum, which is estimated if only some of its parts are missing.
-pub(super) fn total(values: impl Iterator<Item = Value>) -> Value {
+fn total(values: impl Iterator<Item = Value>) -> Value {
     weighted(values.map(|value| (value, 1.0))).0
+}
+
+/// As that, but a few estimates cannot put a time further off than an exact one may be.
+pub(super) fn total_time(times: impl Iterator<Item = Value> + Clone) -> Value {
+    let (sum, doubtful) = (total(times.clone()), times.filter(|it| it.exact().is_none()));
+    match sum.number().zip(doubtful.map(|it| it.number()).sum::<Option<f64>>()) {
+        Some((all_ns, doubtful_ns)) if doubtful_ns < EXACT_TIME_ERROR * all_ns => {
+            Value::new(all_ns, Quality::Exact).with_spread(sum.spread())
+        }
+        _ => sum,
+    }
 }
 
 fn mean(parts: impl Iterator<Item = (Value, Value)> + Clone) -> Value {
@@ -96,4 +109,13 @@ fn weighted(parts: impl Iterator<Item = (Value, f64)>) -> (Value, f64) {
         (None, _) => Value::missing(Reason::NotCollected),
     };
     (value.with_spread(spread), weights)
+}
+
+#[test]
+fn a_small_estimate_leaves_a_total_time_exact() {
+    let rough = |ns| Value::new(ns, Quality::Estimated(Reason::WorkChanged));
+    let beside_100 = |part| total_time([Value::new(100.0, Quality::Exact), part].into_iter());
+    assert_eq!(beside_100(rough(2.0)).exact(), Some(102.0));
+    assert_eq!(beside_100(rough(20.0)), rough(120.0));
+    assert_eq!(beside_100(Value::missing(Reason::DataLost)).exact(), None);
 }

@@ -6,7 +6,7 @@ use super::frame_sampler::Samples;
 use super::running::{self, Row};
 use super::sums::{Sums, Total, Wanted};
 use super::tally::{Take, Tally};
-use super::values::Metric;
+use super::values::{Metric, bound_activity};
 use super::watcher::{Disturbance, Watcher};
 use crate::Result;
 use crate::capture::matching::{Shape, shapes};
@@ -173,6 +173,7 @@ impl<'a> Collection<'a> {
                     values[at] = Value::new(value.number().unwrap_or(f64::NAN), doubt);
                 }
             }
+            bound_activity(&plan.columns, &mut values);
             let has_traffic = values[traffic.unwrap_or(l2_ratios.len())].exact().is_some();
             let value = |(value, &is_l2_ratio): (Value, &bool)| match is_l2_ratio && !has_traffic {
                 true => value.degraded(Quality::Estimated(Reason::ProfilerShare)),

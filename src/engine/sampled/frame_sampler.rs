@@ -99,6 +99,7 @@ impl<'a> FrameSampler<'a> {
         let of_twins = first.fixed_gap.map(|gap| u64::from(gap) * timeline.timestamp_ns);
         let workload = Workload {
             frame_ns: frame_ns(timeline),
+            idle_ns: frame_ns(timeline).saturating_sub(timeline.frame_times().busy_ns),
             latency_ns: first.latency.as_nanos() as u64,
             period_ns: frames.profiler.frame_period().as_nanos() as u64,
             ranges: timeline.nodes.len() as u64,

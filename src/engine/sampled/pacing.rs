@@ -35,6 +35,8 @@ const MOST_GAP_TIMESTAMPS: u64 = 1 << 21;
 pub(super) struct Workload {
     /// The GPU time of a frame.
     pub frame_ns: u64,
+    /// The part of it that is in no range.
+    pub idle_ns: u64,
     /// From `begin_frame` until the GPU has finished, with the frames in flight before it.
     pub latency_ns: u64,
     /// From one `begin_frame` to the next.
@@ -119,8 +121,10 @@ impl Workload {
     /// `largest_bytes` is the driver's limit on the record buffer.
     pub fn pacing(&self, largest_bytes: Option<u64>) -> Pacing {
         let largest_bytes = largest_bytes.unwrap_or(u64::MAX);
-        let samples =
-            (DECODED_FRAME_BYTES / self.decoded_bytes).max(SAMPLES_FOR_A_RANGE * self.ranges);
+        let busy_ns = self.frame_ns.saturating_sub(self.idle_ns).max(1);
+        let for_ranges =
+            (SAMPLES_FOR_A_RANGE * self.ranges).saturating_mul(self.frame_ns / busy_ns);
+        let samples = (DECODED_FRAME_BYTES / self.decoded_bytes).max(for_ranges);
         let samples = samples.clamp(*SAMPLES_IN_A_FRAME.start(), *SAMPLES_IN_A_FRAME.end());
         let mut shortest_ns = self
             .early_interval_ns(BUFFER_BYTES.min(largest_bytes))
@@ -202,7 +206,8 @@ impl Workload {
     pub fn correct(&mut self, frame_ns: u64, latency_ns: u64) {
         let shorter = Self { frame_ns, latency_ns, ..*self };
         if shorter.is_stall(self.frame_ns) {
-            *self = shorter;
+            *self =
+                Self { idle_ns: self.idle_ns.saturating_sub(self.frame_ns - frame_ns), ..shorter };
         }
     }
 

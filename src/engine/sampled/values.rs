@@ -149,6 +149,38 @@ impl Metric {
     }
 }
 
+/// Keeps the GPU's activity from reading under that of its SMs or its dispatches. Beside other
+/// queues, a range's gaps can be less active than those that are subtracted for them.
+pub(super) fn bound_activity(columns: &[Column], values: &mut [Value]) {
+    let find = |counter: &str| {
+        let source = format!("{counter}.avg.pct_of_peak_sustained_elapsed");
+        columns.iter().position(|it| it.source.ends_with(&source))
+    };
+    let parts = ["sm__cycles_active", "gr__compute_cycles_active"].into_iter().filter_map(find);
+    let least = parts.filter_map(|at| values[at].number()).fold(0.0, f64::max);
+    let Some(whole) = find("gr__cycles_active").map(|at| &mut values[at]) else { return };
+    if whole.number().is_some_and(|it| it < least * (1.0 - EXACT_TIME_ERROR)) {
+        *whole =
+            Value::new(least, whole.quality().worst(Quality::Estimated(Reason::ProfilerShare)));
+    }
+}
+
+#[test]
+fn a_gpu_is_no_less_active_than_its_sms() {
+    let columns = ["gr", "sm"].map(|unit| Column {
+        source: format!("{unit}__cycles_active.avg.pct_of_peak_sustained_elapsed"),
+        name: unit.into(),
+        unit: "percent".into(),
+        description: String::new(),
+    });
+    let bounded = |percent| {
+        let mut values = [percent, 86.0].map(|it| Value::new(it, Quality::Exact));
+        (bound_activity(&columns, &mut values), values[0]).1
+    };
+    assert_eq!(bounded(60.0), Value::new(86.0, Quality::Estimated(Reason::ProfilerShare)));
+    assert_eq!(bounded(99.0).exact(), Some(99.0));
+}
+
 #[test]
 fn the_gaps_do_not_count_as_the_gpus_activity() {
     let metric = Metric::new("gr__cycles_active.avg.pct_of_peak_sustained_elapsed", true);
