@@ -15,8 +15,9 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// Each capture holds the program, so only these few may come before it is quiet.
 const EARLY_FRAMES: u32 = 2;
 const MOST_STRETCHES: u32 = 4;
-/// A stretch with fewer submits may have ended in a pause, and gets a sequel.
+/// A stretch with fewer submits and launches may have ended in a pause, and gets a sequel.
 const FEWEST_SUBMITS: u64 = 16;
+const FEWEST_LAUNCHES: u64 = 2048;
 
 /// What a capture is waiting for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,9 +84,9 @@ impl Schedule {
         self.stretches_left > 0
     }
 
-    /// Notes the end of a stretch with so many submits that draw or dispatch.
-    pub fn end_stretch(&mut self, submits: u64) {
-        let is_thin = submits < FEWEST_SUBMITS;
+    /// Notes the end of a stretch with so many submits that draw or dispatch, and launches in them.
+    pub fn end_stretch(&mut self, submits: u64, launches: u64) {
+        let is_thin = submits < FEWEST_SUBMITS && launches < FEWEST_LAUNCHES;
         self.stretches_left = if is_thin { self.stretches_left.saturating_sub(1) } else { 0 };
     }
 

@@ -170,6 +170,15 @@ fn steady_frames_are_taken_once() {
 }
 
 #[test]
+fn only_a_thin_stretch_has_sequels() {
+    for (submits, launches, stretches) in [(2, 600, 4), (1, 20_000, 1), (16, 16, 1)] {
+        let mut schedule = Schedule::new(true, Duration::ZERO);
+        let next = || schedule.wants_stretch().then(|| schedule.end_stretch(submits, launches));
+        assert_eq!(std::iter::from_fn(next).count(), stretches);
+    }
+}
+
+#[test]
 fn a_loading_frame_is_replaced() {
     let loading = "a1 ".repeat(10) + &"*a1 ".repeat(100);
     assert_eq!(launches(&(loading + &"abc1 ".repeat(500))), [1, 3]);

@@ -20,8 +20,8 @@ pub(super) type Entry = command_log::Entry<Arc<Execution>>;
 pub(super) struct Plan {
     pub request: Request,
     pub schedule: Schedule,
-    /// The engine has been asked for a stretch, which is to hold the working submits after so many.
-    pub stretch: Option<u64>,
+    /// The engine has been asked for a stretch.
+    pub is_asked: bool,
 }
 
 pub(super) struct FrameLog {
@@ -105,6 +105,16 @@ impl FrameLog {
             self.last_busiest = self.busiest.take().map(|(queue, _)| queue);
         }
         outcome
+    }
+
+    /// The launches of each submit that has any, in the measured frame.
+    pub fn launches(&mut self) -> Vec<u64> {
+        let entries = self.slot().into_iter().flat_map(|slot| &slot.frame.log.entries);
+        let launches = |entry: &Entry| match entry {
+            Entry::Submit(it) => Some(it.summary.launches).filter(|&launches| launches > 0),
+            _ => None,
+        };
+        entries.filter_map(launches).collect()
     }
 
     pub fn is_full(&mut self) -> bool {

@@ -32,7 +32,7 @@ impl Session {
             true => Schedule::one_stretch(),
             false => Schedule::new(with_stretch, log.now),
         };
-        log.plans.push_back(Plan { request, schedule, stretch: None });
+        log.plans.push_back(Plan { request, schedule, is_asked: false });
         match log.plans.len() {
             1 => self.begin_plan(log),
             _ => _ = self.review_plans(log),
@@ -74,9 +74,9 @@ impl Session {
 
     /// Whether the plan wants the frame that begins now.
     pub fn plans_frame(&self, log: &FrameLog) -> bool {
-        log.plans.front().is_some_and(|Plan { schedule, stretch, .. }| {
+        log.plans.front().is_some_and(|Plan { schedule, is_asked, .. }| {
             // The engine would take the frame for that stretch.
-            let awaits_stretch = stretch.is_some() && log.began.is_none();
+            let awaits_stretch = *is_asked && log.began.is_none();
             schedule.wants_frame(&log.frames.settling, log.now)
                 && !awaits_stretch
                 && !(schedule.has_taken_a_frame() && self.profiler.is_capturing())
@@ -115,13 +115,12 @@ impl Session {
     /// Says whether the engine is ready for it.
     fn ask_for_stretch(self: &Arc<Self>, queue: impl FnOnce() -> Option<Arc<Queue>>) -> bool {
         let mut log = self.log.lock();
-        let (submits, has_begun) = (log.working_submits, log.began.is_some());
+        let has_begun = log.began.is_some();
         let Some(plan) = log.plans.front_mut().filter(|_| self.wants_stretch() && !has_begun)
         else {
             return false;
         };
-        if plan.stretch.is_none() {
-            plan.stretch = Some(submits);
+        if !std::mem::replace(&mut plan.is_asked, true) {
             self.profiler
                 .request_quietly(plan.request.clone().repeat(1).single_frame(STRETCH_LIMIT));
         } else if !self.profiler.is_capturing() {
@@ -168,11 +167,11 @@ impl Session {
 
     /// One that `is_cut` may get a sequel.
     pub fn end_stretch(&self, log: &mut FrameLog, is_cut: bool) {
-        let submits = log.working_submits;
-        let Some(Plan { schedule, stretch, .. }) = log.plans.front_mut() else { return };
-        match stretch.take().filter(|_| is_cut) {
-            Some(before) => schedule.end_stretch(submits - before),
-            None => schedule.drop_stretches(),
+        let launches = log.launches();
+        let Some(Plan { schedule, is_asked, .. }) = log.plans.front_mut() else { return };
+        match std::mem::take(is_asked) && is_cut {
+            true => schedule.end_stretch(launches.len() as u64, launches.iter().sum()),
+            false => schedule.drop_stretches(),
         }
         let has_sequel = schedule.wants_stretch();
         if let Some(own) = log.slot().map(|slot| &mut slot.frame.log) {

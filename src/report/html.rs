@@ -129,7 +129,9 @@ pub(super) fn write(capture: &Capture, by_name: bool, out: &mut dyn Write) -> io
         elapsed: capture.frame.elapsed_ns,
         diagnosed: rules.apply(),
         columns: &columns,
-        by_name: by_name || rows.len() > LONG_FRAME.max(2 * groups.len()),
+        by_name: by_name
+            || capture.rhythm.is_stretch
+            || rows.len() > LONG_FRAME.max(2 * groups.len()),
         qualities: maker.qualities.items.into_iter().map(legend::explained).collect(),
         spread: legend::SPREAD,
         advice: maker.advice.items,

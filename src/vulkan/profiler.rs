@@ -269,7 +269,7 @@ impl VulkanProfiler {
     }
 
     /// Does now all that is slow in a first capture of this request: loads the driver, schedules the
-    /// counters and takes hold of them. Blocks for about 0.3 s. Call it while loading, since
+    /// counters and takes hold of them. Blocks for about 0.3 s, and for a single frame 0.4 s more. Call it while loading, since
     /// NVIDIA's driver holds up other Vulkan calls meanwhile.
     ///
     /// A capture that is under way starts over afterwards.

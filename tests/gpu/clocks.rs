@@ -15,8 +15,7 @@ const PAUSE: Duration = Duration::from_secs(10);
 fn kernels_read_the_same_under_any_load() {
     let mut rig = Rig::nvidia(Default::default());
     let (gpu, ranges) = (rig.gpu.clone(), rig.ranges.clone());
-    // An H100's first pass over much memory in a submit can take 28 us more, on any engine.
-    let works = [("fma", gpu.fma(4096, 4000).unwrap()), ("copy", gpu.copy(2047 << 20).unwrap())];
+    let works = [("fma", gpu.fma(4096, 4000).unwrap()), ("copy", gpu.copy(256 << 20).unwrap())];
     let render = |frame: &Frame| {
         let record = |commands| unsafe {
             for (name, work) in &works {

@@ -140,7 +140,7 @@ fn measure(options: Option<&str>, part: &str, load: &str) -> Vec<f64> {
     let mut command = Command::new(&this);
     if let Some(options) = options {
         let nvperf = std::env::var("NVPERF").unwrap_or(env!("CARGO_BIN_EXE_nvperf").into());
-        command = Command::new(nvperf);
+        command = Command::new(std::path::absolute(nvperf).unwrap());
         command.arg("run").args(options.split_whitespace()).args(["--out", "."]).arg(&this);
     }
     command.args(["program", part, load]).current_dir(&out);
