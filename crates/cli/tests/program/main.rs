@@ -53,6 +53,14 @@ impl Ran {
 fn nvperf(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_nvperf"));
     command.args(arguments.split_whitespace());
+    // A background job ignores these, and so would the program.
+    #[cfg(unix)]
+    // SAFETY: `signal` may be called between a fork and an exec.
+    unsafe {
+        let reset =
+            || Ok(_ = [libc::SIGINT, libc::SIGHUP].map(|it| libc::signal(it, libc::SIG_DFL)));
+        std::os::unix::process::CommandExt::pre_exec(&mut command, reset)
+    };
     command
 }
 
