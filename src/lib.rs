@@ -48,6 +48,9 @@ pub mod monitor;
 #[cfg(feature = "occupancy")]
 pub mod occupancy;
 
+#[cfg(feature = "intercept")]
+mod spirv;
+
 mod command_log;
 
 mod timeline;

@@ -15,6 +15,7 @@ pub(crate) mod matching;
 pub(crate) mod median;
 mod occupancy;
 mod overview;
+pub(crate) mod pipeline;
 mod range;
 #[cfg(any(feature = "json", feature = "monitor"))]
 mod readings;
@@ -44,6 +45,7 @@ pub use file::{FormatError, LoadError};
 pub use median::MedianError;
 pub use occupancy::{Occupancy, OccupancyCurve, OccupancyStudy, Resource};
 pub use overview::{Overview, Recent, Row};
+pub use pipeline::{Constant, Pipeline, Shader};
 pub use range::Range;
 pub(crate) use range::RangeData;
 #[cfg(any(feature = "json", feature = "monitor"))]

@@ -38,6 +38,7 @@ impl Overview {
             parent: row.parent,
             queue: row.queue.clone(),
             command: None,
+            pipelines: Vec::new(),
             start_ns: row.start_ns,
             duration_ns: row.smoothed_ns,
             alone_ns: row.alone_ns,

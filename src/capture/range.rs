@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Capture, Column, Command, Quality, Value};
+use super::{Capture, Column, Command, Pipeline, Quality, Value};
 
 /// In bytes.
 const LONGEST_PATH: usize = 2048;
@@ -18,6 +18,7 @@ pub(crate) struct RangeData {
     /// `None` for the profiler's own.
     pub queue: Option<Arc<str>>,
     pub command: Option<Box<Command>>,
+    pub pipelines: Vec<Arc<Pipeline>>,
     pub start_ns: Option<u64>,
     pub duration_ns: Value,
     pub alone_ns: Option<Value>,

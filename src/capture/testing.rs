@@ -29,6 +29,7 @@ pub(crate) fn capture(metrics: &[&str], rows: &[(&str, f64, &[f64])]) -> Capture
             parent,
             queue: None,
             command: None,
+            pipelines: Vec::new(),
             start_ns: Some(0),
             alone_ns: None,
             duration_ns: exact(duration),

@@ -25,7 +25,9 @@ pub(crate) use digest::Digest;
 pub(crate) use entry::{Entry, Log, Outcome, Queue, Run, Submit};
 pub use frames::FrameEnd;
 pub(crate) use frames::FrameFinder;
-pub(crate) use record::{Kind, MAX_NAME_BYTES, PushId, Record, Step, Summary, truncated};
+pub(crate) use record::{
+    Described, Kind, MAX_NAME_BYTES, PushId, Record, Step, Summary, Use, truncated,
+};
 pub use schedule::Awaited;
 pub(crate) use schedule::Schedule;
 pub(crate) use text::Line;

@@ -1,12 +1,13 @@
 //! What one command buffer holds.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::digest::Digest;
 use super::pipeline_set::PipelineSet;
 use super::unmeasured::Unmeasured;
 use crate::Error;
-use crate::capture::Command;
+use crate::capture::{Command, Pipeline};
 
 pub(crate) const MAX_NAME_BYTES: usize = 1 << 16;
 
@@ -45,6 +46,8 @@ pub(crate) enum Step {
     },
     /// Of the innermost range of that kind.
     End(Kind),
+    /// The work that follows has the next of the uses.
+    Use,
     /// What NVIDIA's range profiler calls the range that began last.
     Marker(u64),
     /// The pipeline-statistics queries of the range that began last, one for each view.
@@ -52,6 +55,18 @@ pub(crate) enum Step {
         first: u32,
         count: u32,
     },
+}
+
+/// A program's pipeline. Its names may change, so it is described only once a frame has run.
+pub(crate) trait Described: Send + Sync {
+    fn describe(&self) -> Arc<Pipeline>;
+}
+
+/// Some draws or dispatches in a row.
+#[derive(Clone)]
+pub(crate) struct Use {
+    pub pipeline: Arc<dyn Described>,
+    pub launches: u32,
 }
 
 /// What is known of a command buffer even if it is not measured.
@@ -84,6 +99,7 @@ pub(crate) struct Record {
     /// The names of its ranges, one after another.
     pub names: String,
     pub commands: Vec<Command>,
+    pub uses: Vec<Use>,
     /// The range that its outermost ones belong to.
     pub parent: Option<PushId>,
     /// It was recorded for any frame, and so never has the markers of NVIDIA's range profiler.
@@ -121,6 +137,7 @@ impl Record {
         self.steps.extend_from_slice(&secondary.steps);
         self.names.push_str(&secondary.names);
         self.commands.extend_from_slice(&secondary.commands);
+        self.uses.extend_from_slice(&secondary.uses);
         self.unmeasured.extend(secondary.unmeasured.iter().cloned());
     }
 

@@ -25,6 +25,9 @@ pub(crate) struct Recorder {
     /// The last step that matters is work that no boundary follows yet.
     #[cfg(feature = "intercept")]
     has_unmarked_work: bool,
+    /// The bind point whose pipeline is the record's last use, with no begin or end since.
+    #[cfg(feature = "intercept")]
+    pub in_use: Option<usize>,
 }
 
 /// How large a record came out. The next is often the same, and then never has to grow.
@@ -84,12 +87,12 @@ impl Recorder {
 impl Recorder {
     /// A label with no name makes no range.
     pub fn begin(&mut self, kind: Kind, name: &str, command: Option<crate::capture::Command>) {
-        self.is_marked &= name.is_empty();
+        (self.is_marked, self.in_use) = (self.is_marked && name.is_empty(), None);
         self.record.begin(kind, name, command);
     }
 
     pub fn end(&mut self, kind: Kind) {
-        self.is_marked = false;
+        (self.is_marked, self.in_use) = (false, None);
         self.record.steps.push(Step::End(kind));
     }
 

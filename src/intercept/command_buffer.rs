@@ -213,7 +213,7 @@ impl CommandBuffer {
         (tracker.recorder, tracker.has_twins) = (Recorder::new(writers, *sizes), has_twins);
         (tracker.recorder.views, tracker.detail) = (views, options.detail);
         (tracker.contents.is_kept, tracker.contents.is_old) = (is_kept, first.is_none());
-        tracker.family = self.family;
+        (tracker.family, tracker.is_hasty) = (self.family, options.is_live);
         Ok(())
     }
 
@@ -313,7 +313,10 @@ impl CommandBuffer {
         });
         match &secondary.record {
             _ if recorder.writers.is_empty() => {}
-            Some(record) => recorder.record.append(record),
+            Some(record) => {
+                recorder.record.append(record);
+                recorder.in_use = None;
+            }
             None if secondary.summary.has_work => recorder
                 .add_unmarked_work(secondary.lack.clone().unwrap_or(Unmeasured::RecordedEarly)),
             None => {}

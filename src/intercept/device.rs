@@ -38,7 +38,6 @@ pub(super) struct Objects {
 
 impl Objects {
     pub fn forget(&mut self, object: Key) {
-        self.names.set(object, "");
         self.pipelines.modules.remove(&object);
         self.pipelines.all.remove(&object);
         self.render_passes.remove(&object);
@@ -53,6 +52,8 @@ pub(super) struct Device {
     pub queries: Arc<QueryAllocator>,
     /// It spans several GPUs.
     pub is_group: bool,
+    /// Its program has `VK_EXT_debug_marker` from us alone.
+    pub plays_markers: bool,
     pub objects: RwLock<Objects>,
     pub pools: Lock<FxHashMap<vk::CommandPool, Pool>>,
     pub queues: Lock<Vec<Arc<Queue>>>,
@@ -72,6 +73,7 @@ impl Device {
         gpu: Gpu,
         (look_up, next): (vk::PFN_vkGetDeviceProcAddr, Next),
         is_group: bool,
+        plays_markers: bool,
     ) -> Self {
         let (objects, pools, queues, session, unused_twins, twins_secondaries) = Default::default();
         Self {
@@ -82,6 +84,7 @@ impl Device {
             look_up,
             instance,
             is_group,
+            plays_markers,
             objects,
             pools,
             queues,
@@ -109,6 +112,11 @@ impl Device {
     #[inline]
     pub fn session(&self) -> Option<&Arc<Session>> {
         self.session.get().filter(|session| !session.profiler.is_stopping())
+    }
+
+    /// Whether it has had a profiler, and that has ended.
+    pub fn is_done(&self) -> bool {
+        self.session.get().is_some_and(|session| session.profiler.is_stopping())
     }
 
     pub fn with_session<T>(&self, work: impl FnOnce(&Arc<Session>) -> T) -> Option<T> {

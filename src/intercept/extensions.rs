@@ -13,6 +13,8 @@ pub(super) struct Extensions {
     feature: Option<vk::PhysicalDeviceHostQueryResetFeatures<'static>>,
     /// Whether the device will have `hostQueryReset`.
     pub resets_on_host: bool,
+    /// The program asks for `VK_EXT_debug_marker`, and the next link does not list it.
+    pub lacks_markers: bool,
 }
 
 /// Whether an instance has what the added extensions build on.
@@ -45,14 +47,16 @@ impl Extensions {
     ) -> Self {
         // SAFETY: passed on to the caller.
         unsafe {
-            let offered = instance
-                .allows_extensions
-                .then(|| instance.own.enumerate_device_extension_properties(physical).ok());
-            let offered = offered.flatten().unwrap_or_default();
+            let offered =
+                instance.own.enumerate_device_extension_properties(physical).unwrap_or_default();
+            let is_offered =
+                |name| offered.iter().any(|it| it.extension_name_as_c_str() == Ok(name));
             let mut extensions =
                 array(info.pp_enabled_extension_names, info.enabled_extension_count).to_vec();
+            let lacks_markers =
+                has(&extensions, ext::debug_marker::NAME) && !is_offered(ext::debug_marker::NAME);
             let mut add = |name: &'static CStr| {
-                let is_offered = offered.iter().any(|it| it.extension_name_as_c_str() == Ok(name));
+                let is_offered = instance.allows_extensions && is_offered(name);
                 extensions.extend((is_offered && !has(&extensions, name)).then_some(name.as_ptr()));
                 is_offered
             };
@@ -69,6 +73,7 @@ impl Extensions {
             Self {
                 extensions,
                 feature,
+                lacks_markers,
                 resets_on_host: feature.is_some() || chosen == Some(vk::TRUE),
             }
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::CStr;
+use std::mem::transmute;
 use std::ptr::null;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -16,6 +17,7 @@ pub(super) struct Instance {
     /// answers with the top of the chain.
     pub own: ash::Instance,
     pub entry: ash::Entry,
+    pub tools: Option<vk::PFN_vkGetPhysicalDeviceToolProperties>,
     pub allows_extensions: bool,
     /// It lacks `VK_EXT_debug_utils`, and its program is given labels and names all the same.
     pub plays_labels: bool,
@@ -57,8 +59,25 @@ impl Instance {
             };
             ash::Instance::load_with(load, handle)
         };
+        // SAFETY: as above; both names have this type.
+        let tools = unsafe {
+            let names =
+                [c"vkGetPhysicalDeviceToolPropertiesEXT", c"vkGetPhysicalDeviceToolProperties"];
+            let found = names.into_iter().find_map(|name| next(handle, name.as_ptr()));
+            transmute::<vk::PFN_vkVoidFunction, Option<vk::PFN_vkGetPhysicalDeviceToolProperties>>(
+                found,
+            )
+        };
         let (unknown_commands, has_unknown_commands) = Default::default();
-        Self { own, entry, allows_extensions, plays_labels, unknown_commands, has_unknown_commands }
+        Self {
+            own,
+            entry,
+            tools,
+            allows_extensions,
+            plays_labels,
+            unknown_commands,
+            has_unknown_commands,
+        }
     }
 
     /// Notes that the program is given a function with no hook.

@@ -35,13 +35,15 @@ pub unsafe fn instance_created(
     }
 }
 
-/// The next link's functions for a physical device.
+/// The next link's functions for a physical device, and its list of tools if it has one.
 ///
 /// # Safety
 /// The handle must be alive.
-pub unsafe fn next_of(physical: vk::PhysicalDevice) -> Option<ash::Instance> {
+pub unsafe fn next_of(
+    physical: vk::PhysicalDevice,
+) -> Option<(ash::Instance, Option<vk::PFN_vkGetPhysicalDeviceToolProperties>)> {
     // SAFETY: passed on to the caller.
-    unsafe { registry::instance(physical) }.map(|instance| instance.own.clone())
+    unsafe { registry::instance(physical) }.map(|instance| (instance.own.clone(), instance.tools))
 }
 
 /// `vkDestroyInstance`.
@@ -89,6 +91,8 @@ pub unsafe fn create_device(
         if result != vk::Result::SUCCESS {
             return result;
         }
+        // Only a layer offers it.
+        let plays_markers = extensions.lacks_markers && look_up.is_some();
         // Older loaders give a layer this function only in the device's link.
         let (handle, look_up) = (*handle, look_up.unwrap_or(own.fp_v1_0().get_device_proc_addr));
         let first = ash::InstanceFnV1_0 { get_device_proc_addr: look_up, ..own.fp_v1_0().clone() };
@@ -112,10 +116,16 @@ pub unsafe fn create_device(
         let group = find_in_chain::<vk::DeviceGroupDeviceCreateInfo<'_>>((*info).p_next);
         let is_group = group.is_some_and(|group| group.physical_device_count > 1);
         let next = Next::load(&|name| {
-            find(name).filter(|_| !is_played(&instance, &name.to_string_lossy()))
+            find(name).filter(|_| !is_played(&instance, plays_markers, &name.to_string_lossy()))
         });
-        let device =
-            Device::new(instance, handle, Gpu::new(handles, facts), (look_up, next), is_group);
+        let device = Device::new(
+            instance,
+            handle,
+            Gpu::new(handles, facts),
+            (look_up, next),
+            is_group,
+            plays_markers,
+        );
         write(&DEVICES).insert(dispatch_key(handle), Arc::new(device));
         result
     }
@@ -173,7 +183,7 @@ pub unsafe extern "system" fn device_function(
     // SAFETY: passed on to the caller.
     unsafe {
         let (device, text) = (registry::device(handle)?, CStr::from_ptr(name).to_string_lossy());
-        if is_played(&device.instance, &text) {
+        if is_played(&device.instance, device.plays_markers, &text) {
             return own_function(&text);
         }
         let next = (device.look_up)(handle, name)?;
@@ -181,8 +191,9 @@ pub unsafe extern "system" fn device_function(
     }
 }
 
-fn is_played(instance: &Instance, function: &str) -> bool {
+fn is_played(instance: &Instance, plays_markers: bool, function: &str) -> bool {
     instance.plays_labels && function.contains("DebugUtils")
+        || plays_markers && function.contains("DebugMarker")
 }
 
 fn own_function(name: &str) -> vk::PFN_vkVoidFunction {

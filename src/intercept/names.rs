@@ -12,14 +12,8 @@ pub(super) fn key<H: Handle>(handle: H) -> Key {
     (H::TYPE, handle.as_raw())
 }
 
-/// The types whose names can become those of ranges.
-pub(super) const KEPT: [ObjectType; 5] = [
-    ObjectType::PIPELINE,
-    ObjectType::SHADER_MODULE,
-    ObjectType::SHADER_EXT,
-    ObjectType::COMMAND_BUFFER,
-    ObjectType::QUEUE,
-];
+/// The types whose names can become those of ranges, apart from pipelines and shaders.
+pub(super) const KEPT: [ObjectType; 2] = [ObjectType::COMMAND_BUFFER, ObjectType::QUEUE];
 
 #[derive(Default)]
 pub(super) struct Names(FxHashMap<Key, Arc<str>>);

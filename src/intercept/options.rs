@@ -66,7 +66,8 @@ impl Options {
     }
 
     /// Records no twins with gaps for reused command buffers. That saves time and memory, and the
-    /// counters of their ranges are then estimates, as those of live frames are anyway.
+    /// counters of their ranges are then estimates, as those of live frames are anyway. Only ranges
+    /// of one command then have their pipelines.
     pub fn for_live_mode(self, is_live: bool) -> Self {
         Self { is_live, ..self }
     }

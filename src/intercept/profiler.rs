@@ -1,16 +1,18 @@
 //! The user's hold on an intercepted device.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use ash::vk;
 
+use super::device::Device;
 use super::frame_log::Entry;
 use super::options::Options;
 use super::registry;
 use super::session::Session;
 use crate::capture::Overview;
 use crate::command_log::Awaited;
+use crate::sync::write;
 use crate::{Capture, Error, Failure, Request, Result, engine};
 
 /// Measures a device that was made through [`entry`](super::entry). Clones share it, and any thread
@@ -20,6 +22,7 @@ pub struct Profiler {
     profiler: Arc<engine::Profiler>,
     /// `None` if it was inert from the start.
     session: Option<Arc<Session>>,
+    device: Weak<Device>,
 }
 
 /// How far a program has come.
@@ -53,13 +56,21 @@ impl Profiler {
         let (instance, queries) = (device.instance.clone(), device.queries.clone());
         let session = Arc::new(Session::new(options, instance, queries, device.semaphores.clone()));
         device.session.set(session.clone()).map_err(|_| Error::NotIntercepted)?;
-        Ok(Self { profiler: session.profiler.clone(), session: Some(session) })
+        Ok(Self {
+            profiler: session.profiler.clone(),
+            session: Some(session),
+            device: Arc::downgrade(&device),
+        })
     }
 
     /// A profiler of nothing, whose every request fails with `cause`. Not a stable interface.
     #[doc(hidden)]
     pub fn inert(cause: Error) -> Self {
-        Self { profiler: engine::Profiler::new(None, false, Some(cause)).into(), session: None }
+        Self {
+            profiler: engine::Profiler::new(None, false, Some(cause)).into(),
+            session: None,
+            device: Weak::new(),
+        }
     }
 
     fn session(&self) -> Option<&Arc<Session>> {
@@ -112,6 +123,9 @@ impl Profiler {
     /// Ends all measuring for good, and the profiler's thread, while the device goes on.
     pub fn close(&self) {
         self.session().iter().for_each(|session| session.close());
+        // The modules are freed outside the lock.
+        let _modules =
+            self.device.upgrade().map(|it| std::mem::take(&mut write(&it.objects).pipelines));
     }
 
     /// How far the program has come.

@@ -260,6 +260,8 @@ macro_rules! with_hooks {
             create_semaphore ["vkCreateSemaphore"] PFN_vkCreateSemaphore in waits;
             create_shader_module ["vkCreateShaderModule"] PFN_vkCreateShaderModule in objects;
             create_shaders_ext ["vkCreateShadersEXT"] PFN_vkCreateShadersEXT in objects;
+            debug_marker_set_object_name_ext ["vkDebugMarkerSetObjectNameEXT"] PFN_vkDebugMarkerSetObjectNameEXT in objects;
+            debug_marker_set_object_tag_ext ["vkDebugMarkerSetObjectTagEXT"] PFN_vkDebugMarkerSetObjectTagEXT in objects;
             destroy_command_pool ["vkDestroyCommandPool"] PFN_vkDestroyCommandPool in command_buffers;
             destroy_pipeline ["vkDestroyPipeline"] PFN_vkDestroyPipeline in objects;
             destroy_render_pass ["vkDestroyRenderPass"] PFN_vkDestroyRenderPass in objects;

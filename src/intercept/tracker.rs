@@ -4,16 +4,19 @@
 //! The hooks call the quick ones first; if they return true, nothing more is needed.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use ash::vk;
 
 use super::device::Device;
 use super::names::{Key, key};
 use super::options::Detail;
+use super::pipelines::Pipeline;
 use super::structures::{array, text};
 use super::versions::Contents;
 use crate::capture::Command;
-use crate::command_log::Kind;
+use crate::capture::pipeline::RENDER_PASS;
+use crate::command_log::{Kind, Step, Use};
 use crate::error::log_failure;
 use crate::gpu::{OPEN_GAP, Recorder, Timestamps};
 use crate::sync::read;
@@ -32,6 +35,18 @@ pub(super) enum Action {
     Minor,
 }
 
+impl Action {
+    #[inline(always)]
+    fn bind_point(self) -> Option<usize> {
+        match self {
+            Action::Draw => Some(0),
+            Action::Dispatch => Some(1),
+            Action::Trace => Some(2),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Tracker {
     pub contents: Contents,
@@ -42,8 +57,12 @@ pub(super) struct Tracker {
     pub family: Option<u32>,
     /// The queries of secondary command buffers in the program's own, if that has none itself.
     pub carried: Timestamps,
-    /// For draws, dispatches and ray traces.
+    /// Only ranges of one command get their pipelines, which saves a look-up for each bind.
+    pub is_hasty: bool,
+    /// By [`Action::bind_point`].
     bound: [Option<Key>; 3],
+    /// The shader objects that draws have beside the fragment shader.
+    other_shaders: Vec<(vk::ShaderStageFlags, Key)>,
     /// The views of each subpass to come, the last first.
     subpasses: Vec<u32>,
     /// The dynamic rendering in progress ends by being suspended.
@@ -74,12 +93,27 @@ impl Tracker {
         summary.launches += u64::from(!matches!(action, Action::Other(_) | Action::Minor));
         summary.has_work = true;
         let least = if matches!(action, Action::Draw) { Detail::Draws } else { Detail::Passes };
-        self.is_idle() || self.detail < least && self.is_single() && self.recorder.goes_on()
+        self.is_idle()
+            || self.detail < least
+                && self.is_single()
+                && self.recorder.goes_on()
+                && (self.is_hasty || self.uses_again(action))
+    }
+
+    /// Counts a launch, unless its pipeline is yet to be noted.
+    #[inline(always)]
+    fn uses_again(&mut self, action: Action) -> bool {
+        let (point, recorder) = (action.bind_point(), &mut self.recorder);
+        let last =
+            recorder.record.uses.last_mut().filter(|_| point.is_some() && recorder.in_use == point);
+        last.map(|last| last.launches = last.launches.saturating_add(1)).is_some()
+            || point.is_none()
     }
 
     #[inline(always)]
     pub fn binds_pipeline(&mut self, point: vk::PipelineBindPoint, pipeline: vk::Pipeline) -> bool {
         self.bind(point, key(pipeline));
+        (point == vk::PipelineBindPoint::GRAPHICS).then(|| self.other_shaders.clear());
         self.is_single()
     }
 
@@ -87,6 +121,7 @@ impl Tracker {
     fn bind(&mut self, point: vk::PipelineBindPoint, pipeline: Key) {
         self.contents.summary.signature.add(pipeline.1);
         self.contents.summary.pipelines.insert(pipeline.1);
+        self.recorder.in_use = None;
         match point {
             vk::PipelineBindPoint::GRAPHICS => self.bound[0] = Some(pipeline),
             vk::PipelineBindPoint::COMPUTE => self.bound[1] = Some(pipeline),
@@ -127,11 +162,18 @@ impl Tracker {
     ) {
         use vk::{PipelineBindPoint as Point, ShaderStageFlags as Stage};
         // SAFETY: passed on to the caller.
-        for (&stage, &shader) in unsafe { array(stages, count).iter().zip(array(shaders, count)) } {
+        let (stages, shaders) = unsafe { (array(stages, count), array(shaders, count)) };
+        for (at, &stage) in stages.iter().enumerate() {
+            // With no array, all are unbound.
+            let shader = shaders.get(at).copied().unwrap_or_default();
             match stage {
                 Stage::COMPUTE => self.bind(Point::COMPUTE, key(shader)),
                 Stage::FRAGMENT => self.bind(Point::GRAPHICS, key(shader)),
-                _ => {}
+                _ => {
+                    self.other_shaders.retain(|(other, _)| *other != stage);
+                    self.other_shaders.push((stage, key(shader)));
+                    self.recorder.in_use = None;
+                }
             }
         }
     }
@@ -148,27 +190,44 @@ impl Tracker {
         size: Option<[u32; 3]>,
     ) {
         let detail = if self.recorder.views > 0 { Detail::Draws } else { Detail::Passes };
-        let range = match action {
-            Action::Draw => Some(("draw", self.bound[0])),
-            Action::Dispatch => Some(("dispatch", self.bound[1])),
-            Action::Trace => Some(("trace rays", self.bound[2])),
-            Action::Program(name) | Action::Other(name) => Some((name, None)),
+        let name = match action {
+            Action::Draw => Some("draw"),
+            Action::Dispatch => Some("dispatch"),
+            Action::Trace => Some("trace rays"),
+            Action::Program(name) | Action::Other(name) => Some(name),
             Action::Minor => None,
         };
-        let range = range.filter(|_| self.has_ranges_for(detail));
-        if let Some((fallback, bound)) = range {
-            let objects = read(&device.objects);
-            let pipeline = bound.and_then(|bound| objects.pipelines.all.get(&bound));
-            let name =
-                bound.and_then(|bound| objects.names.get(bound)).or(pipeline.map(|it| &it.name));
-            let shader = pipeline.map(|it| it.identity.clone());
+        let range = name.filter(|_| self.has_ranges_for(detail));
+        let is_new =
+            range.is_some() || !self.is_idle() && !self.is_hasty && !self.uses_again(action);
+        let point = action.bind_point().filter(|_| is_new);
+        let pipelines = point.map(|point| self.pipelines(device, point)).unwrap_or_default();
+        if let Some(name) = range {
+            let shader = pipelines.first().map(|it| it.hash.clone());
             let command = Command { name: Cow::Borrowed(function), size, shader };
-            self.recorder.begin(Kind::Command, name.map_or(fallback, |it| it), Some(command));
+            self.recorder.begin(Kind::Command, name, Some(command));
+        }
+        // The first comes last, and so gets the launches that follow.
+        for (at, pipeline) in pipelines.into_iter().enumerate().rev() {
+            self.recorder.record.steps.push(Step::Use);
+            self.recorder.record.uses.push(Use { pipeline, launches: (at == 0).into() });
+            self.recorder.in_use = point;
         }
         self.pace(device, !matches!(action, Action::Other(_) | Action::Minor));
         // SAFETY: passed on to the caller.
         unsafe { self.recorder.add_work() };
         range.into_iter().for_each(|_| self.recorder.end(Kind::Command));
+    }
+
+    /// The one that is bound, or each shader object.
+    fn pipelines(&self, device: &Device, point: usize) -> Vec<Arc<Pipeline>> {
+        let others = self.other_shaders.iter().map(|(_, shader)| *shader).filter(|_| point == 0);
+        let known = &read(&device.objects).pipelines.all;
+        self.bound[point]
+            .into_iter()
+            .chain(others)
+            .filter_map(|it| known.get(&it).cloned())
+            .collect()
     }
 
     unsafe fn minor_work(&mut self, device: &Device) {
@@ -235,7 +294,7 @@ impl Tracker {
         if resumes {
             self.resume();
         } else if self.has_ranges_for(Detail::Passes) {
-            let name = format!("render pass {}x{}", extent.width, extent.height);
+            let name = format!("{RENDER_PASS}{}x{}", extent.width, extent.height);
             self.recorder.begin(Kind::RenderPass, &name, None);
         }
         self.pace(device, true);

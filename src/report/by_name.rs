@@ -113,7 +113,7 @@ fn time_columns(
         columns
             .push(TextColumn::left(title("limited by"), verdicts.chain([String::new()]).collect()));
     }
-    (TextColumn::left(title("name"), cells(&|it| name(it.name()), OUTSIDE.into())), columns)
+    (TextColumn::left(title("name"), cells(&|it| name(it.short_title()), OUTSIDE.into())), columns)
 }
 
 /// Where most of the time goes. A time that other work lengthened cannot tell.
@@ -129,7 +129,8 @@ pub(super) fn costliest(totals: &Totals<'_>) -> String {
     };
     let has_children = group.self_ns().number() != group.total_ns().number();
     let scope = if has_children { ", not counting the ranges inside it" } else { "" };
-    let (name, first_name, own) = (name(group.name()), name(first.name()), cost(group));
+    let (name, first_name, own) =
+        (name(group.short_title()), name(first.short_title()), cost(group));
     match first.is_disturbed() {
         false => format!("{name} takes {share:.0}% of the time in ranges: {own}{scope}."),
         true => format!(

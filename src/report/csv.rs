@@ -100,7 +100,7 @@ pub(super) fn write_by_name(capture: &Capture, out: &mut dyn Write) -> io::Resul
     writer.write_record(&headings).map_err(unwrapped)?;
 
     for group in totals.groups() {
-        let mut row = vec![text(group.name()), group.calls().to_string()];
+        let mut row = vec![text(group.title()), group.calls().to_string()];
         row.extend([group.share_percent(), capture.frame_percent(group.self_ns())].map(number));
         row.extend(limiter_cells(group.diagnosis().verdict));
         row.push(limiter_name(group.diagnosis().close_second));

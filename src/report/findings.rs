@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::widths::name;
-use crate::capture::{Diagnosis, Finding, Group, Judgement, Limiter, Totals, Verdict};
+use super::widths::{NAME_WIDTH, name};
+use crate::capture::{Finding, Group, Judgement, Limiter, Totals, Verdict};
 use crate::text::numbers::{counted, time};
+use crate::text::printable::shortened;
 use crate::text::table::write_paragraph;
 
 /// A finding that could save less of the time in ranges than this is left out, unless it is the first.
@@ -44,23 +45,37 @@ pub(super) fn worth_a_look<'a>(
         .map(|(_, it)| it)
 }
 
-/// The costliest group, if the capture cannot say what limits it.
-pub(super) fn untold<'a>(totals: &'a Totals<'a>) -> Option<&'a Group<'a>> {
+/// The costliest group, if the capture cannot say what limits it, and how many findings come before
+/// it: one, if that is about at least half as much time.
+pub(super) fn untold<'a>(totals: &'a Totals<'a>) -> Option<(&'a Group<'a>, usize)> {
     let is_untold = |it: &&Group<'_>| {
         matches!(it.diagnosis().verdict, Verdict::CannotTell | Verdict::TooFewSamples)
     };
-    totals.groups().first().filter(is_untold)
+    let group = totals.groups().first().filter(is_untold)?;
+    let half_ns = group.self_ns().number().unwrap_or(0.0) / 2.0;
+    Some((group, totals.findings().iter().take(1).filter(|it| it.time_ns >= half_ns).count()))
 }
 
 /// As in `blur and 3 more`.
-pub(super) fn names(finding: &Finding) -> String {
+pub(super) fn names(totals: &Totals<'_>, finding: &Finding) -> String {
+    let short = |title: &str| name(totals.group(title).map_or("", Group::short_title));
     match &finding.names[..] {
-        [one, other] => format!("{} and {}", name(one), name(other)),
+        [one, other] => format!("{} and {}", short(one), short(other)),
         [first, rest @ ..] if !rest.is_empty() => {
-            format!("{} and {} more", name(first), rest.len())
+            format!("{} and {} more", short(first), rest.len())
         }
-        names => name(&names.concat()),
+        names => short(&names.concat()),
     }
+}
+
+/// The pipelines of a group's first call, unless its title says it all.
+fn shaders(group: &Group<'_>) -> Option<String> {
+    let mut pipelines = group.ranges().next()?.pipelines();
+    let first = pipelines.next()?.to_string();
+    let more =
+        Some(pipelines.len()).filter(|&more| more > 0).map(|more| format!(", and {more} more"));
+    (first != group.short_title())
+        .then(|| shortened(&first, 2 * NAME_WIDTH) + &more.unwrap_or_default())
 }
 
 /// As in `1.20 ms in 4 calls`.
@@ -77,20 +92,29 @@ pub(super) fn write(
     count: usize,
     limit: usize,
 ) -> fmt::Result {
-    let mut advised = Vec::new();
-    let mut paragraph = |subject: String, diagnosis: &Diagnosis| {
+    let found = worth_a_look(totals, count).map(|finding| {
+        let (cost, gain) = (cost(finding.time_ns, finding.calls), time(finding.gain_ns));
+        let group = totals.group(&finding.names[0]).filter(|_| finding.names.len() == 1);
+        (
+            format!("{} ({cost}, up to {gain} to gain)", names(totals, finding)),
+            group,
+            &finding.diagnosis,
+        )
+    });
+    let (mut all, mut advised) = (Vec::from_iter(found), Vec::new());
+    if let Some((group, place)) = untold(totals).filter(|_| count > 0) {
+        all.insert(place, (name(group.short_title()), Some(group), group.diagnosis()));
+    }
+    all.into_iter().try_for_each(|(subject, group, diagnosis)| {
         writeln!(f)?;
         write_paragraph(f, "", &format!("{subject}: {diagnosis}."), limit)?;
+        group
+            .and_then(shaders)
+            .iter()
+            .try_for_each(|it| write_paragraph(f, "   in: ", it, limit))?;
         write_paragraph(f, "  why: ", &diagnosis.reason, limit)?;
         let is_new = !advised.contains(&diagnosis.advice);
         advised.push(diagnosis.advice);
         write_paragraph(f, "  try: ", if is_new { diagnosis.advice } else { "As above." }, limit)
-    };
-    if let Some(group) = untold(totals).filter(|_| count > 0) {
-        paragraph(name(group.name()), group.diagnosis())?;
-    }
-    worth_a_look(totals, count).try_for_each(|finding| {
-        let (cost, gain) = (cost(finding.time_ns, finding.calls), time(finding.gain_ns));
-        paragraph(format!("{} ({cost}, up to {gain} to gain)", names(finding)), &finding.diagnosis)
     })
 }

@@ -7,8 +7,10 @@ use std::io::{self, Write};
 use askama::Template;
 use serde::Serialize;
 
-use super::{Printable, by_name, findings, legend, summary};
-use crate::capture::{Capture, Diagnosis, Group, Limiter, Quality, Range, Rules, Totals, Value};
+use super::{Printable, by_name, findings, legend, shader, summary};
+use crate::capture::{
+    Capture, Diagnosis, Group, Limiter, Pipeline, Quality, Range, Rules, Totals, Value,
+};
 use crate::text::numbers::time;
 
 const FINDINGS: usize = 3;
@@ -64,8 +66,14 @@ struct Data<'a> {
     rows: Vec<Row>,
     /// The last is the time outside all ranges.
     groups: Vec<Row>,
+    by_shader: Vec<Row>,
+    pipelines: Vec<About>,
     samples: Vec<(u64, u64, &'a [Option<f64>])>,
 }
+
+/// A pipeline's title, and each shader's heading and labelled facts.
+#[derive(Serialize)]
+struct About(String, Vec<(String, Vec<(&'static str, String)>)>);
 
 #[derive(Serialize)]
 struct Metric {
@@ -87,6 +95,8 @@ struct Row {
     /// `None` for the profiler's own.
     queue: Option<String>,
     command: Option<String>,
+    /// A range's, as indices into the pipelines.
+    pipelines: Vec<usize>,
     start: Option<u64>,
     /// Its time alone, and the quality of that.
     alone: Option<(f64, usize)>,
@@ -119,11 +129,17 @@ pub(super) fn write(capture: &Capture, by_name: bool, out: &mut dyn Write) -> io
         })
         .collect();
 
-    let mut maker = RowMaker { rules, qualities: <_>::default(), advice: <_>::default() };
+    let mut maker = RowMaker {
+        rules,
+        pipelines: <_>::default(),
+        qualities: <_>::default(),
+        advice: <_>::default(),
+    };
     maker.qualities.number(Quality::Exact);
     let rows: Vec<_> = capture.ranges().map(|range| maker.range(range)).collect();
     let mut groups: Vec<_> = totals.groups().iter().map(|group| maker.group(group)).collect();
     groups.push(maker.outside(&totals));
+    let by_shader = capture.by_shader().groups().iter().map(|group| maker.group(group)).collect();
     let samples = capture.tracks().into_iter().flat_map(|tracks| tracks.samples());
     let data = Data {
         elapsed: capture.frame.elapsed_ns,
@@ -137,6 +153,8 @@ pub(super) fn write(capture: &Capture, by_name: bool, out: &mut dyn Write) -> io
         advice: maker.advice.items,
         rows,
         groups,
+        by_shader,
+        pipelines: maker.pipelines.items.into_iter().map(about).collect(),
         samples: samples.map(|(span, numbers)| (span.start, span.end, numbers)).collect(),
     };
     let mut json = Vec::new();
@@ -163,9 +181,19 @@ fn printable(text: &str) -> String {
     Printable(text).to_string()
 }
 
+fn about(pipeline: &Pipeline) -> About {
+    let shaders = pipeline.shaders.iter().map(shader::facts).map(|(heading, facts)| {
+        (
+            printable(&heading),
+            facts.into_iter().map(|(label, it)| (label, printable(&it))).collect(),
+        )
+    });
+    About(printable(&pipeline.to_string()), shaders.collect())
+}
+
 fn cards(totals: &Totals<'_>) -> Vec<Card> {
     let card = |name: &str, names, cost, diagnosis: &Diagnosis| Card {
-        group: totals.groups().iter().position(|group| group.name() == name).unwrap_or(0),
+        group: totals.groups().iter().position(|group| group.title() == name).unwrap_or(0),
         names,
         cost,
         limiter: diagnosis.verdict.limiter().map_or("", Limiter::name),
@@ -177,9 +205,12 @@ fn cards(totals: &Totals<'_>) -> Vec<Card> {
         reason: diagnosis.reason.clone(),
         advice: diagnosis.advice,
     };
-    let untold = findings::untold(totals).map(|group| {
+    let untold = findings::untold(totals).map(|(group, place)| {
         let cost = findings::cost(group.total_ns().number().unwrap_or(0.0), group.calls());
-        card(group.name(), super::widths::name(group.name()), cost, group.diagnosis())
+        (
+            place,
+            card(group.title(), super::widths::name(group.short_title()), cost, group.diagnosis()),
+        )
     });
     let found =
         findings::worth_a_look(totals, FINDINGS - usize::from(untold.is_some())).map(|it| {
@@ -188,19 +219,22 @@ fn cards(totals: &Totals<'_>) -> Vec<Card> {
                 findings::cost(it.time_ns, it.calls),
                 time(it.gain_ns)
             );
-            card(&it.names[0], findings::names(it), cost, &it.diagnosis)
+            card(&it.names[0], findings::names(totals, it), cost, &it.diagnosis)
         });
-    untold.into_iter().chain(found).collect()
+    let mut cards = Vec::from_iter(found);
+    untold.into_iter().for_each(|(place, card)| cards.insert(place, card));
+    cards
 }
 
-struct RowMaker {
+struct RowMaker<'a> {
     rules: Rules,
+    pipelines: Numbering<&'a Pipeline>,
     qualities: Numbering<Quality>,
     advice: Numbering<&'static str>,
 }
 
-impl RowMaker {
-    fn range(&mut self, range: Range<'_>) -> Row {
+impl<'a> RowMaker<'a> {
+    fn range(&mut self, range: Range<'a>) -> Row {
         let data = range.data();
         let mut name = printable(range.name());
         if range.occurrence() > 0 {
@@ -214,6 +248,7 @@ impl RowMaker {
             depth: range.depth(),
             queue: range.queue().map(printable),
             command: range.command().map(|command| printable(&command.to_string())),
+            pipelines: range.pipelines().map(|it| self.pipelines.number(it)).collect(),
             start: range.start_ns(),
             alone,
             occupancy: super::theoretical::sentence(range),
@@ -226,7 +261,7 @@ impl RowMaker {
         let (values, time) = group.numbers();
         let row = self.numbers([group.total_ns(), group.self_ns()], values);
         Row {
-            name: printable(group.name()),
+            name: printable(group.title()),
             members: Some(group.ranges().map(|range| range.index()).collect()),
             gauges: self.rules.gauges(values, time),
             ..self.diagnosed(row, group.diagnosis().clone())

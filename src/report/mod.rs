@@ -21,6 +21,7 @@ mod occupancy;
 mod overview;
 #[cfg(feature = "puffin")]
 mod puffin;
+mod shader;
 pub(crate) mod summary;
 #[cfg(feature = "json")]
 mod sweep;

@@ -7,7 +7,7 @@ use super::widths::{DEFAULT_WIDTH, FINDINGS, NAME_WIDTH, heading, name};
 use super::{by_name, findings, summary};
 use crate::capture::{Capture, Quality, Range, Reason, Rules, Value};
 use crate::text::numbers::{quantity, time};
-use crate::text::printable::shortened;
+use crate::text::printable::{shortened, told_apart};
 use crate::text::table::{TextColumn, write_tables};
 
 const COSTLIEST_NAMES: usize = 10;
@@ -24,7 +24,9 @@ impl fmt::Display for Capture {
         let rules = Rules::new(self);
         let mut legend = Legend::default();
         if self.ranges().len() > 0 {
-            let names = TextColumn::left(vec!["range".into()], self.ranges().map(label).collect());
+            let names = told_apart(&Vec::from_iter(self.ranges().map(|it| it.name())), NAME_WIDTH);
+            let names = self.ranges().zip(names).map(|(range, short)| label(range, &short));
+            let names = TextColumn::left(vec!["range".into()], names.collect());
             let times = self.ranges().map(|range| range.duration_ns());
             let times = TextColumn::right(vec!["time".into()], legend.cells(times, time));
             // Elsewhere it is about the same as the time.
@@ -63,12 +65,12 @@ impl fmt::Display for Capture {
     }
 }
 
-fn label(range: Range<'_>) -> String {
+fn label(range: Range<'_>, short: &str) -> String {
     let mut label = "  ".repeat(range.depth().min(MAX_INDENT));
     if range.depth() > MAX_INDENT {
         label += &format!("{}> ", range.depth());
     }
-    label += &name(range.name());
+    label += &name(short);
     if range.occurrence() > 0 {
         label += &format!("[{}]", range.occurrence());
     }

@@ -2,16 +2,17 @@
 
 use crate::capture::Column;
 use crate::text::numbers::shows_unit;
+pub(super) use crate::text::printable::NAME_WIDTH;
 use crate::text::printable::shortened;
 use crate::text::table::wrapped;
 
 pub(super) const DEFAULT_WIDTH: usize = 100;
 pub(super) const FINDINGS: usize = 5;
-pub(super) const NAME_WIDTH: usize = 40;
 const HEADING_WIDTH: usize = 12;
 
-pub(super) fn name(name: &str) -> String {
-    if name.is_empty() { "\"\"".into() } else { shortened(name, NAME_WIDTH) }
+/// One that is already short and printable.
+pub(super) fn name(short: &str) -> String {
+    if short.is_empty() { "\"\"".into() } else { short.into() }
 }
 
 pub(super) fn heading(column: &Column) -> Vec<String> {

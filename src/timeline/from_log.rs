@@ -8,7 +8,7 @@ use super::origin::Origin;
 use super::stamps::{FrameStamps, Stamp, Stamps, Statistics};
 use super::stream::{Edge, Stream};
 use super::track::{Boundary, Track};
-use super::{Node, Timeline, nesting};
+use super::{Node, Timeline, nesting, pipelines};
 use crate::Error;
 use crate::capture::{Quality, Reason};
 use crate::command_log::{Entry, Kind, Log, Queue, Unmeasured};
@@ -140,8 +140,10 @@ impl Timeline {
                 }
                 let parent = open.last().map(|&(_, parent)| parent);
                 adopted.extend(stream.parent.filter(|_| parent.is_none()).map(|id| (node, id)));
+                let pipelines = pipelines::of(&stream.uses[it.uses.clone()]);
                 self.nodes.push(Node {
-                    name: name.to_owned(),
+                    name: pipelines::name(it.kind, name, &pipelines),
+                    pipelines,
                     occurrence: 0,
                     depth: 0,
                     parent,

@@ -5,6 +5,7 @@ mod clock;
 mod from_log;
 mod nesting;
 mod origin;
+mod pipelines;
 mod spans;
 mod stamps;
 mod stream;
@@ -14,6 +15,7 @@ mod track;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 pub(crate) use clock::Clock;
 use origin::COARSE_STEP_NS;
@@ -22,7 +24,9 @@ pub(crate) use stamps::{FrameStamps, Stamp, Stamps, Statistics};
 pub(crate) use track::Track;
 
 use crate::Error;
-use crate::capture::{Command, EXACT_TIME_ERROR, FrameTimes, Quality, RangeData, Reason, Value};
+use crate::capture::{
+    Command, EXACT_TIME_ERROR, FrameTimes, Pipeline, Quality, RangeData, Reason, Value,
+};
 use crate::command_log::{Queue, Unmeasured};
 
 #[derive(Clone, Debug)]
@@ -46,6 +50,7 @@ pub(crate) struct Node {
     pub marker: Option<u64>,
     pub statistics: Statistics,
     pub command: Option<Box<Command>>,
+    pipelines: Vec<Arc<Pipeline>>,
     /// Within one of these, the order of the steps tells which range holds which.
     stream: usize,
 }
@@ -172,6 +177,7 @@ impl Timeline {
                 parent: node.parent.map(|parent| parent as u32),
                 queue: self.tracks[node.track].queue.name.clone(),
                 command: node.command.clone(),
+                pipelines: node.pipelines.clone(),
                 start_ns: node.span.as_ref().map(|span| net_time(span.start) - frame_start),
                 duration_ns: Value::new(self.net_ns(node) as f64, quality),
                 alone_ns: None,

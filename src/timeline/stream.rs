@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use super::stamps::{Stamp, Stamps};
 use crate::capture::Command;
-use crate::command_log::{Kind, PushId, Record, Step, Unmeasured};
+use crate::command_log::{Kind, PushId, Record, Step, Unmeasured, Use};
 
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
@@ -25,6 +25,8 @@ pub(super) struct Candidate<'a> {
     pub end: Option<Edge>,
     pub marker: Option<u64>,
     pub statistics: Option<std::ops::Range<usize>>,
+    /// Which of the stream's lie in it.
+    pub uses: std::ops::Range<usize>,
     /// How much work the stream had had at its begin, and at its end.
     work: (u64, Option<u64>),
 }
@@ -39,6 +41,7 @@ pub(super) struct Stream<'a> {
     /// The index of each candidate as it begins, and again as it ends.
     pub order: Vec<usize>,
     pub boundaries: Vec<Edge>,
+    pub uses: Vec<&'a Use>,
     /// A pushed range may be popped in another stream.
     pub pops: Vec<(PushId, Edge)>,
     open: Vec<usize>,
@@ -62,7 +65,7 @@ impl<'a> Stream<'a> {
         self.ran_again = stamps.ran_again;
         name.into_iter().for_each(|name| self.begin(Kind::CommandBuffer, name, None));
         let (mut names, mut commands) = (record.names.as_str(), record.commands.iter());
-        let mut stamps = stamps.boundaries.iter();
+        let (mut stamps, mut uses) = (stamps.boundaries.iter(), record.uses.iter());
         for step in &record.steps {
             match (*step, self.candidates.last_mut()) {
                 (Step::Boundary { views, precedes_work }, _) => {
@@ -70,6 +73,7 @@ impl<'a> Stream<'a> {
                     precedes_work.then(|| self.add_work());
                 }
                 (Step::Work, _) => self.add_work(),
+                (Step::Use, _) => self.uses.extend(uses.next()),
                 (Step::Begin { kind, name_len, has_command }, _) => {
                     let name;
                     (name, names) = names.split_at(name_len as usize);
@@ -110,6 +114,7 @@ impl<'a> Stream<'a> {
             end: None,
             marker: None,
             statistics: None,
+            uses: self.uses.len()..self.uses.len(),
             work: (self.work, None),
         });
         self.order.push(index);
@@ -127,6 +132,7 @@ impl<'a> Stream<'a> {
             (_, Some(index)) => {
                 let candidate = &mut self.candidates[index];
                 (candidate.end, candidate.work.1) = (self.boundary, Some(self.work));
+                candidate.uses.end = self.uses.len();
                 self.waiting[1].extend(self.boundary.is_none().then_some(index));
             }
         }

@@ -7,6 +7,7 @@ mod common;
 mod frames;
 mod guest;
 mod passes;
+mod pipelines;
 mod program;
 mod simulated;
 mod stretches;
@@ -35,6 +36,9 @@ macro_rules! cases {
             passes::draws_in_each_kind_of_pass
             passes::draws_in_secondaries
             passes::suspended_and_resumed
+            pipelines::a_range_has_its_pipelines_with_the_most_used_first
+            pipelines::a_name_may_come_after_the_recording
+            pipelines::a_render_pass_is_named_by_what_it_draws_with
             stretches::a_stretch_has_exact_counts_and_a_sequel
             stretches::a_frame_of_reused_commands_follows_their_stretch
         );

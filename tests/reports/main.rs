@@ -5,6 +5,7 @@ mod page;
 #[cfg(feature = "puffin")]
 mod puffin;
 mod real;
+mod shaders;
 mod synthetic;
 mod trace;
 mod views;

@@ -107,6 +107,20 @@ fn each_queue_has_its_own_lanes_in_the_timeline() {
 }
 
 #[test]
+fn a_range_shows_its_shaders_and_there_is_a_view_by_shader() {
+    let steps = r##"
+        const facts = () => all("#details .pipeline[open] :is(summary, .fact)").map((it) => it.textContent);
+        one("#by-shader").click();
+        one("#tree [data-row='0'] td").click();
+        const seen = {names: names().length, facts: facts().slice(1), italic: all("i").length};
+        one("#nested").click();
+        return {...seen, kept: facts().length};"##;
+    let facts = ["fragment shader 0123456789abcdef", "entry point main", "outputs </script>lit"];
+    let expected = json!({"names": 3, "facts": facts, "italic": 0, "kept": 4});
+    assert_eq!(drive(&read(&crate::shaders::with_pipelines("sapien")), steps), expected);
+}
+
+#[test]
 fn an_empty_capture_has_a_page() {
     let steps = r##"return one("#details").textContent"##;
     assert_eq!(drive(&read(&document(0, 0)), steps), "This frame has no ranges.");

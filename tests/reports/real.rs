@@ -11,7 +11,7 @@ const FILES: [(&str, &str, u32); 7] = [
     ("llama-token", "mul_mat_vec_q4_0_f32_f32", 55),
     ("llama-token-live", "mul_mat_vec_q4_0_f32_f32", 55),
     ("ncnn-resnet", "cs 392606.3bb", 12),
-    ("pygfx", "render pass 3840x2160", 86),
+    ("pygfx", "render pass 3840x2160 #1", 73),
     ("shadows-fixed-blur", "Shadow", 49),
     ("shadows-one-thread-blur", "Shadow", 35),
     ("shadows-unranged-work", "Shadow", 49),

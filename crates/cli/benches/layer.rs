@@ -1,6 +1,6 @@
 //! What `nvperf run` costs a program, beside a device of the same program that has no layer.
 //!
-//! `cargo bench -p nvperf-cli --bench layer [-- time memory live captures devices]`. `NVPERF` may name
+//! `cargo bench -p nvperf-cli --bench layer [-- time memory live captures devices pipelines]`. `NVPERF` may name
 //! another build of the program.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
@@ -15,6 +15,7 @@ use nvperf_scene::{Adapter, Gpu, Rendering};
 const ROUNDS: usize = 3;
 const TURNS: usize = 30;
 const PASSES: usize = 10;
+const PIPELINES: u32 = 5000;
 /// Each with the options that it is run under.
 const LOADS: [(&str, &str); 3] =
     [("10000 draws", ""), ("2000 reused draws", "--ranges draws"), ("200 reused dispatches", "")];
@@ -75,6 +76,39 @@ fn frame_of(gpu: &Gpu, load: &str) -> impl FnMut() -> f64 {
     }
 }
 
+/// A function that makes a module and a pipeline with that constant, and gives its time in seconds.
+fn pipeline_maker(gpu: &Gpu) -> impl Fn(u32) -> f64 {
+    use vk::DescriptorType as Type;
+    let bytes = include_bytes!("../../../tests/data/spirv/blur-lines.spv");
+    let code = Vec::from_iter(bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)));
+    let (device, stage) = (&gpu.device, vk::ShaderStageFlags::COMPUTE);
+    let sets = [Type::STORAGE_BUFFER, Type::COMBINED_IMAGE_SAMPLER].map(|kind| unsafe {
+        let binding =
+            vk::DescriptorSetLayoutBinding::default().descriptor_type(kind).descriptor_count(2);
+        let bindings = [0, 1].map(|at| binding.binding(at).stage_flags(stage));
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        device.create_descriptor_set_layout(&info, None).unwrap()
+    });
+    let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
+    let layout = unsafe { device.create_pipeline_layout(&info, None) }.unwrap();
+    let cache = unsafe { device.create_pipeline_cache(&<_>::default(), None) }.unwrap();
+    move |offset| unsafe {
+        let (start, data) = (Instant::now(), offset.to_le_bytes());
+        let module = device
+            .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)
+            .unwrap();
+        let entries = [vk::SpecializationMapEntry { constant_id: 1, offset: 0, size: 4 }];
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
+        let info =
+            vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main");
+        let info =
+            vk::ComputePipelineCreateInfo::default().stage(info.specialization_info(&constants));
+        device.create_compute_pipelines(cache, &[info.layout(layout)], None).unwrap();
+        device.destroy_shader_module(module, None);
+        start.elapsed().as_secs_f64()
+    }
+}
+
 fn repeat(time: Duration, frame: &mut impl FnMut() -> f64) -> Vec<f64> {
     let start = Instant::now();
     std::iter::from_fn(|| (start.elapsed() < time).then(&mut *frame)).collect()
@@ -104,6 +138,18 @@ fn program(part: &str, load: &str) {
             };
             let (times, ratios) = (0..TURNS).map(turn).unzip();
             println!("{} {}", median(times), median(ratios));
+        }
+        "pipelines" => {
+            // No other thread reads the environment.
+            unsafe { std::env::remove_var("VK_INSTANCE_LAYERS") };
+            let bare = open();
+            let makers = [pipeline_maker(&bare), pipeline_maker(&gpu)];
+            // The second time, each is in its cache.
+            for _ in 0..2 {
+                let times = (0..PIPELINES).map(|at| (makers[0](2 * at), makers[1](2 * at + 1)));
+                let (alone, under) = times.fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+                println!("{alone} {}", under / alone);
+            }
         }
         "long" => {
             for frames in [20_000, 80_000] {
@@ -196,6 +242,12 @@ fn main() {
     }
     if is_wanted("live") {
         compare_resources("live, frames 20,000 to 100,000", MODES[3].1, "long", "10 draws");
+    }
+    if is_wanted("pipelines") {
+        let numbers = measure(Some(MODES[0].1), "pipelines", "10 draws");
+        for (what, it) in ["new", "cached"].into_iter().zip(numbers.chunks(2)) {
+            println!("{PIPELINES} pipelines, {what}: {:.3}x of {:.2} s", it[1], it[0]);
+        }
     }
     is_wanted("captures").then(|| compare_resources("100 captures", "--wait", "100", "10 draws"));
     is_wanted("devices")

@@ -9,6 +9,7 @@ mod output;
 mod progress;
 mod request;
 mod rig;
+mod shader_files;
 
 use std::process::ExitCode;
 

@@ -59,12 +59,12 @@ impl Sheet {
         let of_group = |group: &Group| {
             let (calls, diagnosis) = (group.calls().to_string(), group.diagnosis().clone());
             Line {
-                key: group.name().into(),
+                key: group.title().into(),
                 depth: 0,
                 has_children: false,
                 share: group.share_percent().unwrap_or(0.0) as f32 / 100.0,
                 range: Default::default(),
-                text: Text::new(group.name(), group.self_ns(), calls, diagnosis).into(),
+                text: Text::new(group.title(), group.self_ns(), calls, diagnosis).into(),
             }
         };
         let of_finding = |Finding { names, gain_ns, diagnosis, .. }: &Finding| {

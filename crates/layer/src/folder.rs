@@ -1,10 +1,12 @@
 //! The folder in which `nvperf run` and the layers that it started meet. Each file has one writer.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::ffi::CStr;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use nvperf::ash::ext::{debug_marker, frame_boundary, tooling_info};
 use nvperf::intercept::{Detail, FrameEnd, Progress};
 use nvperf::{Audience, Capture, FileError, Preset, Request, write_file};
 use serde::{Deserialize, Serialize};
@@ -13,6 +15,12 @@ use serde::{Deserialize, Serialize};
 pub const LAYER: &str = "VK_LAYER_NVPERF_run";
 /// The environment variable that names the folder.
 pub const VARIABLE: &str = "NVPERF_RUN";
+
+pub(crate) const EXTENSIONS: [(&CStr, u32); 3] = [
+    (debug_marker::NAME, debug_marker::SPEC_VERSION),
+    (frame_boundary::NAME, frame_boundary::SPEC_VERSION),
+    (tooling_info::NAME, tooling_info::SPEC_VERSION),
+];
 
 /// What the layer is to do.
 #[derive(Serialize, Deserialize)]
@@ -55,6 +63,8 @@ pub struct Status {
     pub devices: Vec<Progress>,
     /// Its failures and warnings, each once.
     pub messages: Vec<String>,
+    /// The engine that it last named to Vulkan.
+    pub engine: Option<String>,
     /// The last call that failed to make an instance or a device, and how.
     pub refusal: Option<String>,
 }
@@ -98,6 +108,9 @@ impl Folder {
     /// # Safety
     /// `library` must be this crate's shared library, since it is loaded.
     pub unsafe fn prepare(&self, library: &[u8], settings: &Settings) -> io::Result<()> {
+        let extensions = EXTENSIONS.map(|(name, version)| {
+            serde_json::json!({ "name": name.to_string_lossy(), "spec_version": version.to_string() })
+        });
         let manifest = serde_json::json!({
             "file_format_version": "1.1.2",
             "layer": {
@@ -107,11 +120,12 @@ impl Folder {
                 "api_version": "1.4.0",
                 "implementation_version": "1",
                 "description": "nvperf run",
-                "device_extensions": [{ "name": "VK_EXT_frame_boundary", "spec_version": "1" }],
+                "device_extensions": extensions,
             },
         });
         fs::write(self.library(), library)?;
         fs::create_dir_all(self.manifests())?;
+        fs::create_dir(self.shaders())?;
         fs::write(self.manifests().join("nvperf.json"), manifest.to_string())?;
         fs::write(self.0.join("settings"), serde_json::to_vec(settings)?)?;
         // A folder that allows no execution fails here, and not inside the user's program.
@@ -122,6 +136,26 @@ impl Folder {
     /// Where the loader looks for layers in a folder of data.
     pub fn manifests(&self) -> PathBuf {
         self.0.join("vulkan").join("explicit_layer.d")
+    }
+
+    /// Has each captured shader as `HASH.spv`, and its source under another extension.
+    pub fn shaders(&self) -> PathBuf {
+        self.0.join("shaders")
+    }
+
+    pub(crate) fn save_shaders(&self, capture: &Capture) -> Result<(), FileError> {
+        for shader in capture.pipelines().into_iter().flat_map(|pipeline| &pipeline.shaders) {
+            let path = self.shaders().join(&shader.hash).with_extension("spv");
+            let Some(words) = shader.spirv().filter(|_| !path.exists()) else { continue };
+            if let Some((extension, text)) = shader.source() {
+                write_file(&path.with_extension(extension), Audience::Process, |out| {
+                    out.write_all(text.as_bytes())
+                })?;
+            }
+            let bytes = Vec::from_iter(words.iter().flat_map(|word| word.to_ne_bytes()));
+            write_file(&path, Audience::Process, |out| out.write_all(&bytes))?;
+        }
+        Ok(())
     }
 
     fn library(&self) -> PathBuf {

@@ -6,6 +6,6 @@
 mod answer;
 #[doc(hidden)]
 pub mod folder;
-mod frame_boundary;
 mod loader;
+mod offers;
 mod process;

@@ -6,7 +6,7 @@ use std::mem::transmute;
 use nvperf::ash::vk::{self, Handle};
 use nvperf::intercept::layer;
 
-use crate::frame_boundary;
+use crate::offers;
 use crate::process::Process;
 
 const VERSION: u32 = 2;
@@ -83,10 +83,13 @@ unsafe extern "system" fn instance_function(
             b"vkCreateDevice" => create_device as _,
             _ if instance.is_null() => return None,
             b"vkDestroyInstance" => destroy_instance as _,
-            b"vkEnumerateDeviceExtensionProperties" => frame_boundary::extensions as _,
+            b"vkEnumerateDeviceExtensionProperties" => offers::extensions as _,
+            b"vkGetPhysicalDeviceToolProperties" | b"vkGetPhysicalDeviceToolPropertiesEXT" => {
+                offers::tools as _
+            }
             b"vkGetPhysicalDeviceFeatures2" | b"vkGetPhysicalDeviceFeatures2KHR" => {
                 layer::instance_function(instance, name, false)?;
-                frame_boundary::features as _
+                offers::features as _
             }
             _ => return layer::instance_function(instance, name, false),
         };
@@ -113,7 +116,11 @@ unsafe extern "system" fn create_instance(
         let result = create(info, allocator, instance);
         if result == vk::Result::SUCCESS {
             layer::instance_created(*instance, &*info, next, false);
-            Process::serve(Process::add_instance);
+            let engine =
+                (*info).p_application_info.as_ref().and_then(|it| it.engine_name_as_c_str());
+            Process::serve(|process| {
+                process.add_instance(engine.map(|it| it.to_string_lossy().into()))
+            });
         } else {
             Process::serve(|process| process.note_refusal("vkCreateInstance", result));
         }

@@ -51,6 +51,7 @@ struct Inbox {
     devices: Vec<Device>,
     device_count: usize,
     messages: Vec<String>,
+    engine: Option<String>,
     refusal: Option<String>,
 }
 
@@ -118,8 +119,9 @@ impl Process {
     }
 
     /// The layer's thread runs from the first instance to the end of the last.
-    pub fn add_instance(&'static self) {
+    pub fn add_instance(&'static self, engine: Option<String>) {
         let mut inbox = lock(&self.inbox);
+        inbox.engine = engine.or(inbox.engine.take());
         inbox.instances += 1;
         if inbox.thread.is_none() {
             let (sender, stop) = mpsc::channel();
@@ -213,9 +215,9 @@ impl Process {
         {
             SDK.as_ref().err().iter().for_each(|error| engine.reason = error.to_string());
         }
-        if let Err(error) = self.folder.save_capture(&capture, kind, number) {
-            self.say(error.to_string());
-        }
+        let saved =
+            [self.folder.save_shaders(&capture), self.folder.save_capture(&capture, kind, number)];
+        saved.into_iter().filter_map(Result::err).for_each(|error| self.say(error.to_string()));
     }
 
     fn tick(&self, stop: &Receiver<()>) {
@@ -290,9 +292,10 @@ impl Process {
         let mut saved = lock(&self.saved);
         let devices = devices.unwrap_or_else(|| saved.devices.clone());
         let inbox = lock(&self.inbox);
-        let (messages, refusal) = (inbox.messages.clone(), inbox.refusal.clone());
+        let (messages, engine, refusal) =
+            (inbox.messages.clone(), inbox.engine.clone(), inbox.refusal.clone());
         drop(inbox);
-        let status = Status { process: self.id, devices, messages, refusal };
+        let status = Status { process: self.id, devices, messages, engine, refusal };
         if status != *saved {
             // There is nobody else to tell.
             _ = self.folder.save_status(&status);

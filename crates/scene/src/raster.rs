@@ -7,7 +7,7 @@ use crate::shader::Program;
 use crate::target::{FORMAT, Target};
 
 /// A graphics pipeline without vertex buffers, from the entry points `vertex` and `fragment`.
-pub(crate) struct Raster(Program);
+pub(crate) struct Raster(pub Program);
 
 /// What a fragment does to the pixel under it.
 #[derive(Clone, Copy, PartialEq, Eq)]

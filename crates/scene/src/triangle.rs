@@ -35,6 +35,11 @@ impl Triangle {
         self.target.views
     }
 
+    /// The Vulkan pipeline.
+    pub fn pipeline(&self) -> vk::Pipeline {
+        self.raster.0.pipeline
+    }
+
     /// Records the whole pass: begin, one draw, end.
     ///
     /// # Safety

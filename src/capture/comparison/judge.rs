@@ -62,7 +62,7 @@ impl<'a> Judge<'a> {
         let (old_calls, new_calls) = (old.calls(), new.calls());
         // Each call's jitter is its own, so that they mostly cancel.
         let noise_ns = JITTER_NS * (old_calls.max(new_calls) as f64).sqrt();
-        let total = self.compare(new.name().into(), sides, noise_ns);
+        let total = self.compare(new.title().into(), sides, noise_ns);
         let growth_ns = new
             .total_ns()
             .number()

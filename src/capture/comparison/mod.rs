@@ -8,7 +8,7 @@ mod warnings;
 use std::collections::HashMap;
 
 use self::judge::Judge;
-use super::matching::match_ranges;
+use super::matching::{match_ranges, named_like};
 use super::{Capture, Limiter, Range, Value};
 
 /// How a range's time compares.
@@ -132,6 +132,8 @@ impl Comparison {
 
     /// The same with another threshold. A negative one, or NaN, counts as 0.
     pub fn with_threshold(old: &Capture, new: &Capture, percent: f64) -> Self {
+        let renamed = named_like(old, new);
+        let old = renamed.as_ref().unwrap_or(old);
         let judge = Judge::new(old, new, percent.max(0.0));
         let (mut added, mut removed, mut ranges) = (Vec::new(), Vec::new(), Vec::new());
         for found in match_ranges(&[old, new]) {
@@ -144,9 +146,9 @@ impl Comparison {
         }
         let [old_totals, new_totals] = [old, new].map(Capture::by_name);
         let old_groups: HashMap<_, _> =
-            old_totals.groups().iter().map(|it| (it.name(), it)).collect();
+            old_totals.groups().iter().map(|it| (it.title(), it)).collect();
         let groups = new_totals.groups().iter();
-        let groups = groups.filter_map(|new| Some(judge.group(old_groups.get(new.name())?, new)));
+        let groups = groups.filter_map(|new| Some(judge.group(old_groups.get(new.title())?, new)));
         let mut comparison = Self {
             threshold_percent: judge.threshold_percent,
             warnings: Vec::new(),

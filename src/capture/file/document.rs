@@ -1,14 +1,18 @@
 //! The file's fields, and the checks that make a [`Capture`] of them.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::capture::{
     Capture, ClockRates, Column, Command, Device, Engine, FrameTimes, Losses, MAX_DEPTH, Occupancy,
-    PassedOver, RangeData, Readings, Reason, Rhythm, Sampling, Skipped, Tracks, Value,
+    PassedOver, Pipeline, RangeData, Readings, Reason, Rhythm, Sampling, Skipped, Tracks, Value,
 };
+use crate::text::printable::shortened;
+
+const LONGEST_HASH: usize = 64;
 
 /// A field added after version 1 must be optional.
 #[derive(Serialize, Deserialize)]
@@ -43,6 +47,8 @@ pub(super) struct Document<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     readings: Option<Readings>,
     metrics: Cow<'a, [Column]>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pipelines: Vec<Cow<'a, Pipeline>>,
     ranges: Vec<StoredRange<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     samples: Option<Vec<Sample<'a>>>,
@@ -57,6 +63,9 @@ struct StoredRange<'a> {
     queue: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     command: Option<Box<Command>>,
+    /// Indices into the table.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pipelines: Vec<usize>,
     start_ns: Option<u64>,
     duration_ns: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,6 +84,8 @@ struct Sample<'a> {
 
 impl<'a> Document<'a> {
     pub fn new(capture: &'a Capture) -> Self {
+        let pipelines = capture.pipelines();
+        let numbers = HashMap::<_, _>::from_iter(pipelines.iter().copied().zip(0..));
         let ranges = capture.ranges.iter().enumerate().map(|(index, range)| StoredRange {
             name: Cow::Borrowed(&range.name),
             occurrence: range.occurrence,
@@ -84,6 +95,7 @@ impl<'a> Document<'a> {
             alone_ns: range.alone_ns,
             queue: range.queue.as_deref().map(Cow::Borrowed),
             command: range.command.clone(),
+            pipelines: range.pipelines.iter().map(|it| numbers[&**it]).collect(),
             values: Cow::Borrowed(&range.values),
             theoretical_occupancy: capture.theoretical.get(index).cloned().flatten(),
         });
@@ -116,12 +128,16 @@ impl<'a> Document<'a> {
             readings: capture.readings.clone(),
             metrics: Cow::Borrowed(&capture.columns),
             ranges: ranges.collect(),
+            pipelines: pipelines.into_iter().map(Cow::Borrowed).collect(),
             samples,
         }
     }
 
     pub fn into_capture(self) -> Result<Capture, String> {
         let width = self.metrics.len();
+        let pipelines =
+            Vec::from_iter(self.pipelines.into_iter().map(|it| Arc::new(it.into_owned())));
+        pipelines.iter().try_for_each(|it| check(it))?;
         Ok(Capture {
             label: self.label,
             device: self.device,
@@ -146,13 +162,32 @@ impl<'a> Document<'a> {
             },
             raw_samples: Vec::new(),
             columns: self.metrics.into_owned(),
-            ranges: tree(self.ranges, width)?,
+            ranges: tree(self.ranges, width, &pipelines)?,
             tracks: self.samples.map(|samples| tracks(&samples, width)).transpose()?,
         })
     }
 }
 
-fn tree(stored: Vec<StoredRange<'_>>, width: usize) -> Result<Vec<RangeData>, String> {
+/// A shader's hash names its files, and a pipeline's is in the title of each of its groups.
+fn check(pipeline: &Pipeline) -> Result<(), String> {
+    let is_hash = |text: &str| text.len() == 16 && text.bytes().all(|it| it.is_ascii_hexdigit());
+    match pipeline.shaders.iter().find(|shader| !is_hash(&shader.hash)) {
+        Some(shader) => Err(format!(
+            "the shader hash `{}` is not 16 hexadecimal digits",
+            shortened(&shader.hash, 40)
+        )),
+        None if pipeline.hash.len() > LONGEST_HASH => {
+            Err(format!("a pipeline's hash is longer than {LONGEST_HASH} bytes"))
+        }
+        None => Ok(()),
+    }
+}
+
+fn tree(
+    stored: Vec<StoredRange<'_>>,
+    width: usize,
+    pipelines: &[Arc<Pipeline>],
+) -> Result<Vec<RangeData>, String> {
     let fault = |index: usize, name: &str, what: &str| format!("range {index} (`{name}`) {what}");
     let is_impossible =
         |time: Value| time.number().is_some_and(|time| !(0.0..=u64::MAX as f64).contains(&time));
@@ -167,6 +202,8 @@ fn tree(stored: Vec<StoredRange<'_>>, width: usize) -> Result<Vec<RangeData>, St
             return wrong(&format!("has depth {depth}, but no parent before it"));
         } else if count != width {
             return wrong(&format!("has {count} values for {width} metrics"));
+        } else if range.pipelines.iter().any(|&at| at >= pipelines.len()) {
+            return wrong("refers to a pipeline that the capture lacks");
         } else if is_impossible(range.duration_ns) || range.alone_ns.is_some_and(is_impossible) {
             return wrong("has a negative or impossibly long duration");
         }
@@ -181,6 +218,7 @@ fn tree(stored: Vec<StoredRange<'_>>, width: usize) -> Result<Vec<RangeData>, St
             alone_ns: range.alone_ns,
             queue: range.queue.map(Into::into),
             command: range.command,
+            pipelines: range.pipelines.iter().map(|&at| pipelines[at].clone()).collect(),
             values: range.values.into_owned(),
         });
         ancestors.push(index as u32);

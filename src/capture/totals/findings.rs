@@ -13,7 +13,7 @@ const SINGLE_LAUNCH_NS: f64 = 50_000.0;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Finding {
-    /// The name of its [`Group`]. Groups of single launches have one cure, and so share a finding,
+    /// The [title](Group::title) of its group. Groups of single launches have one cure, and so share a finding,
     /// the costliest first.
     pub names: Vec<String>,
     /// How many of their ranges it holds for.
@@ -35,21 +35,25 @@ pub(super) fn rank(
     let unexplained = unexplained_times(verdicts);
     let (mut findings, mut launches) = (Vec::new(), Vec::new());
     for (group, lead) in groups.iter().zip(leads) {
-        let Some(limiter) = group.diagnosis.verdict.limiter() else { continue };
+        let found = match group.diagnosis.verdict.limiter() {
+            Some(_) => Some((group.diagnosis.clone(), lead)),
+            None => verdicts.of_some_calls(&group.ranges),
+        };
+        let Some((diagnosis, lead)) = found else { continue };
+        let is_launches = diagnosis.verdict.limiter() == Some(Limiter::Launches);
         let own_ns: f64 = lead.calls.iter().map(|&call| unexplained[call]).sum();
         // Otherwise its children say it better.
         if own_ns <= lead.time_ns / 2.0 {
             continue;
         }
         let finding = Finding {
-            names: vec![group.name().into()],
+            names: vec![group.title().into()],
             calls: lead.calls.len(),
             time_ns: lead.time_ns,
             gain_ns: (lead.gain * lead.time_ns).min(own_ns),
-            diagnosis: group.diagnosis.clone(),
+            diagnosis,
         };
-        match limiter == Limiter::Launches && lead.time_ns < SINGLE_LAUNCH_NS * finding.calls as f64
-        {
+        match is_launches && lead.time_ns < SINGLE_LAUNCH_NS * finding.calls as f64 {
             true => launches.push((finding, lead.calls)),
             false => findings.push(finding),
         }
@@ -57,7 +61,7 @@ pub(super) fn rank(
     findings.extend(merged(verdicts, launches));
     findings.sort_by(|one, other| other.gain_ns.total_cmp(&one.gain_ns));
     let disturbed =
-        HashSet::<_>::from_iter(groups.iter().filter(|it| it.is_disturbed).map(Group::name));
+        HashSet::<_>::from_iter(groups.iter().filter(|it| it.is_disturbed).map(Group::title));
     findings.sort_by_key(|finding| disturbed.contains(finding.names[0].as_str()));
     findings
 }

@@ -1,18 +1,20 @@
 //! Where the time goes: a capture's ranges, added up by name.
 
+mod calls;
 mod findings;
 mod sum;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
-use std::collections::HashMap;
 use std::fmt;
 
+use self::calls::Calls;
 pub use self::findings::Finding;
 use self::sum::{Adder, Sum, total_time};
 use self::verdict::Verdicts;
 use super::{Capture, Column, Diagnosis, Quality, Range, Reason, Value};
+use crate::text::printable::{NAME_WIDTH, told_apart};
 
 /// A capture's ranges, added up by name. It displays as a table.
 #[derive(Clone)]
@@ -22,10 +24,14 @@ pub struct Totals<'a> {
     findings: Vec<Finding>,
 }
 
-/// All the ranges of one name, wherever they lie in the tree and on whichever queue.
+/// All the ranges of one name, wherever they lie in the tree and on whichever queue. Those that
+/// ran unlike shaders are in a group for each.
 #[derive(Clone)]
 pub struct Group<'a> {
     capture: &'a Capture,
+    /// Where that is more than its name.
+    title: Option<String>,
+    short_title: String,
     ranges: Vec<usize>,
     sum: Sum,
     self_ns: Value,
@@ -34,29 +40,32 @@ pub struct Group<'a> {
     diagnosis: Diagnosis,
 }
 
-/// The ranges of one name.
-#[derive(Default)]
-struct Calls {
-    all: Vec<usize>,
-    /// Those that lie in no other of them.
-    outermost: Vec<usize>,
-}
-
 impl Capture {
     /// Adds the ranges up by name, and ranks what there is to gain.
     pub fn by_name(&self) -> Totals<'_> {
-        let (names, adder) = (calls_by_name(self), Adder::new(self));
+        self.totals(calls::by_name(self))
+    }
+
+    /// Adds up the innermost ranges by the pipelines that they ran.
+    pub(crate) fn by_shader(&self) -> Totals<'_> {
+        self.totals(calls::by_pipelines(self))
+    }
+
+    fn totals(&self, names: Vec<Calls>) -> Totals<'_> {
+        let adder = Adder::new(self);
         let verdicts = Verdicts::new(self, &adder);
         let self_ns_of: Vec<_> = self.ranges().map(|range| range.self_ns()).collect();
         let in_ranges: f64 = self_ns_of.iter().filter_map(Value::number).sum();
         let (mut groups, mut leads) = (Vec::new(), Vec::new());
-        for Calls { all, outermost } in names {
+        for Calls { title, all, outermost } in names {
             let sum = adder.sum(outermost.iter().map(|&index| &self.ranges[index]));
             let (diagnosis, lead) = verdicts.of_calls(&outermost, &sum);
             let self_ns = total_time(all.iter().map(|&index| self_ns_of[index]));
             let share_percent = percent(self_ns, in_ranges);
             let is_disturbed = is_mostly_disturbed(all.iter().map(|&index| self_ns_of[index]));
             groups.push(Group {
+                title,
+                short_title: String::new(),
                 is_disturbed,
                 capture: self,
                 ranges: all,
@@ -67,6 +76,8 @@ impl Capture {
             });
             leads.push(lead);
         }
+        let short = told_apart(&Vec::from_iter(groups.iter().map(Group::title)), NAME_WIDTH);
+        std::iter::zip(&mut groups, short).for_each(|(group, short)| group.short_title = short);
         let findings = findings::rank(&verdicts, &groups, leads);
         let key = |group: &Group<'_>| group.self_ns.number().unwrap_or(-1.0);
         groups.sort_by(|one, other| key(other).total_cmp(&key(one)));
@@ -104,37 +115,20 @@ fn percent(part: Value, whole: f64) -> Option<f64> {
     Some(100.0 * part.number()? / whole).filter(|percent| percent.is_finite())
 }
 
-fn calls_by_name(capture: &Capture) -> Vec<Calls> {
-    let (mut numbers, mut names) = (HashMap::new(), Vec::<(Calls, usize)>::new());
-    let mut ancestors: Vec<usize> = Vec::new();
-    for range in capture.ranges() {
-        ancestors
-            .drain(range.depth().min(ancestors.len())..)
-            .for_each(|number| names[number].1 -= 1);
-        let number = *numbers.entry(range.name()).or_insert(names.len());
-        names.resize_with(names.len().max(number + 1), Default::default);
-        let (calls, open) = &mut names[number];
-        calls.all.push(range.index());
-        calls.outermost.extend((*open == 0).then_some(range.index()));
-        *open += 1;
-        ancestors.push(number);
-    }
-    names.into_iter().map(|(calls, _)| calls).collect()
-}
-
 impl<'a> Totals<'a> {
     pub(crate) fn capture(&self) -> &'a Capture {
         self.capture
     }
 
-    /// One for each name, the most [self time](Group::self_ns) first.
+    /// The most [self time](Group::self_ns) first.
     pub fn groups(&self) -> &[Group<'a>] {
         &self.groups
     }
 
-    /// The group of this name.
+    /// The group with this [title](Group::title), or else the costliest of this name.
     pub fn group(&self, name: &str) -> Option<&Group<'a>> {
-        self.groups.iter().find(|group| group.name() == name)
+        let titled = self.groups.iter().find(|group| group.title() == name);
+        titled.or_else(|| self.groups.iter().find(|group| group.name() == name))
     }
 
     /// The frame's time that lies in no range of any queue: waits, and unmarked work.
@@ -153,6 +147,16 @@ impl<'a> Group<'a> {
     /// The name that its ranges were pushed with.
     pub fn name(&self) -> &'a str {
         &self.capture.ranges[self.ranges[0]].name
+    }
+
+    /// Its name, and its pipeline's hash if other groups have that name too.
+    pub fn title(&self) -> &str {
+        self.title.as_deref().unwrap_or(self.name())
+    }
+
+    /// That, printable and cut to fit a table.
+    pub(crate) fn short_title(&self) -> &str {
+        &self.short_title
     }
 
     /// How many ranges it has.
@@ -216,7 +220,7 @@ impl fmt::Debug for Totals<'_> {
 impl fmt::Debug for Group<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Group")
-            .field("name", &self.name())
+            .field("name", &self.title())
             .field("calls", &self.calls())
             .field("total_ns", &self.total_ns())
             .field("self_ns", &self.self_ns)

@@ -1,5 +1,5 @@
 use crate::capture::testing::{capture, exact};
-use crate::capture::{Limiter, Quality, Reason, Value, Verdict};
+use crate::capture::{Limiter, Pipeline, Quality, Reason, Totals, Value, Verdict};
 
 const TRIAGE: &[&str] = &[
     "sm_throughput",
@@ -105,4 +105,44 @@ fn findings_go_by_gain_and_name_nothing_twice() {
         .collect();
     let expected = [("kernel", 5, 950e3), ("balanced", 1, 600e3), ("small+tiny", 2, 90.0)];
     assert_eq!(found, expected.map(|(names, calls, gain)| (names.to_owned(), calls, gain)));
+}
+
+#[test]
+fn a_name_is_split_by_the_shaders_that_its_innermost_ranges_ran() {
+    let rows: &[(&str, f64, &[f64])] = &[
+        ("layer", 9e5, BOTH),
+        (" compute", 4e5, ARITHMETIC),
+        (" compute", 3e5, DRAM),
+        (" compute", 2e5, ARITHMETIC),
+        ("layer", 1e5, DRAM),
+        (" blur", 1e5, DRAM),
+    ];
+    let mut capture = capture(TRIAGE, rows);
+    for (range, hash) in capture.ranges.iter_mut().zip(["a", "a", "b", "a", "b", "b"]) {
+        range.pipelines =
+            vec![Pipeline { hash: hash.into(), name: hash.into(), ..<_>::default() }.into()];
+    }
+    let rows = |totals: Totals<'_>| {
+        Vec::from_iter(totals.groups().iter().map(|it| format!("{} x{}", it.title(), it.calls())))
+    };
+    assert_eq!(
+        rows(capture.by_name()),
+        ["compute (a) x2", "compute (b) x1", "blur x1", "layer x2"]
+    );
+    assert_eq!(rows(capture.by_shader()), ["a x2", "b x2"]);
+    let totals = capture.by_name();
+    assert_eq!(totals.findings()[0].names, ["compute (a)"]);
+    assert_eq!(
+        totals.group("compute (b)").unwrap().diagnosis().verdict.limiter(),
+        Some(Limiter::Dram)
+    );
+}
+
+#[test]
+fn calls_with_no_verdict_hide_no_finding() {
+    let capture = capture(TRIAGE, &[("pass", 6e5, &[f64::NAN; 6]), ("pass", 4e5, DRAM)]);
+    let totals = capture.by_name();
+    let [finding] = totals.findings() else { panic!("{totals}") };
+    assert_eq!((finding.time_ns, finding.diagnosis.verdict.limiter()), (4e5, Some(Limiter::Dram)));
+    assert!(finding.diagnosis.reason.contains("in 1 of its 2 calls"));
 }

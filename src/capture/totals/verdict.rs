@@ -67,15 +67,25 @@ impl<'a> Verdicts<'a> {
         (diagnosis, lead.gain) = self.of_like_calls(&lead.calls, kinds.is_empty().then_some(whole));
         diagnosis.close_second = diagnosis.close_second.or(close_second);
         diagnosis.close_second.take_if(|second| Some(*second) == diagnosis.verdict.limiter());
-        if !kinds.is_empty() {
-            let [some, all] = [lead.calls.len(), calls.len()].map(|count| grouped(count as f64));
-            let share = 100.0 * lead.time_ns / all_ns.max(1.0);
-            let scope = format!(
-                "That is in {some} of its {all} calls, which take {share:.0}% of its time."
-            );
-            diagnosis.reason = format!("{} {scope}", diagnosis.reason).trim_start().into();
-        }
-        (diagnosis, lead)
+        (
+            if kinds.is_empty() {
+                diagnosis
+            } else {
+                scoped(diagnosis, &lead, calls.len(), all_ns)
+            },
+            lead,
+        )
+    }
+
+    /// For calls that have no limiter as a whole: the costliest kind that has one.
+    pub fn of_some_calls(&self, calls: &[usize]) -> Option<(Diagnosis, Lead)> {
+        let kinds = self.kinds(calls);
+        let all_ns = kinds.iter().map(|kind| kind.time_ns).sum();
+        let has_limiter = |kind: &Lead| self.judgements[kind.calls[0]].verdict.limiter().is_some();
+        let mut lead = kinds.into_iter().find(has_limiter)?;
+        let diagnosis;
+        (diagnosis, lead.gain) = self.of_like_calls(&lead.calls, None);
+        Some((scoped(diagnosis, &lead, calls.len(), all_ns), lead))
     }
 
     /// The diagnosis of calls that each have the same verdict, and the share that there is to gain.
@@ -131,6 +141,16 @@ impl<'a> Verdicts<'a> {
         kinds.sort_by(|one, other| other.time_ns.total_cmp(&one.time_ns));
         kinds
     }
+}
+
+/// Says for how many of all the calls it holds.
+fn scoped(mut diagnosis: Diagnosis, lead: &Lead, calls: usize, all_ns: f64) -> Diagnosis {
+    let [some, all] = [lead.calls.len(), calls].map(|count| grouped(count as f64));
+    let share = 100.0 * lead.time_ns / all_ns.max(1.0);
+    let scope =
+        format!("That is in {some} of its {all} calls, which take {share:.0}% of its time.");
+    diagnosis.reason = format!("{} {scope}", diagnosis.reason).trim_start().into();
+    diagnosis
 }
 
 fn is_alike(one: Verdict, other: Verdict) -> bool {

@@ -1,16 +1,19 @@
 //! Shaders, pipelines and render passes, and the names of objects.
 
+use std::ffi::{c_char, c_void};
+use std::sync::Arc;
+
 use ash::vk::{self, Handle};
 
-use crate::command_log::{Digest, MAX_NAME_BYTES, truncated};
+use crate::command_log::{MAX_NAME_BYTES, truncated};
 use crate::intercept::device::Device;
 use crate::intercept::dispatch::{Answer, next};
 use crate::intercept::frame_log::Entry;
 use crate::intercept::names::{KEPT, Key, key};
-use crate::intercept::pipelines::Stage;
+use crate::intercept::pipelines::{Module, Pipeline, Stage};
 use crate::intercept::registry;
 use crate::intercept::structures::{array, find_in_chain, text};
-use crate::sync::{read, write};
+use crate::sync::{lock, read, write};
 
 /// Runs a call that makes shaders or pipelines. Frames meanwhile are not yet settled.
 fn compile<T>(device: &Device, call: impl FnOnce() -> T) -> T {
@@ -18,24 +21,49 @@ fn compile<T>(device: &Device, call: impl FnOnce() -> T) -> T {
     (note(false), call(), note(true)).1
 }
 
-fn add(device: &Device, object: Key, kind: &str, stages: &[Stage], libraries: &[vk::Pipeline]) {
-    let objects = read(&device.objects);
-    let pipeline = objects.pipelines.describe(&objects.names, kind, stages, libraries);
-    drop(objects);
+fn add(device: &Device, object: Key, kind: &str, stages: Vec<Stage>, libraries: &[vk::Pipeline]) {
+    let libraries = read(&device.objects).pipelines.libraries(libraries);
+    let pipeline = Arc::new(Pipeline::new(kind, stages, libraries));
     write(&device.objects).pipelines.all.insert(object, pipeline);
+}
+
+fn new_module(device: &Device, code: &[u8], is_spirv: bool) -> Arc<Module> {
+    let kept_bytes = read(&device.objects).pipelines.kept_bytes.clone();
+    Module::new(code, is_spirv, &kept_bytes).into()
 }
 
 /// # Safety
 /// The structure must be valid, or null.
-unsafe fn constants<'a>(info: *const vk::SpecializationInfo<'a>) -> Vec<(u32, &'a [u8])> {
+unsafe fn constants(info: *const vk::SpecializationInfo) -> Vec<(u32, Vec<u8>)> {
     // SAFETY: passed on to the caller.
     unsafe {
         let Some(info) = info.as_ref() else { return Vec::new() };
         let data = array(info.p_data.cast::<u8>(), info.data_size);
         let value = |it: &vk::SpecializationMapEntry| {
-            Some((it.constant_id, data.get(it.offset as usize..)?.get(..it.size)?))
+            Some((it.constant_id, data.get(it.offset as usize..)?.get(..it.size)?.into()))
         };
         array(info.p_map_entries, info.map_entry_count).iter().filter_map(value).collect()
+    }
+}
+
+/// That of a stage which has its code inline, or only an identifier for it.
+///
+/// # Safety
+/// The chain must be valid.
+unsafe fn module_in(device: &Device, chain: *const c_void) -> Arc<Module> {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        let inline = find_in_chain::<vk::ShaderModuleCreateInfo>(chain);
+        let code = inline.map(|it| array(it.p_code.cast(), it.code_size));
+        let identifier =
+            find_in_chain::<vk::PipelineShaderStageModuleIdentifierCreateInfoEXT>(chain);
+        let identifier = identifier.map(|it| array(it.p_identifier, it.identifier_size));
+        let module = new_module(device, code.or(identifier).unwrap_or_default(), code.is_some());
+        let name = find_in_chain::<vk::DebugUtilsObjectNameInfoEXT>(chain)
+            .map(|it| text(it.p_object_name));
+        *lock(&module.name) =
+            name.filter(|it| !it.is_empty()).map(|it| truncated(&it, MAX_NAME_BYTES).into());
+        module
     }
 }
 
@@ -48,23 +76,22 @@ unsafe fn add_pipeline(
     stages: &[vk::PipelineShaderStageCreateInfo],
     libraries: Option<&vk::PipelineLibraryCreateInfoKHR>,
 ) {
-    if pipeline.is_null() {
+    if pipeline.is_null() || device.is_done() {
         return;
     }
     // SAFETY: passed on to the caller.
     device.contain(|| unsafe {
         let stage = |it: &vk::PipelineShaderStageCreateInfo| {
-            let inline = find_in_chain::<vk::ShaderModuleCreateInfo>(it.p_next);
-            let code = inline.map_or(&[][..], |it| array(it.p_code.cast(), it.code_size));
+            let known = read(&device.objects).pipelines.modules.get(&key(it.module)).cloned();
             Stage {
-                module: it.module,
-                code,
-                entry_point: text(it.p_name),
-                constants: constants(it.p_specialization_info.cast()),
+                module: known.unwrap_or_else(|| module_in(device, it.p_next)),
+                stage: it.stage,
+                entry_point: text(it.p_name).into(),
+                constants: constants(it.p_specialization_info),
             }
         };
         let libraries = libraries.map_or(&[][..], |it| array(it.p_libraries, it.library_count));
-        add(device, key(pipeline), kind, &Vec::from_iter(stages.iter().map(stage)), libraries);
+        add(device, key(pipeline), kind, stages.iter().map(stage).collect(), libraries);
     });
 }
 
@@ -80,8 +107,8 @@ pub(super) unsafe extern "system" fn create_shader_module(
         let result = compile(&device, || {
             next!(device.create_shader_module(handle, info, allocator, module))
         });
-        if result == vk::Result::SUCCESS {
-            let code = Digest::of(array((*info).p_code.cast(), (*info).code_size));
+        if result == vk::Result::SUCCESS && !device.is_done() {
+            let code = new_module(&device, array((*info).p_code.cast(), (*info).code_size), true);
             write(&device.objects).pipelines.modules.insert(key(*module), code);
         }
         result
@@ -186,19 +213,21 @@ pub(super) unsafe extern "system" fn create_shaders_ext(
         let result = compile(&device, || {
             next!(device.create_shaders_ext(handle, count, infos, allocator, shaders))
         });
-        for (info, &shader) in
-            array(infos, count).iter().zip(array(shaders, count)).filter(|it| !it.1.is_null())
+        for (info, &shader) in array(infos, count)
+            .iter()
+            .zip(array(shaders, count))
+            .filter(|it| !it.1.is_null() && !device.is_done())
         {
             let (code, constants) =
                 (array(info.p_code.cast(), info.code_size), constants(info.p_specialization_info));
             let stage = Stage {
-                module: vk::ShaderModule::null(),
-                code,
-                entry_point: text(info.p_name),
+                module: new_module(&device, code, info.code_type == vk::ShaderCodeTypeEXT::SPIRV),
+                stage: info.stage,
+                entry_point: text(info.p_name).into(),
                 constants,
             };
             let kind = if info.stage == vk::ShaderStageFlags::COMPUTE { "cs" } else { "gfx" };
-            add(&device, key(shader), kind, &[stage], &[]);
+            add(&device, key(shader), kind, vec![stage], &[]);
         }
         result
     }
@@ -248,6 +277,50 @@ pub(super) unsafe extern "system" fn create_render_pass2(
     }
 }
 
+/// # Safety
+/// The name must be a C string, or null.
+unsafe fn set_name(device: &Device, object: Key, name: *const c_char) {
+    // SAFETY: passed on to the caller.
+    let name = unsafe { text(name) };
+    let name = truncated(&name, MAX_NAME_BYTES);
+    if KEPT.contains(&object.0) {
+        write(&device.objects).names.set(object, name);
+    } else {
+        read(&device.objects).pipelines.set_name(object, name);
+    }
+}
+
+pub(super) unsafe extern "system" fn debug_marker_set_object_name_ext(
+    handle: vk::Device,
+    info: *const vk::DebugMarkerObjectNameInfoEXT,
+) -> vk::Result {
+    // SAFETY: the program keeps this function's contract.
+    unsafe {
+        let Some(device) = registry::device(handle) else { return Answer::ABSENT };
+        // The two kinds of type agree on those of Vulkan 1.0.
+        let kind = vk::ObjectType::from_raw((*info).object_type.as_raw());
+        set_name(&device, (kind, (*info).object), (*info).p_object_name);
+        device
+            .next
+            .debug_marker_set_object_name_ext
+            .map_or(vk::Result::SUCCESS, |next| next(handle, info))
+    }
+}
+
+pub(super) unsafe extern "system" fn debug_marker_set_object_tag_ext(
+    handle: vk::Device,
+    info: *const vk::DebugMarkerObjectTagInfoEXT,
+) -> vk::Result {
+    // SAFETY: the program keeps this function's contract.
+    unsafe {
+        let Some(device) = registry::device(handle) else { return Answer::ABSENT };
+        device
+            .next
+            .debug_marker_set_object_tag_ext
+            .map_or(vk::Result::SUCCESS, |next| next(handle, info))
+    }
+}
+
 pub(super) unsafe extern "system" fn set_debug_utils_object_name_ext(
     handle: vk::Device,
     info: *const vk::DebugUtilsObjectNameInfoEXT,
@@ -255,11 +328,7 @@ pub(super) unsafe extern "system" fn set_debug_utils_object_name_ext(
     // SAFETY: the program keeps this function's contract.
     unsafe {
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
-        if KEPT.contains(&(*info).object_type) {
-            let (object, name) =
-                (((*info).object_type, (*info).object_handle), text((*info).p_object_name));
-            write(&device.objects).names.set(object, truncated(&name, MAX_NAME_BYTES));
-        }
+        set_name(&device, ((*info).object_type, (*info).object_handle), (*info).p_object_name);
         device
             .next
             .set_debug_utils_object_name_ext

@@ -9,7 +9,7 @@ use super::{
 use crate::capture::{Change, Comparison, Quality, RangeChange};
 use crate::report::widths::{DEFAULT_WIDTH, NAME_WIDTH};
 use crate::text::numbers::grouped;
-use crate::text::printable::shortened;
+use crate::text::printable::{shortened, told_apart};
 use crate::text::table::{TextColumn, write_paragraph, write_tables};
 
 /// A longer list is cut to the rows that moved most.
@@ -80,7 +80,9 @@ fn write_table(
             TextColumn::right(heading("change"), cells(|it| percent(it.percent, it.change))),
             TextColumn::left(heading("result"), rows.iter().map(|row| row.2.into()).collect()),
         ]);
-    let paths = TextColumn::left(heading(title), cells(|it| shortened(&it.path, NAME_WIDTH)));
+    let paths = cells(|it| it.path.clone());
+    let paths = told_apart(&Vec::from_iter(paths.iter().map(String::as_str)), NAME_WIDTH);
+    let paths = TextColumn::left(heading(title), paths);
     write_tables(f, &paths, columns, usize::MAX)?;
     write_rest(f, all - rows.len())
 }

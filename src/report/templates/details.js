@@ -33,6 +33,21 @@
   /** @param {string} title @param {HTMLElement[]} lines */
   const group = (title, lines) => (lines.length ? [element("h3", "", title), ...lines] : []);
 
+  const MOST_PIPELINES = 20;
+
+  /** The pipelines that a row ran, each of which opens to its shaders' facts. @param {Row} row */
+  function pipelines(row) {
+    const all = [...new Set(rangesOf(row).flatMap((range) => range.pipelines))];
+    /** @param {[string, string]} fact */
+    const line = ([label, fact]) => element("div", "fact", element("span", "hint", `${label} `), fact);
+    const shown = all.slice(0, MOST_PIPELINES).map((index) => {
+      const [title, shaders] = data.pipelines[index];
+      const facts = shaders.flatMap(([heading, facts]) => [element("div", "fact", element("b", "", heading)), ...facts.map(line)]);
+      return Object.assign(element("details", "pipeline", element("summary", "", title), ...facts), { open: all.length === 1 });
+    });
+    return all.length > shown.length ? [...shown, element("div", "hint", `and ${all.length - shown.length} more`)] : shown;
+  }
+
   /** @param {Row} row */
   function describe(row) {
     const time = element("p", "hint", valueElement("span", row, TIME));
@@ -58,6 +73,7 @@
       element("p", "reason", row.reason),
       element("p", "advice", data.advice[row.advice ?? -1] ?? ""),
       ...group("Percent of peak", gauges),
+      ...group("Shaders", pipelines(row)),
       ...group("All values", row.numbers.map((_, column) => pair(row, column))),
     ];
   }

@@ -95,7 +95,7 @@ const list = (() => {
     };
     const selfIfOther = roots.length < rows.length ? [self] : [];
     const queues = hasQueues ? [queue] : [];
-    const times = { nested: [...queues, time], flat: [...queues, self, time], "by-name": [calls, time, ...selfIfOther, share] };
+    const times = { nested: [...queues, time], flat: [...queues, self, time], "by-name": [calls, time, ...selfIfOther, share], "by-shader": [calls, time, share] };
     return [name, ...times[/** @type {keyof typeof times} */ (choices.view)], ...(data.diagnosed ? [limiter] : []), ...metrics];
   }
 
@@ -136,7 +136,7 @@ const list = (() => {
   /** @param {Field[]} shown */
   function listed(shown) {
     const field = shown.find((field) => field.title === choices.sort);
-    const kept = matching(choices.view === "by-name" ? groups : rows);
+    const kept = matching(rowsOfView());
     if (choices.view !== "nested") {
       const all = [...kept].filter((row) => row !== outside);
       return [...sorted(all, field ?? self, field ? choices.sign : -1), ...[...kept].filter((row) => row === outside)];

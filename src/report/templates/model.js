@@ -9,6 +9,7 @@
  * @property {number[]} [members] A group's ranges.
  * @property {?string} queue
  * @property {?string} command
+ * @property {number[]} pipelines A range's, as indices into `data.pipelines`.
  * @property {?number} start
  * @property {?[number, number]} alone
  * @property {(?number)[]} numbers
@@ -27,6 +28,7 @@
  * @property {?Row} parent
  * @property {Row[]} children
  * @property {Row} group
+ * @property {Row} [shaderGroup]
  */
 /** @typedef {[start: number, end: number, numbers: (?number)[]]} Sample */
 
@@ -35,7 +37,8 @@ const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /**
  * @type {{elapsed: number, diagnosed: boolean, by_name: boolean, columns: Column[],
- *   qualities: string[], spread: string, advice: string[], rows: Row[], groups: Row[], samples: Sample[]}}
+ *   qualities: string[], spread: string, advice: string[], rows: Row[], groups: Row[], by_shader: Row[],
+ *   pipelines: [title: string, shaders: [heading: string, facts: [string, string][]][]][], samples: Sample[]}}
  */
 const data = JSON.parse(byId("data").textContent ?? "");
 const { rows, groups, samples } = data;
@@ -58,12 +61,20 @@ groups.forEach((group, index) => {
   Object.assign(group, { index, parent: null, children: [], group });
   for (const member of group.members ?? []) rows[member].group = group;
 });
+data.by_shader.forEach((shaderGroup, index) => {
+  const members = (shaderGroup.members ?? []).map((member) => rows[member]);
+  Object.assign(shaderGroup, { index, parent: null, children: [], group: members[0].group, shaderGroup });
+  for (const member of members) member.shaderGroup = shaderGroup;
+});
 const outside = groups.at(-1);
 const roots = rows.filter((row) => row.depth === 0);
 const timeInRanges = rows.reduce((total, row) => total + (row.numbers[SELF] ?? 0), 0);
 
 /** What the reader chose. It is kept in the history, so that going back restores it. */
 const choices = { view: data.by_name ? "by-name" : "nested", filter: "", sort: "", sign: 1, theme: "", ...history.state };
+
+/** All rows of the chosen view. */
+const rowsOfView = () => ({ "by-name": groups, "by-shader": data.by_shader })[/** @type {string} */ (choices.view)] ?? rows;
 
 /** @param {Partial<typeof choices>} changes */
 function choose(changes) {

@@ -6,8 +6,9 @@
   const table = /** @type {HTMLTableElement} */ (byId("tree"));
   const scroller = byId("scroller");
   const filter = /** @type {HTMLInputElement} */ (byId("filter"));
-  const views = ["nested", "flat", "by-name"].map((id) => /** @type {HTMLInputElement} */ (byId(id)));
+  const views = ["nested", "flat", "by-name", "by-shader"].map((id) => /** @type {HTMLInputElement} */ (byId(id)));
   const { folded } = list;
+  if (!data.by_shader.length) views.pop()?.parentElement?.remove();
 
   /** @type {Field[]} */
   let fields = [];
@@ -17,7 +18,10 @@
   let listed = [];
 
   /** The row of this view that stands for the selection. */
-  const chosen = () => (choices.view === "by-name" ? selection.row?.group : rangesOf(selection.row)[0]);
+  function chosen() {
+    const range = rangesOf(selection.row)[0];
+    return choices.view === "by-name" ? selection.row?.group : choices.view === "by-shader" ? range?.shaderGroup : range;
+  }
 
   /** @param {Field} field */
   function heading(field) {
@@ -45,7 +49,7 @@
 
   function relist() {
     listed = list.listed(fields);
-    const all = choices.view === "by-name" ? groups.length - 1 : rows.length;
+    const all = rowsOfView().filter((row) => row !== outside).length;
     const shown = listed.filter((row) => row !== outside).length;
     byId("count").textContent = `${WHOLE.format(shown)} of ${WHOLE.format(all)} shown`;
     draw();
@@ -131,7 +135,7 @@
 
   table.addEventListener("click", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
-    const row = (choices.view === "by-name" ? groups : rows)[Number(target.closest("tr")?.dataset.row)];
+    const row = rowsOfView()[Number(target.closest("tr")?.dataset.row)];
     if (row?.children.length && target.matches(".fold")) toggle(row);
     else select(row, false);
   });

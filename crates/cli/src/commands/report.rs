@@ -4,21 +4,23 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use nvperf::Capture;
-use nvperf::capture::Saved;
-use nvperf::report::Format;
+use nvperf::capture::{Pipeline, Saved};
+use nvperf::report::{Format, Printable};
 
 use crate::exit::{Outcome, Stop};
 use crate::request::Derived;
-use crate::{output, progress};
+use crate::{output, progress, shader_files};
 
 /// On a terminal, a longer frame gets the summary.
 const MOST_RANGES: usize = 40;
+const MOST_LISTED: usize = 30;
 
 /// Show a capture or a sweep as a table, CSV, a Perfetto trace or an HTML page; no GPU needed
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   nvperf report capture.json
   nvperf report capture.json --by name
+  nvperf report capture.json --shader blur.comp
   nvperf report capture.json --format html -o report.html")]
 pub struct Arguments {
     /// The capture or sweep file
@@ -35,6 +37,9 @@ pub struct Arguments {
     /// The costliest names and the findings, in 60 lines [default on a terminal, past 40 ranges]
     #[arg(long)]
     summary: bool,
+    /// One shader's facts, calls and verdict: by its name, hash or source file, or a range's name
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["by", "summary"])]
+    shader: Option<String>,
     #[command(flatten)]
     derived: Derived,
 }
@@ -57,7 +62,7 @@ enum View {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { file, format, out, by, summary, derived } = &arguments;
+    let Arguments { file, format, out, by, summary, shader, derived } = &arguments;
     if out.as_deref().is_some_and(|out| is_same_file(file, out)) {
         return Err(Stop::bad_input("the report would replace its own input; choose another OUT"));
     }
@@ -69,17 +74,24 @@ pub fn run(arguments: Arguments) -> Outcome {
     };
     if *summary && format != Format::Text {
         return Err(Stop::bad_input("the summary is text; use --by name for another format"));
+    } else if shader.is_some() && format != Format::Text {
+        return Err(Stop::bad_input("--shader gives text; the page has a view by shader"));
     } else if by.is_some() && format == Format::Trace {
         return Err(Stop::bad_input("a trace has no totals by name; use text, csv or html"));
     }
     match (load(file)?, out) {
         (Saved::Capture(mut capture), _) => {
             derived.add_to(&mut capture)?;
-            show(&capture, format, &arguments)
+            match shader {
+                Some(name) => show_shader(&capture, name, &arguments),
+                None => show(&capture, format, &arguments),
+            }
         }
-        _ if by.is_some() || *summary || !derived.is_empty() => Err(Stop::bad_input(
-            "--by, --summary and --derive are for captures, and this is a sweep",
-        )),
+        _ if by.is_some() || *summary || shader.is_some() || !derived.is_empty() => {
+            Err(Stop::bad_input(
+                "--by, --summary, --shader and --derive are for captures, and this is a sweep",
+            ))
+        }
         (Saved::Sweep(sweep), Some(path)) => {
             output::save(path, |out| format.write_sweep(&sweep, out))
         }
@@ -115,6 +127,43 @@ fn show(capture: &Capture, format: Format, arguments: &Arguments) -> Outcome {
         _ if by_name => output::write(|out| format.write_by_name(capture, out)),
         _ => output::write(|out| format.write(capture, out)),
     }
+}
+
+fn show_shader(capture: &Capture, name: &str, arguments: &Arguments) -> Outcome {
+    let list = |all: &[&Pipeline]| {
+        let more = all.len().saturating_sub(MOST_LISTED);
+        let lines =
+            all.iter().take(MOST_LISTED).map(|it| format!("\n  {}", Printable(&it.to_string())));
+        String::from_iter(lines.chain((more > 0).then(|| format!("\n  and {more} more"))))
+    };
+    let (all, found) = (capture.pipelines(), capture.find_pipelines(name));
+    let pipeline = match found[..] {
+        [pipeline] => pipeline,
+        _ if all.is_empty() => {
+            return Err(Stop::bad_input(
+                "this capture lists no shaders; take a new one with `nvperf run`",
+            ));
+        }
+        [] => {
+            return Err(Stop::BadInput(format!(
+                "no shader is called `{name}`. The capture has:{}",
+                list(&all)
+            )));
+        }
+        _ => {
+            return Err(Stop::BadInput(format!(
+                "`{name}` fits several; give one's hash:{}",
+                list(&found)
+            )));
+        }
+    };
+    match &arguments.out {
+        Some(path) => output::save(path, |out| write!(out, "{}", capture.about(pipeline)))?,
+        None => output::text(&capture.about(pipeline))?,
+    }
+    let files = shader_files::of(&[pipeline], &arguments.file.with_file_name(shader_files::FOLDER));
+    files.iter().for_each(|file| output::tell("file", file.display()));
+    Ok(())
 }
 
 pub fn load(file: &Path) -> Result<Saved, Stop> {

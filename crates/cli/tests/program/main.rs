@@ -20,6 +20,8 @@ mod processes;
 mod run;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod setup;
+#[cfg(target_os = "linux")]
+mod shaders;
 #[path = "../../../../tests/reports/synthetic.rs"]
 mod synthetic;
 mod tools;

@@ -56,7 +56,7 @@ fn commands(capture: &Capture, name: &str) -> Vec<[u32; 3]> {
 fn vkcube_has_ranges_inside_its_reused_command_buffers() {
     for layers in [VALIDATION, &format!("{VALIDATION}:VK_LAYER_NVPERF_run")] {
         let capture = capture_of(layers, "--ranges draws --repeat 5", &["vkcube", "--c", "60"]);
-        assert_eq!(capture.ranges().next().unwrap().name(), "render pass 500x500");
+        assert_eq!(capture.ranges().next().unwrap().name(), "render pass 500x500: tex");
         assert_eq!((commands(&capture, "vkCmdDraw"), capture.repeats), (vec![[36, 1, 1]], 5));
     }
 }

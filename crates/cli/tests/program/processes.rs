@@ -73,11 +73,11 @@ fn a_folder_holds_one_run_and_the_last_that_captured_anything() {
     in_time(&mut through_a_shell(&trial, "", r#""$0"; "$0""#, "40"));
     trial.run("", "3");
     assert_eq!(trial.files(), ["capture-2024.json", "capture.json", "previous", "report.html"]);
-    assert_eq!(previous(), 4);
+    assert_eq!(previous(), 5);
     for _ in 0..2 {
         assert_eq!(trial.run("", "0").status, 3);
         assert_eq!(trial.files(), ["capture-2024.json", "previous"]);
-        assert_eq!((previous(), trial.sizes("previous/capture.json")), (2, vec![7; 3]));
+        assert_eq!((previous(), trial.sizes("previous/capture.json")), (3, vec![7; 3]));
     }
 }
 

@@ -58,9 +58,11 @@ impl Trial {
         in_time(&mut self.command(options, script))
     }
 
+    /// Apart from the folder of shaders.
     pub fn files(&self) -> Vec<String> {
         let entries = fs::read_dir(&self.0).unwrap().map(|entry| entry.unwrap().file_name());
         let mut names: Vec<_> = entries.map(|name| name.into_string().unwrap()).collect();
+        names.retain(|name| name != "shaders");
         names.sort();
         names
     }

@@ -8,12 +8,10 @@ use std::process::{Child, Command, Stdio};
 use nvperf_layer::folder::{Folder, LAYER, Settings, VARIABLE};
 use tempfile::TempDir;
 
-use super::{Arguments, signals};
+use super::{Arguments, labels, signals};
 use crate::exit::Stop;
 
 static LIBRARY: &[u8] = nvperf_embed::layer_library!();
-/// Switches that make known programs label their work.
-const LABEL_SWITCHES: [(&str, &str); 1] = [("GGML_VK_DEBUG_MARKERS", "1")];
 
 pub fn prepare(settings: &Settings) -> Result<(TempDir, Folder), Stop> {
     let prepare = || {
@@ -56,7 +54,7 @@ pub fn start(arguments: &Arguments, folder: &Folder) -> Result<Child, Stop> {
         command.env("VK_LOADER_LAYERS_ENABLE", format!("{LAYER},{others}").trim_end_matches(','));
     }
     signals::pass_on_sigpipe(&mut command);
-    command.envs(LABEL_SWITCHES.into_iter().filter(|(name, _)| !is_set(name)));
+    command.envs(labels::HARMLESS.into_iter().filter(|(name, _)| !is_set(name)));
     if arguments.wait {
         command.stdin(Stdio::null());
     }

@@ -3,6 +3,7 @@
 mod arguments;
 mod causes;
 mod family;
+mod labels;
 mod launch;
 mod out;
 mod results;

@@ -9,6 +9,7 @@ use nvperf::{Audience, Capture, write_file};
 use tempfile::NamedTempFile;
 
 use crate::exit::Stop;
+use crate::shader_files::{self, FOLDER as SHADERS};
 
 pub struct Out {
     path: PathBuf,
@@ -22,11 +23,14 @@ fn names(number: usize) -> [String; 2] {
 }
 
 /// A run numbers its files with no gap, so a user's `capture-2024.json` is not one.
-fn own_files(folder: &Path) -> Vec<String> {
+fn own_files(folder: &Path) -> Vec<PathBuf> {
     let present =
         |number| Vec::from_iter(names(number).into_iter().filter(|it| folder.join(it).is_file()));
     let later = (2..).map(present).take_while(|files| !files.is_empty());
-    present(1).into_iter().chain(later.flatten()).collect()
+    let shaders = shader_files::names(&folder.join(SHADERS))
+        .into_iter()
+        .map(|it| Path::new(SHADERS).join(it));
+    present(1).into_iter().chain(later.flatten()).map(PathBuf::from).chain(shaders).collect()
 }
 
 /// Labels can name what the user works on, so only the user may look inside.
@@ -54,16 +58,35 @@ impl Out {
     pub fn set_aside(&self) -> Result<(), Stop> {
         let (files, previous) = (own_files(&self.path), self.path.join("previous"));
         let move_all = || {
-            create(&previous)?;
+            create(&previous.join(SHADERS))?;
             // The last first, so that a failure leaves no gap in the numbers.
             own_files(&previous)
                 .iter()
                 .rev()
                 .try_for_each(|it| fs::remove_file(previous.join(it)))?;
-            files.iter().rev().try_for_each(|it| fs::rename(self.path.join(it), previous.join(it)))
+            files
+                .iter()
+                .rev()
+                .try_for_each(|it| fs::rename(self.path.join(it), previous.join(it)))?;
+            // Only if they are empty.
+            _ = [&self.path, &previous].map(|it| fs::remove_dir(it.join(SHADERS)));
+            io::Result::Ok(())
         };
         (!files.is_empty()).then(move_all).transpose().map(drop).map_err(|error| {
             Stop::BadInput(format!("cannot move the last run to {}: {error}", previous.display()))
+        })
+    }
+
+    /// Copies the capture's from the layer's folder.
+    pub fn save_shaders(&self, capture: &Capture, from: &Path) -> Result<(), Stop> {
+        let folder = self.path.join(SHADERS);
+        shader_files::of(&capture.pipelines(), from).iter().try_for_each(|file| {
+            create(&folder).map_err(|error| {
+                Stop::BadInput(format!("cannot write to {}: {error}", folder.display()))
+            })?;
+            let copy = folder.join(file.file_name().unwrap_or_default());
+            write_file(&copy, Audience::Owner, |out| out.write_all(&fs::read(file)?))
+                .map_err(Stop::bad_input)
         })
     }
 

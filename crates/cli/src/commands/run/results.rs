@@ -175,11 +175,22 @@ impl<'a> Results<'a> {
         let Some(number) = self.place(source, capture.rhythm.is_stretch) else { return };
         self.line = None;
         let stored = self.out.save(capture, number);
+        let stored = stored.and_then(|paths| {
+            self.out.save_shaders(capture, &self.folder.shaders()).map(|()| paths)
+        });
         output::aside(&capture.summary());
         if capture.device.library.is_none()
             && (capture.device.name.contains("NVIDIA") || is_set("NVPERF_LIB"))
         {
             Sdk::load().err().into_iter().for_each(|error| self.warn(error.to_string()));
+        }
+        let engine = self
+            .statuses
+            .iter()
+            .find(|it| it.process == source.0)
+            .and_then(|it| it.engine.as_ref());
+        if let Some(switch) = engine.and_then(|engine| super::labels::advice(engine, capture)) {
+            self.tell("note", switch);
         }
         match self.arguments.repeat {
             _ if capture.rhythm.is_stretch && self.arguments.frame != FrameEnd::All => {

@@ -2,6 +2,7 @@
 #![allow(clippy::undocumented_unsafe_blocks)]
 
 mod frames;
+pub mod named;
 mod newer;
 mod plan;
 mod random;
@@ -30,6 +31,7 @@ fn play(script: &str) {
         "random-on-fake" => random::play(rest.parse().unwrap(), random::Machine::Fake),
         "random-intercepted" => random::play(rest.parse().unwrap(), random::Machine::Intercepted),
         "shaped" => frames::play(rest),
+        "named" => named::play(rest),
         "refused" => ask_for_too_much(),
         "generated" => newer::generate_commands(),
         "end2" => newer::end_rendering2(),

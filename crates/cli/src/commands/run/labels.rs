@@ -1,0 +1,26 @@
+//! The switches that make known programs label their work.
+
+use nvperf::{Capture, Range};
+
+/// These cost nothing to speak of, so every program gets them.
+pub const HARMLESS: [(&str, &str); 1] = [("GGML_VK_DEBUG_MARKERS", "1")];
+/// These slow their engine down, so they are for the user to set. The names are those given to Vulkan.
+const OTHERS: [(&str, &str, &str); 3] = [
+    ("wgpu", "WGPU_DEBUG", "1"),
+    ("DXVK", "DXVK_DEBUG", "markers"),
+    ("vkd3d", "VKD3D_CONFIG", "debug_utils"),
+];
+
+/// For a capture in which the program named nothing.
+pub fn advice(engine: &str, capture: &Capture) -> Option<String> {
+    let (name, variable, value) = OTHERS.iter().find(|(name, ..)| engine.starts_with(name))?;
+    let is_set = std::env::var(variable).is_ok_and(|it| it.contains(value));
+    let is_ours = |range: Range<'_>| {
+        let is_command = range.command().is_some()
+            && range.pipelines().next().is_none_or(|it| it.name == range.name());
+        is_command
+            || ["render pass ", "command buffer"].iter().any(|it| range.name().starts_with(it))
+    };
+    (!is_set && capture.ranges().all(is_ours))
+        .then(|| format!("{name} labels its work if you run it with {variable}={value}"))
+}

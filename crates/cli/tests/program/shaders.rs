@@ -1,0 +1,82 @@
+//! From a range of `run` to its shader and its source.
+
+use std::fs;
+
+use crate::played::named::{self, SOURCE};
+use crate::trial::{Stack, Trial};
+use crate::{Ran, nvperf, run};
+
+#[track_caller]
+fn named(stack: Stack, way: &str) -> (Trial, Ran) {
+    let trial = Trial::on(stack);
+    let ran = trial.run("", &format!("named {way}"));
+    assert_eq!(ran.status, 0, "{}", ran.err);
+    (trial, ran)
+}
+
+fn debug_markers_label_ranges_and_name_shaders(stack: Stack) {
+    let capture = named(stack, "marker").0.capture("capture.json");
+    assert_eq!(capture.range("physics").unwrap().pipelines().next().unwrap().name, "solver");
+}
+
+fn it_is_listed_as_a_tool_that_wants_labels(stack: Stack) {
+    assert_eq!(named(stack, "tool").1.out, "\"nvperf\"\n");
+}
+
+fn the_module_and_its_source_are_saved_under_its_hash(stack: Stack, way: &str) {
+    let (trial, ran) = named(stack, way);
+    assert!(ran.err.starts_with(r"<b>\u{1b}[2Jidle.comp takes 100%"), "{}", ran.err);
+    let capture = trial.capture("capture.json");
+    let path = trial.0.path().join("shaders").join(&capture.pipelines()[0].shaders[0].hash);
+    let bytes = Vec::from_iter(named::module().into_iter().flat_map(u32::to_le_bytes));
+    assert_eq!(fs::read(path.with_extension("spv")).unwrap(), bytes);
+    assert_eq!(fs::read_to_string(path.with_extension("glsl")).unwrap(), SOURCE);
+    assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 2);
+}
+
+#[test]
+fn names_and_files() {
+    debug_markers_label_ranges_and_name_shaders(Stack::System);
+    it_is_listed_as_a_tool_that_wants_labels(Stack::System);
+    the_module_and_its_source_are_saved_under_its_hash(Stack::System, "pipeline");
+}
+
+mod recent {
+    use super::*;
+
+    #[test]
+    fn names_and_files() {
+        debug_markers_label_ranges_and_name_shaders(Stack::Recent);
+        it_is_listed_as_a_tool_that_wants_labels(Stack::Recent);
+        the_module_and_its_source_are_saved_under_its_hash(Stack::Recent, "object");
+    }
+}
+
+#[test]
+fn report_shows_one_shader_by_any_of_its_names() {
+    let (trial, _) = named(Stack::System, "marker");
+    let capture = trial.capture("capture.json");
+    let pipeline = capture.pipelines()[0];
+    let show =
+        |name: &str| run(nvperf("report capture.json --shader").arg(name).current_dir(&trial.0));
+    for name in ["solver", "physics", "IDLE.comp", &pipeline.hash, &pipeline.shaders[0].hash[..8]] {
+        let ran = show(name);
+        let has_facts = ran.out.contains("4 x 2 x 1") && ran.out.contains("7 x 1 x 1");
+        assert!(
+            has_facts && !ran.out.contains('\u{1b}') && ran.err.contains(".glsl"),
+            "{}{}",
+            ran.out,
+            ran.err
+        );
+    }
+    show("sky").assert_refused(2, "The capture has:\n  solver (cs ");
+}
+
+#[test]
+fn only_our_files_leave_a_folder_of_shaders() {
+    let (trial, _) = named(Stack::System, "pipeline");
+    fs::write(trial.0.path().join("shaders/sky.glsl"), "the user's").unwrap();
+    trial.run("", "0");
+    let count = |folder| fs::read_dir(trial.0.path().join(folder)).unwrap().count();
+    assert_eq!([count("shaders"), count("previous/shaders")], [1, 2]);
+}

@@ -1,0 +1,150 @@
+//! The pipelines that intercepted ranges ran, and their shaders.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Capture, Range, RangeData};
+
+/// How an unlabelled render pass's name begins, and what parts a name from its hint.
+pub(crate) const RENDER_PASS: &str = "render pass ";
+pub(crate) const HINT: &str = ": ";
+
+/// A pipeline with those that it was linked from, or a shader object.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Pipeline {
+    /// Of its code, entry points and specialization constants, as in `cs 0d3f8e65`. It is the same
+    /// in every run.
+    pub hash: String,
+    /// The best that it has: its own, a shader's, a source file, an entry point, or else its hash
+    /// with some names from its code.
+    pub name: String,
+    /// The one that says most about it first: the fragment shader, or that which makes the rays.
+    pub shaders: Vec<Shader>,
+}
+
+/// One stage of a [`Pipeline`]. What its module does not tell is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[non_exhaustive]
+pub struct Shader {
+    /// Of its module, in 16 hexadecimal digits.
+    pub hash: String,
+    /// Such as `compute`, `fragment` or `closest hit`.
+    pub stage: String,
+    /// The function that it runs.
+    pub entry_point: String,
+    /// The name that the program gave its module.
+    pub name: Option<String>,
+    /// The file that it was compiled from, as the compiler was given it.
+    pub source_file: Option<String>,
+    /// In threads.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// Those that the pipeline sets.
+    pub constants: Vec<Constant>,
+    /// The names of its buffers, images and samplers, by set and binding.
+    pub resources: Vec<String>,
+    /// The names of a fragment shader's outputs.
+    pub outputs: Vec<String>,
+    #[cfg_attr(feature = "json", serde(skip))]
+    pub(crate) code: Code,
+}
+
+/// A specialization constant.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Constant {
+    /// Its `constant_id`.
+    pub id: u32,
+    /// Its name in the module.
+    pub name: Option<String>,
+    /// As the source would write it.
+    pub value: String,
+}
+
+/// It is no part of a capture's file, so it tells no two shaders apart.
+#[derive(Clone, Default)]
+pub(crate) struct Code {
+    pub words: Option<Arc<[u32]>>,
+    /// With an extension for its file.
+    pub source: Option<(&'static str, String)>,
+}
+
+impl PartialEq for Code {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Code {}
+
+impl std::hash::Hash for Code {
+    fn hash<H>(&self, _: &mut H) {}
+}
+
+impl fmt::Debug for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
+}
+
+impl Shader {
+    /// Its module as the program gave it. A capture's file does not hold it.
+    pub fn spirv(&self) -> Option<&[u32]> {
+        self.code.words.as_deref()
+    }
+
+    /// An extension for the language of the source that its module holds, and that source. A
+    /// capture's file does not hold it.
+    pub fn source(&self) -> Option<(&'static str, &str)> {
+        self.code.source.as_ref().map(|(extension, text)| (*extension, text.as_str()))
+    }
+}
+
+impl Pipeline {
+    /// Its name without its hash.
+    pub(crate) fn hint(&self) -> Option<&str> {
+        self.name.strip_prefix(&self.hash).map_or(Some(&self.name), |rest| rest.strip_prefix(HINT))
+    }
+}
+
+/// As in `blur.comp (cs 0d3f8e65)`.
+impl fmt::Display for Pipeline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        if self.name.starts_with(&self.hash) { Ok(()) } else { write!(f, " ({})", self.hash) }
+    }
+}
+
+impl Capture {
+    /// Each that a range ran, in order of appearance.
+    pub fn pipelines(&self) -> Vec<&Pipeline> {
+        // Ranges mostly share the very same, which is quicker to tell.
+        let (mut places, mut seen) = (HashSet::new(), HashSet::new());
+        let all = self.ranges().flat_map(|range| range.pipelines());
+        all.filter(|&it| places.insert(std::ptr::from_ref(it)) && seen.insert(it)).collect()
+    }
+}
+
+impl<'a> Range<'a> {
+    /// Those that it and the ranges in it ran, the one with the most draws or dispatches first.
+    /// Only intercepted ranges have any.
+    pub fn pipelines(&self) -> impl ExactSizeIterator<Item = &'a Pipeline> + Clone + use<'a> {
+        self.data().pipelines.iter().map(|it| &**it)
+    }
+}
+
+impl RangeData {
+    /// The hash of its first pipeline. Older captures have it for single commands.
+    pub(crate) fn shader(&self) -> Option<&str> {
+        self.pipelines.first().map(|it| &*it.hash).or_else(|| self.command.as_ref()?.shader())
+    }
+
+    /// The name of an unlabelled render pass, without what it draws with.
+    pub(crate) fn render_pass(&self) -> Option<&str> {
+        self.name.split(HINT).next().filter(|name| name.starts_with(RENDER_PASS))
+    }
+}
