@@ -40,8 +40,12 @@ fn capture_with_pauses(stage: &mut Stage, pauses: impl Fn(u32) -> bool) -> Captu
 fn every_engine_measures_at_the_full_clock_and_says_what_the_program_had() {
     for &engine in Engine::ALL {
         let mut stage = stage(engine);
-        stage.rig.profiler.request_capture(&stage.rig.request);
-        let capture = stage.next_result().unwrap();
+        let gpu = stage.rig.gpu.clone();
+        // However many frames the set-up takes, their work must not raise the clock.
+        let capture = stage.rig.capture_frames(|_, ranges, frame| {
+            let record = |cb| stage.scene.record(unsafe { ranges.on(frame, cb) }, cb);
+            frame.is_measured().then(|| gpu.submit_and_wait(record).unwrap());
+        });
         expect_full_speed(&capture);
         assert!((capture.clock_rates.own_speed.unwrap() * 1980.0 - 345.0).abs() < 20.0);
         assert!(capture.summary().to_string().contains("had the GPU at a lower clock"));
