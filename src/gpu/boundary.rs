@@ -39,6 +39,7 @@ pub(crate) struct Timestamps {
 pub(crate) struct Writer {
     pub commands: vk::CommandBuffer,
     /// How many more timestamps make an idle gap that outlasts a sampling interval.
+    #[cfg_attr(not(feature = "intercept"), expect(dead_code, reason = "it chooses among twins"))]
     pub gap: u32,
     /// That, or what has been set for an [`OPEN_GAP`].
     length: u32,
