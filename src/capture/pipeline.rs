@@ -9,9 +9,10 @@ use super::{Capture, Range, RangeData};
 /// How an unlabelled render pass's name begins, and what parts a name from its hint.
 pub(crate) const RENDER_PASS: &str = "render pass ";
 pub(crate) const HINT: &str = ": ";
+const TITLE_CHARS: usize = 256;
 
 /// A pipeline with those that it was linked from, or a shader object.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Pipeline {
@@ -26,7 +27,7 @@ pub struct Pipeline {
 }
 
 /// One stage of a [`Pipeline`]. What its module does not tell is empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]
 pub struct Shader {
@@ -53,7 +54,7 @@ pub struct Shader {
 }
 
 /// A specialization constant.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Constant {
@@ -81,10 +82,6 @@ impl PartialEq for Code {
 
 impl Eq for Code {}
 
-impl std::hash::Hash for Code {
-    fn hash<H>(&self, _: &mut H) {}
-}
-
 impl fmt::Debug for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("..")
@@ -104,7 +101,26 @@ impl Shader {
     }
 }
 
+/// Many ranges share one, so looking that up must not take time for its size.
+impl PartialEq for Pipeline {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+            || (&self.hash, &self.name, &self.shaders) == (&other.hash, &other.name, &other.shaders)
+    }
+}
+
+impl std::hash::Hash for Pipeline {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (&self.hash, self.name_start()).hash(state);
+    }
+}
+
 impl Pipeline {
+    /// Enough of its name for a title.
+    fn name_start(&self) -> &str {
+        self.name.char_indices().nth(TITLE_CHARS).map_or(&self.name, |(end, _)| &self.name[..end])
+    }
+
     /// Its name without its hash.
     pub(crate) fn hint(&self) -> Option<&str> {
         self.name.strip_prefix(&self.hash).map_or(Some(&self.name), |rest| rest.strip_prefix(HINT))
@@ -114,7 +130,7 @@ impl Pipeline {
 /// As in `blur.comp (cs 0d3f8e65)`.
 impl fmt::Display for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)?;
+        f.write_str(self.name_start())?;
         if self.name.starts_with(&self.hash) { Ok(()) } else { write!(f, " ({})", self.hash) }
     }
 }
@@ -122,10 +138,8 @@ impl fmt::Display for Pipeline {
 impl Capture {
     /// Each that a range ran, in order of appearance.
     pub fn pipelines(&self) -> Vec<&Pipeline> {
-        // Ranges mostly share the very same, which is quicker to tell.
-        let (mut places, mut seen) = (HashSet::new(), HashSet::new());
-        let all = self.ranges().flat_map(|range| range.pipelines());
-        all.filter(|&it| places.insert(std::ptr::from_ref(it)) && seen.insert(it)).collect()
+        let mut seen = HashSet::new();
+        self.ranges().flat_map(|range| range.pipelines()).filter(|&it| seen.insert(it)).collect()
     }
 }
 
