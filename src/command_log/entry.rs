@@ -27,6 +27,8 @@ pub(crate) struct Run<T> {
     pub queue: Option<Queue>,
     /// `None` for work with no boundaries.
     pub recorded: Option<(Arc<Record>, T)>,
+    /// It draws or dispatches, and has no boundaries to say when.
+    pub is_hidden: bool,
     /// Set if the command buffer itself may be a range.
     pub name: Option<Arc<str>>,
 }

@@ -205,7 +205,9 @@ impl Additions {
             given.unwrap_or_else(|| COMMAND_BUFFER.clone())
         });
         let version = version.filter(|_| recorded.is_some());
-        log.append(Entry::Run(Run { queue: about(device, session, queue), recorded, name }));
+        let (queue, is_hidden) =
+            (about(device, session, queue), recorded.is_none() && contents.summary.launches > 0);
+        log.append(Entry::Run(Run { queue, recorded, is_hidden, name }));
         version
     }
 

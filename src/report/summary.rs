@@ -17,7 +17,7 @@ const NOTABLE_OUTSIDE_NS: f64 = 100_000.0;
 /// The GPU's speed before the warm-up is worth a warning below this share of its full speed.
 const NOTABLE_OWN_SPEED: f64 = 0.75;
 const STRETCH: &str = "This is no single frame, but a stretch of the program from its first draw or \
-    dispatch. Each call ran once, with nothing beside it.";
+    dispatch.";
 
 pub(super) fn write_facts(
     f: &mut fmt::Formatter<'_>,

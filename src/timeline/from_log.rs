@@ -50,7 +50,7 @@ impl Timeline {
             ..Self::default()
         };
 
-        let used = log.runs().filter(|run| run.recorded.is_some());
+        let used = log.runs().filter(|run| run.recorded.is_some() || run.is_hidden);
         let mut queues: Vec<_> = used.filter_map(|run| run.queue.as_ref()).chain([queue]).collect();
         queues.sort_unstable_by_key(|queue| queue.number);
         queues.dedup_by_key(|queue| queue.number);
@@ -77,6 +77,16 @@ impl Timeline {
             });
             let boundaries = own.map(|gap| boundary(gap.clone(), true, 0)).chain(recorded);
             timeline.tracks.push(Track::new(queue.clone(), boundaries.collect()));
+        }
+
+        for stream in &streams {
+            let span =
+                |at: usize| origin.span(stream.boundaries.get(at)?.stamp, stream.track > 0).ok();
+            let between = |&at: &usize| {
+                span(at.wrapping_sub(1)).map_or(0, |it| it.end)
+                    ..span(at).map_or(u64::MAX, |it| it.start)
+            };
+            timeline.tracks[stream.track].hidden.extend(stream.hidden.iter().map(between));
         }
 
         let with_buffers = log.names_command_buffers && !streams.iter().any(Stream::has_labels);
@@ -112,7 +122,11 @@ impl Timeline {
                     self.error = self.error.take().or_else(|| record.error.clone());
                     streams[at].follow(record, stamps, run.name.as_deref());
                 }
-                None => streams[at].add_work(),
+                None => {
+                    let stream = &mut streams[at];
+                    stream.hidden.extend(run.is_hidden.then_some(stream.boundaries.len()));
+                    stream.add_work();
+                }
             }
         }
         streams

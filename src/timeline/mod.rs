@@ -108,7 +108,7 @@ impl Timeline {
         spans.fold(span.clone(), |hull, span| hull.start.min(span.start)..hull.end.max(span.end))
     }
 
-    /// For each node, whether a range of another queue came within `margin_ns` of it.
+    /// For each node, whether a range or hidden work of another queue came within `margin_ns` of it.
     /// `leaves_only` is asked for the two queues: a parent may be open while its queue waits.
     pub fn queue_overlaps(
         &self,
@@ -121,9 +121,14 @@ impl Timeline {
             first_child.is_none_or(|child| child.track != self.nodes[index].track)
         };
         for (other, track) in self.tracks.iter().enumerate().filter(|_| self.tracks.len() > 1) {
-            let all: Spans = self.spans(other).map(|(_, span)| span).collect();
-            let leaves: Spans =
-                self.spans(other).filter(|(at, _)| is_leaf(*at)).map(|(_, span)| span).collect();
+            let hidden = || track.hidden.iter().cloned();
+            let all: Spans = self.spans(other).map(|(_, span)| span).chain(hidden()).collect();
+            let leaves: Spans = self
+                .spans(other)
+                .filter(|(at, _)| is_leaf(*at))
+                .map(|(_, span)| span)
+                .chain(hidden())
+                .collect();
             for (node, overlaps) in self.nodes.iter().zip(&mut overlaps) {
                 if let Some(span) = node.span.as_ref().filter(|_| node.track != other) {
                     let narrow = leaves_only(&self.tracks[node.track].queue, &track.queue);

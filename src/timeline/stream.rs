@@ -41,6 +41,8 @@ pub(super) struct Stream<'a> {
     /// The index of each candidate as it begins, and again as it ends.
     pub order: Vec<usize>,
     pub boundaries: Vec<Edge>,
+    /// How many of them came before each hidden run.
+    pub hidden: Vec<usize>,
     pub uses: Vec<&'a Use>,
     /// A pushed range may be popped in another stream.
     pub pops: Vec<(PushId, Edge)>,

@@ -42,7 +42,7 @@ fn timeline(clock: Clock, start: &[u64], end: u64, recorders: &[&[Call]]) -> Tim
             boundaries.push(stamp(first, last));
         }
         let recorded = Some((Arc::new(record), Stamps { boundaries, ran_again: false }));
-        Entry::Unordered(Run { queue: None, recorded, name: None })
+        Entry::Unordered(Run { queue: None, recorded, is_hidden: false, name: None })
     };
     let log = Log { entries: recorders.iter().map(run).collect(), ..Log::default() };
     let (start, end) = (start.to_vec(), stamp(end, end));

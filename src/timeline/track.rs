@@ -19,6 +19,8 @@ pub(crate) struct Track {
     pub queue: Queue,
     /// In order of time.
     pub gaps: Vec<Range<u64>>,
+    /// When work with no boundaries may have run.
+    pub(super) hidden: Vec<Range<u64>>,
     /// The time that each boundary took, and the sum of those before it.
     taken: Vec<(Range<u64>, u64)>,
 }
@@ -36,7 +38,7 @@ impl Track {
             before += span.end - span.start;
             (span.clone(), before - (span.end - span.start))
         });
-        Self { queue, gaps, taken: taken.collect() }
+        Self { queue, gaps, hidden: Vec::new(), taken: taken.collect() }
     }
 
     pub fn boundaries(&self) -> u64 {

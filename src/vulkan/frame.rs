@@ -71,7 +71,12 @@ impl Frame {
                 let completion =
                     if queue.is_some() { Completion::Polled } else { Completion::Frame };
                 let recorded = Some((record, Execution::new(timestamps, completion)));
-                entries.push(Entry::Unordered(Run { queue, recorded, name: None }));
+                entries.push(Entry::Unordered(Run {
+                    queue,
+                    recorded,
+                    is_hidden: false,
+                    name: None,
+                }));
             }
             entries.extend(device.reusables.runs().into_iter().map(Entry::Unordered));
             *device.sizes.lock() = all_sizes;

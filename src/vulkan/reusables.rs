@@ -60,7 +60,12 @@ impl Reusables {
             runs.extend(recording.records.iter().map(|(record, timestamps)| {
                 let completion = Completion::Copied(recording.results.clone());
                 let execution = Execution::new(timestamps.clone(), completion);
-                Run { queue: None, recorded: Some((record.clone(), execution)), name: None }
+                Run {
+                    queue: None,
+                    recorded: Some((record.clone(), execution)),
+                    is_hidden: false,
+                    name: None,
+                }
             }));
         }
         runs

@@ -66,6 +66,7 @@ fn label(device: &Device, queue: &Arc<Queue>, step: impl FnOnce(&mut Record)) {
             log.append(Entry::Run(Run {
                 queue: about(device, session, queue),
                 recorded,
+                is_hidden: false,
                 name: None,
             }));
         }

@@ -109,10 +109,10 @@ fn a_loader_that_lacks_the_newer_variable_finds_the_layer(stack: Stack) {
     captured(&trial, in_time(command.env_remove("VK_LAYER_PATH")));
 }
 
-/// The last two have found hangs.
+/// The last four have found hangs, or wrong counts beside work with no boundaries.
 fn seeds() -> Vec<usize> {
     let count = std::env::var("NVPERF_TEST_SEEDS").map_or(12, |count| count.parse().unwrap());
-    (0..count).chain([34, 122]).collect()
+    (0..count).chain([30, 34, 56, 122]).collect()
 }
 
 fn random_programs_print_what_they_do_alone(stack: Stack) {
