@@ -117,10 +117,17 @@ impl Watch {
     }
 
     /// The kinds of other work that could disturb a range of such a queue unseen.
-    pub fn blind_spots(&self, graphics: bool) -> impl Iterator<Item = Reason> {
-        let is_seen = |witness: Witness| {
+    /// A single frame is planned unseen, and may turn out to have a graphics queue after all.
+    pub fn blind_spots(
+        &self,
+        graphics: bool,
+        has_graphics_queue: bool,
+    ) -> impl Iterator<Item = Reason> {
+        let is_seen = move |witness: Witness| {
             self.witnesses.contains(&witness)
-                || self.no_graphics_queue && witness.reason() == Reason::GraphicsWork
+                || self.no_graphics_queue
+                    && !has_graphics_queue
+                    && witness.reason() == Reason::GraphicsWork
                 || witness == Witness::CopyEngine && self.witnesses.contains(&Witness::HubTraffic)
         };
         let needed =

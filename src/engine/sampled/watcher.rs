@@ -104,7 +104,7 @@ impl<'a> Watcher<'a> {
         // A parent is open while its queue waits. Witnesses tell that from work, where there are any.
         let is_watched = |own: &Queue, other: &Queue| {
             (own.graphics || other.graphics)
-                && self.watch.blind_spots(own.graphics).next().is_none()
+                && self.watch.blind_spots(own.graphics, true).next().is_none()
         };
         let overlaps = timeline.queue_overlaps(margin_ns, is_watched).into_iter();
         let overlap = |it: bool| it.then_some(Reason::QueueOverlap);
@@ -202,8 +202,11 @@ impl<'a> Watcher<'a> {
     /// The kinds of work that could have disturbed a range of the frame unseen.
     pub fn blind_spots(&self, timeline: &Timeline) -> Vec<Reason> {
         let kinds = timeline.tracks.iter().map(|track| track.queue.graphics);
-        let mut reasons = Vec::new();
-        Reason::add_new(&mut reasons, kinds.flat_map(|graphics| self.watch.blind_spots(graphics)));
+        let (mut reasons, has_graphics) = (Vec::new(), kinds.clone().any(|it| it));
+        Reason::add_new(
+            &mut reasons,
+            kinds.flat_map(|graphics| self.watch.blind_spots(graphics, has_graphics)),
+        );
         if !self.hub_traffic.is_empty() && self.hub_copies(timeline).is_none() {
             Reason::add_new(&mut reasons, [Reason::CopyEngine]);
         }

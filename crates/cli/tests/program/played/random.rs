@@ -88,7 +88,9 @@ fn measure(profiler: &Profiler, is_live: bool, has_ended: &AtomicBool) {
             continue;
         };
         let capture = capture.unwrap();
-        for range in capture.ranges() {
+        // It says so if it could not see the other queue's work from after its end.
+        let is_blind = capture.unwatched.contains(&nvperf::Reason::GraphicsWork);
+        for range in capture.ranges().filter(|_| !(is_blind && capture.rhythm.is_stretch)) {
             let count = range.value(GROUPS).and_then(|it| it.exact());
             if let Some((count, size)) = count.zip(range.command().and_then(|it| it.size())) {
                 assert_eq!(count, f64::from(size[0]), "{capture}");
