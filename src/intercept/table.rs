@@ -1,18 +1,23 @@
-//! Every hook, from revision 341 of Khronos's `vk.xml`. `scripts/hooks` writes this file.
+//! Every hook, from revision 359 of Khronos's `vk.xml`. `scripts/hooks` writes this file.
 
 /// Gives the table to another macro.
 macro_rules! with_hooks {
     ($expand:ident) => { $expand! {
         commands {
+            cmd_begin_conditional_rendering2_ext ["vkCmdBeginConditionalRendering2EXT"] (p_conditional_rendering_begin: Pointer) -> () = is_single() else nothing();
             cmd_begin_conditional_rendering_ext ["vkCmdBeginConditionalRenderingEXT"] (p_conditional_rendering_begin: Pointer) -> () = is_single() else nothing();
             cmd_begin_custom_resolve_ext ["vkCmdBeginCustomResolveEXT"] (p_begin_custom_resolve_info: Pointer) -> () = counts(0, Minor) else work("vkCmdBeginCustomResolveEXT", Minor, None);
             cmd_begin_debug_utils_label_ext ["vkCmdBeginDebugUtilsLabelEXT"] (p_label_info: *const vk::DebugUtilsLabelEXT) -> () = nests(1) else begin_label(p_label_info);
+            cmd_begin_gpa_sample_amd ["vkCmdBeginGpaSampleAMD"] (gpa_session: u64, p_gpa_sample_begin_info: Pointer, p_sample_id: Pointer) -> vk::Result = is_single() else drop_twins();
+            cmd_begin_gpa_session_amd ["vkCmdBeginGpaSessionAMD"] (gpa_session: u64) -> vk::Result = is_single() else drop_twins();
             cmd_begin_per_tile_execution_qcom ["vkCmdBeginPerTileExecutionQCOM"] (p_per_tile_begin_info: Pointer) -> () = is_single() else nothing();
             cmd_begin_query ["vkCmdBeginQuery"] (query_pool: u64, query: u32, flags: u32) -> () = is_single() else nothing();
             cmd_begin_query_indexed_ext ["vkCmdBeginQueryIndexedEXT"] (query_pool: u64, query: u32, flags: u32, index: u32) -> () = is_single() else nothing();
             cmd_begin_render_pass ["vkCmdBeginRenderPass"] (p_render_pass_begin: *const vk::RenderPassBeginInfo, contents: vk::SubpassContents) -> () = never() else begin_render_pass(p_render_pass_begin, contents);
             cmd_begin_render_pass2 ["vkCmdBeginRenderPass2" "vkCmdBeginRenderPass2KHR"] (p_render_pass_begin: *const vk::RenderPassBeginInfo, p_subpass_begin_info: *const vk::SubpassBeginInfo) -> () = never() else begin_render_pass2(p_render_pass_begin, p_subpass_begin_info);
             cmd_begin_rendering ["vkCmdBeginRendering" "vkCmdBeginRenderingKHR"] (p_rendering_info: *const vk::RenderingInfo) -> () = never() else begin_rendering(p_rendering_info);
+            cmd_begin_shader_instrumentation_arm ["vkCmdBeginShaderInstrumentationARM"] (instrumentation: u64) -> () = is_single() else drop_twins();
+            cmd_begin_transform_feedback2_ext ["vkCmdBeginTransformFeedback2EXT"] (first_counter_range: u32, counter_range_count: u32, p_counter_infos: Pointer) -> () = is_single() else nothing();
             cmd_begin_transform_feedback_ext ["vkCmdBeginTransformFeedbackEXT"] (first_counter_buffer: u32, counter_buffer_count: u32, p_counter_buffers: Pointer, p_counter_buffer_offsets: Pointer) -> () = is_single() else nothing();
             cmd_begin_video_coding_khr ["vkCmdBeginVideoCodingKHR"] (p_begin_info: Pointer) -> () = is_single() else nothing();
             cmd_bind_descriptor_buffer_embedded_samplers2_ext ["vkCmdBindDescriptorBufferEmbeddedSamplers2EXT"] (p_bind_descriptor_buffer_embedded_samplers_info: Pointer) -> () = is_single() else nothing();
@@ -22,6 +27,7 @@ macro_rules! with_hooks {
             cmd_bind_descriptor_sets2 ["vkCmdBindDescriptorSets2" "vkCmdBindDescriptorSets2KHR"] (p_bind_descriptor_sets_info: Pointer) -> () = is_single() else nothing();
             cmd_bind_index_buffer ["vkCmdBindIndexBuffer"] (buffer: u64, offset: u64, index_type: i32) -> () = is_single() else nothing();
             cmd_bind_index_buffer2 ["vkCmdBindIndexBuffer2" "vkCmdBindIndexBuffer2KHR"] (buffer: u64, offset: u64, size: u64, index_type: i32) -> () = is_single() else nothing();
+            cmd_bind_index_buffer3_khr ["vkCmdBindIndexBuffer3KHR"] (p_info: Pointer) -> () = is_single() else nothing();
             cmd_bind_invocation_mask_huawei ["vkCmdBindInvocationMaskHUAWEI"] (image_view: u64, image_layout: i32) -> () = is_single() else nothing();
             cmd_bind_pipeline ["vkCmdBindPipeline"] (pipeline_bind_point: vk::PipelineBindPoint, pipeline: vk::Pipeline) -> () = binds_pipeline(pipeline_bind_point, pipeline) else nothing();
             cmd_bind_pipeline_shader_group_nv ["vkCmdBindPipelineShaderGroupNV"] (pipeline_bind_point: i32, pipeline: u64, group_index: u32) -> () = is_single() else nothing();
@@ -30,9 +36,11 @@ macro_rules! with_hooks {
             cmd_bind_shaders_ext ["vkCmdBindShadersEXT"] (stage_count: u32, p_stages: *const vk::ShaderStageFlags, p_shaders: *const vk::ShaderEXT) -> () = never() else bind_shaders(stage_count, p_stages, p_shaders);
             cmd_bind_shading_rate_image_nv ["vkCmdBindShadingRateImageNV"] (image_view: u64, image_layout: i32) -> () = is_single() else nothing();
             cmd_bind_tile_memory_qcom ["vkCmdBindTileMemoryQCOM"] (p_tile_memory_bind_info: Pointer) -> () = is_single() else nothing();
+            cmd_bind_transform_feedback_buffers2_ext ["vkCmdBindTransformFeedbackBuffers2EXT"] (first_binding: u32, binding_count: u32, p_binding_infos: Pointer) -> () = is_single() else nothing();
             cmd_bind_transform_feedback_buffers_ext ["vkCmdBindTransformFeedbackBuffersEXT"] (first_binding: u32, binding_count: u32, p_buffers: Pointer, p_offsets: Pointer, p_sizes: Pointer) -> () = is_single() else nothing();
             cmd_bind_vertex_buffers ["vkCmdBindVertexBuffers"] (first_binding: u32, binding_count: u32, p_buffers: Pointer, p_offsets: Pointer) -> () = is_single() else nothing();
             cmd_bind_vertex_buffers2 ["vkCmdBindVertexBuffers2" "vkCmdBindVertexBuffers2EXT"] (first_binding: u32, binding_count: u32, p_buffers: Pointer, p_offsets: Pointer, p_sizes: Pointer, p_strides: Pointer) -> () = is_single() else nothing();
+            cmd_bind_vertex_buffers3_khr ["vkCmdBindVertexBuffers3KHR"] (first_binding: u32, binding_count: u32, p_binding_infos: Pointer) -> () = is_single() else nothing();
             cmd_blit_image ["vkCmdBlitImage"] (src_image: u64, src_image_layout: i32, dst_image: u64, dst_image_layout: i32, region_count: u32, p_regions: Pointer, filter: i32) -> () = counts(48, Other("blit image")) else work("vkCmdBlitImage", Other("blit image"), None);
             cmd_blit_image2 ["vkCmdBlitImage2" "vkCmdBlitImage2KHR"] (p_blit_image_info: Pointer) -> () = counts(49, Other("blit image")) else work("vkCmdBlitImage2", Other("blit image"), None);
             cmd_build_acceleration_structure_nv ["vkCmdBuildAccelerationStructureNV"] (p_info: Pointer, instance_data: u64, instance_offset: u64, update: u32, dst: u64, src: u64, scratch: u64, scratch_offset: u64) -> () = counts(50, Other("build acceleration structures")) else work("vkCmdBuildAccelerationStructureNV", Other("build acceleration structures"), None);
@@ -53,19 +61,24 @@ macro_rules! with_hooks {
             cmd_copy_buffer2 ["vkCmdCopyBuffer2" "vkCmdCopyBuffer2KHR"] (p_copy_buffer_info: Pointer) -> () = counts(65, Other("copy buffer")) else work("vkCmdCopyBuffer2", Other("copy buffer"), None);
             cmd_copy_buffer_to_image ["vkCmdCopyBufferToImage"] (src_buffer: u64, dst_image: u64, dst_image_layout: i32, region_count: u32, p_regions: Pointer) -> () = counts(69, Other("copy buffer to image")) else work("vkCmdCopyBufferToImage", Other("copy buffer to image"), None);
             cmd_copy_buffer_to_image2 ["vkCmdCopyBufferToImage2" "vkCmdCopyBufferToImage2KHR"] (p_copy_buffer_to_image_info: Pointer) -> () = counts(70, Other("copy buffer to image")) else work("vkCmdCopyBufferToImage2", Other("copy buffer to image"), None);
+            cmd_copy_gpa_session_results_amd ["vkCmdCopyGpaSessionResultsAMD"] (gpa_session: u64) -> () = is_single() else drop_twins();
             cmd_copy_image ["vkCmdCopyImage"] (src_image: u64, src_image_layout: i32, dst_image: u64, dst_image_layout: i32, region_count: u32, p_regions: Pointer) -> () = counts(74, Other("copy image")) else work("vkCmdCopyImage", Other("copy image"), None);
             cmd_copy_image2 ["vkCmdCopyImage2" "vkCmdCopyImage2KHR"] (p_copy_image_info: Pointer) -> () = counts(75, Other("copy image")) else work("vkCmdCopyImage2", Other("copy image"), None);
             cmd_copy_image_to_buffer ["vkCmdCopyImageToBuffer"] (src_image: u64, src_image_layout: i32, dst_buffer: u64, region_count: u32, p_regions: Pointer) -> () = counts(76, Other("copy image to buffer")) else work("vkCmdCopyImageToBuffer", Other("copy image to buffer"), None);
             cmd_copy_image_to_buffer2 ["vkCmdCopyImageToBuffer2" "vkCmdCopyImageToBuffer2KHR"] (p_copy_image_to_buffer_info: Pointer) -> () = counts(77, Other("copy image to buffer")) else work("vkCmdCopyImageToBuffer2", Other("copy image to buffer"), None);
+            cmd_copy_image_to_memory_khr ["vkCmdCopyImageToMemoryKHR"] (p_copy_memory_info: Pointer) -> () = counts(78, Other("copy image to buffer")) else work("vkCmdCopyImageToMemoryKHR", Other("copy image to buffer"), None);
             cmd_copy_memory_indirect_khr ["vkCmdCopyMemoryIndirectKHR"] (p_copy_memory_indirect_info: Pointer) -> () = counts(66, Other("copy buffer")) else work("vkCmdCopyMemoryIndirectKHR", Other("copy buffer"), None);
             cmd_copy_memory_indirect_nv ["vkCmdCopyMemoryIndirectNV"] (copy_buffer_address: u64, copy_count: u32, stride: u32) -> () = counts(67, Other("copy buffer")) else work("vkCmdCopyMemoryIndirectNV", Other("copy buffer"), None);
+            cmd_copy_memory_khr ["vkCmdCopyMemoryKHR"] (p_copy_memory_info: Pointer) -> () = counts(68, Other("copy buffer")) else work("vkCmdCopyMemoryKHR", Other("copy buffer"), None);
             cmd_copy_memory_to_acceleration_structure_khr ["vkCmdCopyMemoryToAccelerationStructureKHR"] (p_info: Pointer) -> () = counts(63, Other("copy acceleration structure")) else work("vkCmdCopyMemoryToAccelerationStructureKHR", Other("copy acceleration structure"), None);
             cmd_copy_memory_to_image_indirect_khr ["vkCmdCopyMemoryToImageIndirectKHR"] (p_copy_memory_to_image_indirect_info: Pointer) -> () = counts(71, Other("copy buffer to image")) else work("vkCmdCopyMemoryToImageIndirectKHR", Other("copy buffer to image"), None);
             cmd_copy_memory_to_image_indirect_nv ["vkCmdCopyMemoryToImageIndirectNV"] (copy_buffer_address: u64, copy_count: u32, stride: u32, dst_image: u64, dst_image_layout: i32, p_image_subresources: Pointer) -> () = counts(72, Other("copy buffer to image")) else work("vkCmdCopyMemoryToImageIndirectNV", Other("copy buffer to image"), None);
+            cmd_copy_memory_to_image_khr ["vkCmdCopyMemoryToImageKHR"] (p_copy_memory_info: Pointer) -> () = counts(73, Other("copy buffer to image")) else work("vkCmdCopyMemoryToImageKHR", Other("copy buffer to image"), None);
             cmd_copy_memory_to_micromap_ext ["vkCmdCopyMemoryToMicromapEXT"] (p_info: Pointer) -> () = counts(79, Other("copy micromap")) else work("vkCmdCopyMemoryToMicromapEXT", Other("copy micromap"), None);
             cmd_copy_micromap_ext ["vkCmdCopyMicromapEXT"] (p_info: Pointer) -> () = counts(80, Other("copy micromap")) else work("vkCmdCopyMicromapEXT", Other("copy micromap"), None);
             cmd_copy_micromap_to_memory_ext ["vkCmdCopyMicromapToMemoryEXT"] (p_info: Pointer) -> () = counts(81, Other("copy micromap")) else work("vkCmdCopyMicromapToMemoryEXT", Other("copy micromap"), None);
             cmd_copy_query_pool_results ["vkCmdCopyQueryPoolResults"] (query_pool: u64, first_query: u32, query_count: u32, dst_buffer: u64, dst_offset: u64, stride: u64, flags: u32) -> () = counts(82, Other("copy query results")) else work("vkCmdCopyQueryPoolResults", Other("copy query results"), None);
+            cmd_copy_query_pool_results_to_memory_khr ["vkCmdCopyQueryPoolResultsToMemoryKHR"] (query_pool: u64, first_query: u32, query_count: u32, p_dst_range: Pointer, dst_flags: u32, query_result_flags: u32) -> () = counts(83, Other("copy query results")) else work("vkCmdCopyQueryPoolResultsToMemoryKHR", Other("copy query results"), None);
             cmd_copy_tensor_arm ["vkCmdCopyTensorARM"] (p_copy_tensor_info: Pointer) -> () = counts(84, Other("copy tensor")) else work("vkCmdCopyTensorARM", Other("copy tensor"), None);
             cmd_cu_launch_kernel_nvx ["vkCmdCuLaunchKernelNVX"] (p_launch_info: Pointer) -> () = counts(39, Program("CUDA kernel")) else work("vkCmdCuLaunchKernelNVX", Program("CUDA kernel"), None);
             cmd_cuda_launch_kernel_nv ["vkCmdCudaLaunchKernelNV"] (p_launch_info: Pointer) -> () = counts(40, Program("CUDA kernel")) else work("vkCmdCudaLaunchKernelNV", Program("CUDA kernel"), None);
@@ -84,17 +97,25 @@ macro_rules! with_hooks {
             cmd_dispatch_graph_indirect_amdx ["vkCmdDispatchGraphIndirectAMDX"] (scratch: u64, scratch_size: u64, p_count_info: Pointer) -> () = counts(46, Program("work graph")) else work("vkCmdDispatchGraphIndirectAMDX", Program("work graph"), None);
             cmd_dispatch_graph_indirect_count_amdx ["vkCmdDispatchGraphIndirectCountAMDX"] (scratch: u64, scratch_size: u64, count_info: u64) -> () = counts(47, Program("work graph")) else work("vkCmdDispatchGraphIndirectCountAMDX", Program("work graph"), None);
             cmd_dispatch_indirect ["vkCmdDispatchIndirect"] (buffer: u64, offset: u64) -> () = counts(32, Dispatch) else work("vkCmdDispatchIndirect", Dispatch, None);
+            cmd_dispatch_indirect2_khr ["vkCmdDispatchIndirect2KHR"] (p_info: Pointer) -> () = counts(33, Dispatch) else work("vkCmdDispatchIndirect2KHR", Dispatch, None);
             cmd_dispatch_tile_qcom ["vkCmdDispatchTileQCOM"] (p_dispatch_tile_info: Pointer) -> () = counts(34, Dispatch) else work("vkCmdDispatchTileQCOM", Dispatch, None);
             cmd_draw ["vkCmdDraw"] (vertex_count: u32, instance_count: u32, first_vertex: u32, first_instance: u32) -> () = counts(6, Draw) else work("vkCmdDraw", Draw, Some([vertex_count, instance_count, 1]));
             cmd_draw_cluster_huawei ["vkCmdDrawClusterHUAWEI"] (group_count_x: u32, group_count_y: u32, group_count_z: u32) -> () = counts(7, Draw) else work("vkCmdDrawClusterHUAWEI", Draw, Some([group_count_x, group_count_y, group_count_z]));
             cmd_draw_cluster_indirect_huawei ["vkCmdDrawClusterIndirectHUAWEI"] (buffer: u64, offset: u64) -> () = counts(8, Draw) else work("vkCmdDrawClusterIndirectHUAWEI", Draw, None);
             cmd_draw_indexed ["vkCmdDrawIndexed"] (index_count: u32, instance_count: u32, first_index: u32, vertex_offset: i32, first_instance: u32) -> () = counts(9, Draw) else work("vkCmdDrawIndexed", Draw, Some([index_count, instance_count, 1]));
             cmd_draw_indexed_indirect ["vkCmdDrawIndexedIndirect"] (buffer: u64, offset: u64, draw_count: u32, stride: u32) -> () = counts(10, Draw) else work("vkCmdDrawIndexedIndirect", Draw, None);
+            cmd_draw_indexed_indirect2_khr ["vkCmdDrawIndexedIndirect2KHR"] (p_info: Pointer) -> () = counts(11, Draw) else work("vkCmdDrawIndexedIndirect2KHR", Draw, None);
             cmd_draw_indexed_indirect_count ["vkCmdDrawIndexedIndirectCount" "vkCmdDrawIndexedIndirectCountKHR" "vkCmdDrawIndexedIndirectCountAMD"] (buffer: u64, offset: u64, count_buffer: u64, count_buffer_offset: u64, max_draw_count: u32, stride: u32) -> () = counts(12, Draw) else work("vkCmdDrawIndexedIndirectCount", Draw, None);
+            cmd_draw_indexed_indirect_count2_khr ["vkCmdDrawIndexedIndirectCount2KHR"] (p_info: Pointer) -> () = counts(13, Draw) else work("vkCmdDrawIndexedIndirectCount2KHR", Draw, None);
             cmd_draw_indirect ["vkCmdDrawIndirect"] (buffer: u64, offset: u64, draw_count: u32, stride: u32) -> () = counts(14, Draw) else work("vkCmdDrawIndirect", Draw, None);
+            cmd_draw_indirect2_khr ["vkCmdDrawIndirect2KHR"] (p_info: Pointer) -> () = counts(15, Draw) else work("vkCmdDrawIndirect2KHR", Draw, None);
+            cmd_draw_indirect_byte_count2_ext ["vkCmdDrawIndirectByteCount2EXT"] (instance_count: u32, first_instance: u32, p_counter_info: Pointer, counter_offset: u32, vertex_stride: u32) -> () = counts(16, Draw) else work("vkCmdDrawIndirectByteCount2EXT", Draw, None);
             cmd_draw_indirect_byte_count_ext ["vkCmdDrawIndirectByteCountEXT"] (instance_count: u32, first_instance: u32, counter_buffer: u64, counter_buffer_offset: u64, counter_offset: u32, vertex_stride: u32) -> () = counts(17, Draw) else work("vkCmdDrawIndirectByteCountEXT", Draw, None);
             cmd_draw_indirect_count ["vkCmdDrawIndirectCount" "vkCmdDrawIndirectCountKHR" "vkCmdDrawIndirectCountAMD"] (buffer: u64, offset: u64, count_buffer: u64, count_buffer_offset: u64, max_draw_count: u32, stride: u32) -> () = counts(18, Draw) else work("vkCmdDrawIndirectCount", Draw, None);
+            cmd_draw_indirect_count2_khr ["vkCmdDrawIndirectCount2KHR"] (p_info: Pointer) -> () = counts(19, Draw) else work("vkCmdDrawIndirectCount2KHR", Draw, None);
             cmd_draw_mesh_tasks_ext ["vkCmdDrawMeshTasksEXT"] (group_count_x: u32, group_count_y: u32, group_count_z: u32) -> () = counts(20, Draw) else work("vkCmdDrawMeshTasksEXT", Draw, Some([group_count_x, group_count_y, group_count_z]));
+            cmd_draw_mesh_tasks_indirect2_ext ["vkCmdDrawMeshTasksIndirect2EXT"] (p_info: Pointer) -> () = counts(21, Draw) else work("vkCmdDrawMeshTasksIndirect2EXT", Draw, None);
+            cmd_draw_mesh_tasks_indirect_count2_ext ["vkCmdDrawMeshTasksIndirectCount2EXT"] (p_info: Pointer) -> () = counts(22, Draw) else work("vkCmdDrawMeshTasksIndirectCount2EXT", Draw, None);
             cmd_draw_mesh_tasks_indirect_count_ext ["vkCmdDrawMeshTasksIndirectCountEXT"] (buffer: u64, offset: u64, count_buffer: u64, count_buffer_offset: u64, max_draw_count: u32, stride: u32) -> () = counts(23, Draw) else work("vkCmdDrawMeshTasksIndirectCountEXT", Draw, None);
             cmd_draw_mesh_tasks_indirect_count_nv ["vkCmdDrawMeshTasksIndirectCountNV"] (buffer: u64, offset: u64, count_buffer: u64, count_buffer_offset: u64, max_draw_count: u32, stride: u32) -> () = counts(24, Draw) else work("vkCmdDrawMeshTasksIndirectCountNV", Draw, None);
             cmd_draw_mesh_tasks_indirect_ext ["vkCmdDrawMeshTasksIndirectEXT"] (buffer: u64, offset: u64, draw_count: u32, stride: u32) -> () = counts(25, Draw) else work("vkCmdDrawMeshTasksIndirectEXT", Draw, None);
@@ -105,6 +126,8 @@ macro_rules! with_hooks {
             cmd_encode_video_khr ["vkCmdEncodeVideoKHR"] (p_encode_info: Pointer) -> () = counts(90, Other("encode video")) else work("vkCmdEncodeVideoKHR", Other("encode video"), None);
             cmd_end_conditional_rendering_ext ["vkCmdEndConditionalRenderingEXT"] () -> () = is_single() else nothing();
             cmd_end_debug_utils_label_ext ["vkCmdEndDebugUtilsLabelEXT"] () -> () = nests(-1) else end_label();
+            cmd_end_gpa_sample_amd ["vkCmdEndGpaSampleAMD"] (gpa_session: u64, sample_id: u32) -> () = is_single() else drop_twins();
+            cmd_end_gpa_session_amd ["vkCmdEndGpaSessionAMD"] (gpa_session: u64) -> vk::Result = is_single() else drop_twins();
             cmd_end_per_tile_execution_qcom ["vkCmdEndPerTileExecutionQCOM"] (p_per_tile_end_info: Pointer) -> () = is_single() else nothing();
             cmd_end_query ["vkCmdEndQuery"] (query_pool: u64, query: u32) -> () = is_single() else nothing();
             cmd_end_query_indexed_ext ["vkCmdEndQueryIndexedEXT"] (query_pool: u64, query: u32, index: u32) -> () = is_single() else nothing();
@@ -112,11 +135,14 @@ macro_rules! with_hooks {
             cmd_end_render_pass2 ["vkCmdEndRenderPass2" "vkCmdEndRenderPass2KHR"] (p_subpass_end_info: Pointer) -> () = never() else end_pass();
             cmd_end_rendering ["vkCmdEndRendering" "vkCmdEndRenderingKHR"] () -> () = never() else end_pass();
             cmd_end_rendering2_khr ["vkCmdEndRendering2KHR" "vkCmdEndRendering2EXT"] (p_rendering_end_info: Pointer) -> () = never() else end_pass();
+            cmd_end_shader_instrumentation_arm ["vkCmdEndShaderInstrumentationARM"] () -> () = is_single() else drop_twins();
+            cmd_end_transform_feedback2_ext ["vkCmdEndTransformFeedback2EXT"] (first_counter_range: u32, counter_range_count: u32, p_counter_infos: Pointer) -> () = is_single() else nothing();
             cmd_end_transform_feedback_ext ["vkCmdEndTransformFeedbackEXT"] (first_counter_buffer: u32, counter_buffer_count: u32, p_counter_buffers: Pointer, p_counter_buffer_offsets: Pointer) -> () = is_single() else nothing();
             cmd_end_video_coding_khr ["vkCmdEndVideoCodingKHR"] (p_end_coding_info: Pointer) -> () = is_single() else nothing();
             cmd_execute_generated_commands_ext ["vkCmdExecuteGeneratedCommandsEXT"] (is_preprocessed: u32, p_generated_commands_info: Pointer) -> () = counts(42, Program("generated commands")) else work("vkCmdExecuteGeneratedCommandsEXT", Program("generated commands"), None);
             cmd_execute_generated_commands_nv ["vkCmdExecuteGeneratedCommandsNV"] (is_preprocessed: u32, p_generated_commands_info: Pointer) -> () = counts(43, Program("generated commands")) else work("vkCmdExecuteGeneratedCommandsNV", Program("generated commands"), None);
             cmd_fill_buffer ["vkCmdFillBuffer"] (dst_buffer: u64, dst_offset: u64, size: u64, data: u32) -> () = counts(91, Other("fill buffer")) else work("vkCmdFillBuffer", Other("fill buffer"), None);
+            cmd_fill_memory_khr ["vkCmdFillMemoryKHR"] (p_dst_range: Pointer, dst_flags: u32, data: u32) -> () = counts(92, Other("fill buffer")) else work("vkCmdFillMemoryKHR", Other("fill buffer"), None);
             cmd_initialize_graph_scratch_memory_amdx ["vkCmdInitializeGraphScratchMemoryAMDX"] (execution_graph: u64, scratch: u64, scratch_size: u64) -> () = counts(93, Other("initialize work graph")) else work("vkCmdInitializeGraphScratchMemoryAMDX", Other("initialize work graph"), None);
             cmd_insert_debug_utils_label_ext ["vkCmdInsertDebugUtilsLabelEXT"] (p_label_info: Pointer) -> () = is_single() else nothing();
             cmd_next_subpass ["vkCmdNextSubpass"] (contents: vk::SubpassContents) -> () = never() else next_subpass(contents);
@@ -177,6 +203,7 @@ macro_rules! with_hooks {
             cmd_set_discard_rectangle_ext ["vkCmdSetDiscardRectangleEXT"] (first_discard_rectangle: u32, discard_rectangle_count: u32, p_discard_rectangles: Pointer) -> () = is_single() else nothing();
             cmd_set_discard_rectangle_enable_ext ["vkCmdSetDiscardRectangleEnableEXT"] (discard_rectangle_enable: u32) -> () = is_single() else nothing();
             cmd_set_discard_rectangle_mode_ext ["vkCmdSetDiscardRectangleModeEXT"] (discard_rectangle_mode: i32) -> () = is_single() else nothing();
+            cmd_set_dispatch_parameters_arm ["vkCmdSetDispatchParametersARM"] (p_dispatch_parameters: Pointer) -> () = is_single() else nothing();
             cmd_set_event ["vkCmdSetEvent"] (event: u64, stage_mask: u32) -> () = is_single() else nothing();
             cmd_set_event2 ["vkCmdSetEvent2" "vkCmdSetEvent2KHR"] (event: u64, p_dependency_info: Pointer) -> () = is_single() else nothing();
             cmd_set_exclusive_scissor_enable_nv ["vkCmdSetExclusiveScissorEnableNV"] (first_exclusive_scissor: u32, exclusive_scissor_count: u32, p_exclusive_scissor_enables: Pointer) -> () = is_single() else nothing();
@@ -197,6 +224,7 @@ macro_rules! with_hooks {
             cmd_set_performance_stream_marker_intel ["vkCmdSetPerformanceStreamMarkerINTEL"] (p_marker_info: Pointer) -> vk::Result = is_single() else drop_twins();
             cmd_set_polygon_mode_ext ["vkCmdSetPolygonModeEXT"] (polygon_mode: i32) -> () = is_single() else nothing();
             cmd_set_primitive_restart_enable ["vkCmdSetPrimitiveRestartEnable" "vkCmdSetPrimitiveRestartEnableEXT"] (primitive_restart_enable: u32) -> () = is_single() else nothing();
+            cmd_set_primitive_restart_index_ext ["vkCmdSetPrimitiveRestartIndexEXT"] (primitive_restart_index: u32) -> () = is_single() else nothing();
             cmd_set_primitive_topology ["vkCmdSetPrimitiveTopology" "vkCmdSetPrimitiveTopologyEXT"] (primitive_topology: i32) -> () = is_single() else nothing();
             cmd_set_provoking_vertex_mode_ext ["vkCmdSetProvokingVertexModeEXT"] (provoking_vertex_mode: i32) -> () = is_single() else nothing();
             cmd_set_rasterization_samples_ext ["vkCmdSetRasterizationSamplesEXT"] (rasterization_samples: i32) -> () = is_single() else nothing();
@@ -231,6 +259,7 @@ macro_rules! with_hooks {
             cmd_trace_rays_khr ["vkCmdTraceRaysKHR"] (p_raygen_shader_binding_table: Pointer, p_miss_shader_binding_table: Pointer, p_hit_shader_binding_table: Pointer, p_callable_shader_binding_table: Pointer, width: u32, height: u32, depth: u32) -> () = counts(37, Trace) else work("vkCmdTraceRaysKHR", Trace, Some([width, height, depth]));
             cmd_trace_rays_nv ["vkCmdTraceRaysNV"] (raygen_shader_binding_table_buffer: u64, raygen_shader_binding_offset: u64, miss_shader_binding_table_buffer: u64, miss_shader_binding_offset: u64, miss_shader_binding_stride: u64, hit_shader_binding_table_buffer: u64, hit_shader_binding_offset: u64, hit_shader_binding_stride: u64, callable_shader_binding_table_buffer: u64, callable_shader_binding_offset: u64, callable_shader_binding_stride: u64, width: u32, height: u32, depth: u32) -> () = counts(38, Trace) else work("vkCmdTraceRaysNV", Trace, Some([width, height, depth]));
             cmd_update_buffer ["vkCmdUpdateBuffer"] (dst_buffer: u64, dst_offset: u64, data_size: u64, p_data: Pointer) -> () = counts(99, Other("update buffer")) else work("vkCmdUpdateBuffer", Other("update buffer"), None);
+            cmd_update_memory_khr ["vkCmdUpdateMemoryKHR"] (p_dst_range: Pointer, dst_flags: u32, data_size: u64, p_data: Pointer) -> () = counts(100, Other("update buffer")) else work("vkCmdUpdateMemoryKHR", Other("update buffer"), None);
             cmd_update_pipeline_indirect_buffer_nv ["vkCmdUpdatePipelineIndirectBufferNV"] (pipeline_bind_point: i32, pipeline: u64) -> () = counts(101, Other("update buffer")) else work("vkCmdUpdatePipelineIndirectBufferNV", Other("update buffer"), None);
             cmd_wait_events ["vkCmdWaitEvents"] (event_count: u32, p_events: Pointer, src_stage_mask: u32, dst_stage_mask: u32, memory_barrier_count: u32, p_memory_barriers: Pointer, buffer_memory_barrier_count: u32, p_buffer_memory_barriers: Pointer, image_memory_barrier_count: u32, p_image_memory_barriers: Pointer) -> () = counts(4, Minor) else work("vkCmdWaitEvents", Minor, None);
             cmd_wait_events2 ["vkCmdWaitEvents2" "vkCmdWaitEvents2KHR"] (event_count: u32, p_events: Pointer, p_dependency_infos: Pointer) -> () = counts(5, Minor) else work("vkCmdWaitEvents2", Minor, None);
@@ -238,6 +267,7 @@ macro_rules! with_hooks {
             cmd_write_acceleration_structures_properties_nv ["vkCmdWriteAccelerationStructuresPropertiesNV"] (acceleration_structure_count: u32, p_acceleration_structures: Pointer, query_type: i32, query_pool: u64, first_query: u32) -> () = counts(103, Other("write properties")) else work("vkCmdWriteAccelerationStructuresPropertiesNV", Other("write properties"), None);
             cmd_write_buffer_marker2_amd ["vkCmdWriteBufferMarker2AMD"] (stage: u64, dst_buffer: u64, dst_offset: u64, marker: u32) -> () = is_single() else nothing();
             cmd_write_buffer_marker_amd ["vkCmdWriteBufferMarkerAMD"] (pipeline_stage: i32, dst_buffer: u64, dst_offset: u64, marker: u32) -> () = is_single() else nothing();
+            cmd_write_marker_to_memory_amd ["vkCmdWriteMarkerToMemoryAMD"] (p_info: Pointer) -> () = is_single() else nothing();
             cmd_write_micromaps_properties_ext ["vkCmdWriteMicromapsPropertiesEXT"] (micromap_count: u32, p_micromaps: Pointer, query_type: i32, query_pool: u64, first_query: u32) -> () = counts(104, Other("write properties")) else work("vkCmdWriteMicromapsPropertiesEXT", Other("write properties"), None);
             cmd_write_timestamp ["vkCmdWriteTimestamp"] (pipeline_stage: i32, query_pool: u64, query: u32) -> () = is_single() else nothing();
             cmd_write_timestamp2 ["vkCmdWriteTimestamp2" "vkCmdWriteTimestamp2KHR"] (stage: u64, query_pool: u64, query: u32) -> () = is_single() else nothing();
@@ -245,6 +275,7 @@ macro_rules! with_hooks {
         queue_calls {
             queue_bind_sparse ["vkQueueBindSparse"] (bind_info_count: u32, p_bind_info: Pointer, fence: u64) -> vk::Result;
             queue_insert_debug_utils_label_ext ["vkQueueInsertDebugUtilsLabelEXT"] (p_label_info: Pointer) -> ();
+            queue_set_perf_hint_qcom ["vkQueueSetPerfHintQCOM"] (p_perf_hint_info: Pointer) -> vk::Result;
             queue_set_performance_configuration_intel ["vkQueueSetPerformanceConfigurationINTEL"] (configuration: u64) -> vk::Result;
         }
         by_hand {
