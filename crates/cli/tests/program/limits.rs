@@ -2,24 +2,34 @@
 
 use std::fs::{self, File};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
 use crate::synthetic::{document, under_a_long_name};
 use crate::{Ran, run};
 
+/// The least limit, in KiB, under which the program starts. Limits count from it and not from a
+/// whole MiB, so that the size of the build does not decide which allocation fails.
+static LEAST: LazyLock<usize> = LazyLock::new(|| {
+    let starts = |limit: &usize| limited(*limit, "--version").output().unwrap().status.success();
+    let enough = (1..1000).map(|mebibytes| mebibytes << 10).find(starts).unwrap();
+    (enough - 1024..=enough).step_by(16).find(starts).unwrap()
+});
+
 /// Runs the program under `ulimit -v`.
-fn capped(folder: &TempDir, mebibytes: usize, arguments: &str) -> Command {
+fn limited(kibibytes: usize, arguments: &str) -> Command {
     let mut command = Command::new("sh");
-    let script = format!("ulimit -v {} && exec \"$0\" {arguments}", mebibytes << 10);
-    command.args(["-c", &script, env!("CARGO_BIN_EXE_nvperf")]).current_dir(folder);
+    let script = format!("ulimit -v {kibibytes} && exec \"$0\" {arguments}");
+    command.args(["-c", &script, env!("CARGO_BIN_EXE_nvperf")]);
     command
 }
 
-/// The least limit, in MiB, under which the program starts.
-fn least_memory(folder: &TempDir) -> usize {
-    let starts = |limit: &usize| capped(folder, *limit, "--version").output().unwrap().status;
-    (1..1000).find(|limit| starts(limit).success()).unwrap()
+/// With so much more than it needs to start.
+fn capped(folder: &TempDir, mebibytes: usize, arguments: &str) -> Command {
+    let mut command = limited(*LEAST + (mebibytes << 10), arguments);
+    command.current_dir(folder);
+    command
 }
 
 #[test]
@@ -28,7 +38,7 @@ fn a_long_name_is_not_repeated_for_each_range_under_it() {
     let text = under_a_long_name(children, 1 << 17).to_string();
     fs::write(folder.path().join("a"), text).unwrap();
     // Whole paths would take 39 MB.
-    let limit = least_memory(&folder) + 20;
+    let limit = 20;
     for arguments in [
         "diff a a --json --html page",
         "report a",
@@ -48,7 +58,7 @@ fn too_little_memory_exits_3_at_any_point_and_harms_nothing() {
     let out = folder.path().join("out.html");
     fs::write(folder.path().join("a"), document(1000, 10).to_string()).unwrap();
     fs::write(&out, "kept").unwrap();
-    let least = least_memory(&folder) + 1;
+    let least = 1;
     let is_enough = |limit: &usize| {
         let ran = run(&mut capped(&folder, *limit, "report a -o out.html"));
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
@@ -69,14 +79,14 @@ fn nvidias_library_is_not_run_with_too_little_memory() {
         assert!([0, 3].contains(&ran.status), "{}", ran.err);
         ran.status == 0
     };
-    assert!((least_memory(&folder) + 1..1000).step_by(2).any(is_enough));
+    assert!((1..900).step_by(2).any(is_enough));
 }
 
 #[test]
 fn a_file_past_the_limit_is_refused_unread() {
     let folder = tempfile::tempdir().unwrap();
     File::create(folder.path().join("a")).unwrap().set_len((1 << 30) + 1).unwrap();
-    let limit = least_memory(&folder) + 10;
+    let limit = 10;
     for (arguments, cause) in [
         ("report a", "limit of 1024 MiB"),
         ("diff a a", "limit of 1024 MiB"),
