@@ -65,8 +65,7 @@ pub(super) fn named_like(old: &Capture, new: &Capture) -> Option<Capture> {
         let shader = range.command.as_ref().and_then(|it| it.shader()).filter(|_| by_shader);
         shader.map(|it| (true, it)).or_else(|| Some((false, range.render_pass()?)))
     }
-    let [had_table, has_table] =
-        [old, new].map(|it| it.ranges.iter().any(|it| !it.pipelines.is_empty()));
+    let [had_table, has_table] = [old, new].map(Capture::has_pipelines);
     let mut renamed = (had_table || has_table).then(|| old.clone())?;
     let (own_children, new_children) = (children(&old.ranges), children(&new.ranges));
     let mut parents = vec![(0, 0)];

@@ -141,6 +141,10 @@ impl Capture {
         let mut seen = HashSet::new();
         self.ranges().flat_map(|range| range.pipelines()).filter(|&it| seen.insert(it)).collect()
     }
+
+    pub(super) fn has_pipelines(&self) -> bool {
+        self.ranges.iter().any(|it| !it.pipelines.is_empty())
+    }
 }
 
 impl<'a> Range<'a> {

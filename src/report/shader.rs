@@ -14,6 +14,10 @@ use crate::text::table::{TextColumn, write_paragraph, write_tables};
 
 const MOST_CALLS: usize = 20;
 
+fn dimensions([x, y, z]: [u32; 3]) -> String {
+    format!("{x} x {y} x {z}")
+}
+
 /// A shader's heading and its labelled facts. They are not yet escaped.
 pub(super) fn facts(shader: &Shader) -> (String, Vec<(&'static str, String)>) {
     let list = |names: &[String]| Some(names.join(", ")).filter(|it| !it.is_empty());
@@ -25,7 +29,7 @@ pub(super) fn facts(shader: &Shader) -> (String, Vec<(&'static str, String)>) {
         ("name", shader.name.clone()),
         ("source", shader.source_file.clone()),
         ("entry point", Some(shader.entry_point.clone())),
-        ("workgroup", shader.workgroup_size.map(|[x, y, z]| format!("{x} x {y} x {z}"))),
+        ("workgroup", shader.workgroup_size.map(dimensions)),
         ("constants", list(&Vec::from_iter(constants))),
         ("outputs", list(&shader.outputs)),
         ("resources", list(&shader.resources)),
@@ -115,8 +119,7 @@ impl fmt::Display for About<'_> {
             (calls.split_off(calls.len().min(MOST_CALLS)), Rules::new(capture), Legend::default());
         let paths = Vec::from_iter(calls.iter().map(Range::bounded_path));
         let paths = told_apart(&Vec::from_iter(paths.iter().map(String::as_str)), NAME_WIDTH);
-        let size =
-            |range: &Range<'_>| range.command()?.size().map(|[x, y, z]| format!("{x} x {y} x {z}"));
+        let size = |range: &Range<'_>| range.command()?.size().map(dimensions);
         let mut columns = vec![TextColumn::right(
             vec!["time".into()],
             legend.cells(calls.iter().map(Range::duration_ns), time),

@@ -29,7 +29,7 @@ fn is_innermost(range: Range<'_>) -> bool {
 }
 
 pub(super) fn by_name(capture: &Capture) -> Vec<Calls> {
-    let has_pipelines = capture.ranges.iter().any(|it| !it.pipelines.is_empty());
+    let has_pipelines = capture.has_pipelines();
     let kind = |range: Range<'_>| match capture.ranges[range.index()].shader() {
         _ if !is_innermost(range) => Kind::Any,
         Some(hash) => Kind::Shader(hash),

@@ -80,8 +80,7 @@ fn write_table(
             TextColumn::right(heading("change"), cells(|it| percent(it.percent, it.change))),
             TextColumn::left(heading("result"), rows.iter().map(|row| row.2.into()).collect()),
         ]);
-    let paths = cells(|it| it.path.clone());
-    let paths = told_apart(&Vec::from_iter(paths.iter().map(String::as_str)), NAME_WIDTH);
+    let paths = told_apart(&Vec::from_iter(rows.iter().map(|row| &*row.0.path)), NAME_WIDTH);
     let paths = TextColumn::left(heading(title), paths);
     write_tables(f, &paths, columns, usize::MAX)?;
     write_rest(f, all - rows.len())
