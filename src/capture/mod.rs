@@ -45,7 +45,7 @@ pub use file::{FormatError, LoadError};
 pub use median::MedianError;
 pub use occupancy::{Occupancy, OccupancyCurve, OccupancyStudy, Resource};
 pub use overview::{Overview, Recent, Row};
-pub use pipeline::{Constant, Pipeline, Shader};
+pub use pipeline::{Constant, Pipeline, Shader, Statistic};
 pub use range::Range;
 pub(crate) use range::RangeData;
 #[cfg(any(feature = "json", feature = "monitor"))]

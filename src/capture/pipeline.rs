@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Capture, Range, RangeData};
+use super::{Capture, Occupancy, Range, RangeData};
 
 /// How an unlabelled render pass's name begins, and what parts a name from its hint.
 pub(crate) const RENDER_PASS: &str = "render pass ";
@@ -49,6 +49,11 @@ pub struct Shader {
     pub resources: Vec<String>,
     /// The names of a fragment shader's outputs.
     pub outputs: Vec<String>,
+    /// What the driver tells of its compiled code. NVIDIA's has `Register Count`, `Local Memory
+    /// Size`, `Shared Memory Size`, `Stack Size` and `Binary Size`.
+    pub statistics: Vec<Statistic>,
+    /// The theoretical occupancy of a compute shader on an NVIDIA GPU.
+    pub occupancy: Option<Occupancy>,
     #[cfg_attr(feature = "json", serde(skip))]
     pub(crate) code: Code,
 }
@@ -65,6 +70,19 @@ pub struct Constant {
     /// As the source would write it.
     pub value: String,
 }
+
+/// A number from the driver's compiler.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Statistic {
+    /// As the driver gives it.
+    pub name: String,
+    /// It is finite.
+    pub value: f64,
+}
+
+impl Eq for Statistic {}
 
 /// It is no part of a capture's file, so it tells no two shaders apart.
 #[derive(Clone, Default)]
@@ -89,6 +107,11 @@ impl fmt::Debug for Code {
 }
 
 impl Shader {
+    /// One of its [`statistics`](Self::statistics), by name.
+    pub fn statistic(&self, name: &str) -> Option<f64> {
+        self.statistics.iter().find(|it| it.name == name).map(|it| it.value)
+    }
+
     /// Its module as the program gave it. A capture's file does not hold it.
     pub fn spirv(&self) -> Option<&[u32]> {
         self.code.words.as_deref()

@@ -161,6 +161,8 @@ fn median(
     if clocks.describe(rates, request.warms_clocks) | frames.warmth.describe(rates) {
         capture.doubt_times(Reason::LowClock);
     }
+    #[cfg(feature = "occupancy")]
+    capture.add_occupancies();
     capture.derive_or_skip(request.derived());
     capture.held_ns = frames.profiler.time_held().as_nanos() as u64;
     capture

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use ash::vk::ShaderStageFlags as Flags;
 
 use super::pipelines::{Names, Pipeline, Stage};
+use super::statistics::Executable;
 use crate::capture::pipeline::{Code, HINT};
-use crate::capture::{self, Constant, Shader};
+use crate::capture::{self, Constant, Shader, Statistic};
 use crate::command_log::{Described, truncated};
 use crate::spirv::Module;
 use crate::sync::lock;
@@ -42,6 +43,21 @@ impl Pipeline {
         }
         parts
     }
+
+    /// Those of the `nth` of so many shaders that it has for a stage.
+    fn statistics(&self, stage: Flags, nth: usize, of: usize) -> Vec<Statistic> {
+        let own = Vec::from_iter(self.executables.iter().filter(|it| it.stages.contains(stage)));
+        let named = |it: &&Executable| {
+            let name = |own: &Statistic| format!("{}: {}", it.name, own.name);
+            Vec::from_iter(it.statistics.iter().map(|own| Statistic { name: name(own), ..*own }))
+        };
+        match of {
+            _ if own.len() == of => own[nth].statistics.clone(),
+            // Some drivers compile a shader for several widths.
+            1 => own.iter().flat_map(named).collect(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 impl Described for Pipeline {
@@ -61,7 +77,11 @@ impl Described for Pipeline {
         if let Some((_, known)) = description.as_ref().filter(|(old, _)| *old == names) {
             return known.clone();
         }
-        let shaders = Vec::from_iter(stages.iter().map(|(stage, _)| shader(stage)));
+        let shaders = Vec::from_iter(stages.iter().enumerate().map(|(at, (stage, _))| {
+            let is_alike = |(other, _): &&(&Stage, _)| other.stage == stage.stage;
+            let [nth, of] = [at, stages.len()].map(|end| stages[..end].iter().filter(is_alike).count());
+            Shader { statistics: self.statistics(stage.stage, nth, of), ..shader(stage) }
+        }));
         let given = names.iter().flatten().next().map(|name| name.to_string());
         let name =
             given.or_else(|| own_name(&shaders)).unwrap_or_else(|| hinted(&self.hash, &shaders));
@@ -93,6 +113,7 @@ fn shader(stage: &Stage) -> Shader {
         outputs: if is_fragment { module.outputs(entry_point) } else { Vec::new() },
         source_file: module.source_file.clone(),
         code: Code { source: Some(module.extension()).zip(module.source), words: words.clone() },
+        ..Shader::default()
     }
 }
 

@@ -14,6 +14,7 @@ use super::pipelines::Pipelines;
 use super::queue::Queue;
 use super::semaphores::Semaphores;
 use super::session::Session;
+use super::statistics::Reader;
 use crate::engine::WAIT_LIMIT;
 use crate::error::log_failure;
 use crate::gpu::{self, Gpu, QueryAllocator};
@@ -54,6 +55,8 @@ pub(super) struct Device {
     pub is_group: bool,
     /// Its program has `VK_EXT_debug_marker` from us alone.
     pub plays_markers: bool,
+    /// `None` if its driver gives no statistics of pipelines.
+    pub statistics: Option<Reader>,
     pub objects: RwLock<Objects>,
     pub pools: Lock<FxHashMap<vk::CommandPool, Pool>>,
     pub queues: Lock<Vec<Arc<Queue>>>,
@@ -74,6 +77,7 @@ impl Device {
         (look_up, next): (vk::PFN_vkGetDeviceProcAddr, Next),
         is_group: bool,
         plays_markers: bool,
+        statistics: Option<Reader>,
     ) -> Self {
         let (objects, pools, queues, session, unused_twins, twins_secondaries) = Default::default();
         Self {
@@ -85,6 +89,7 @@ impl Device {
             instance,
             is_group,
             plays_markers,
+            statistics,
             objects,
             pools,
             queues,

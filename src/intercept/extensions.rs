@@ -7,12 +7,17 @@ use ash::{ext, khr, vk};
 use super::instance::Instance;
 use super::structures::{array, find_in_chain};
 
+type StatisticsFeature<'a> = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'a>;
+
 pub(super) struct Extensions {
     /// The program's too.
     extensions: Vec<*const c_char>,
-    feature: Option<vk::PhysicalDeviceHostQueryResetFeatures<'static>>,
+    host_reset: Option<vk::PhysicalDeviceHostQueryResetFeatures<'static>>,
+    statistics: Option<StatisticsFeature<'static>>,
     /// Whether the device will have `hostQueryReset`.
     pub resets_on_host: bool,
+    /// Likewise `pipelineExecutableInfo`.
+    pub has_statistics: bool,
     /// The program asks for `VK_EXT_debug_marker`, and the next link does not list it.
     pub lacks_markers: bool,
 }
@@ -67,20 +72,27 @@ impl Extensions {
                 .map(|it| it.host_query_reset)
                 .or(find_in_chain::<vk::PhysicalDeviceHostQueryResetFeatures<'_>>(info.p_next)
                     .map(|it| it.host_query_reset));
-            let feature = (chosen.is_none() && add(ext::host_query_reset::NAME)).then(|| {
+            let host_reset = (chosen.is_none() && add(ext::host_query_reset::NAME)).then(|| {
                 vk::PhysicalDeviceHostQueryResetFeatures::default().host_query_reset(true)
             });
+            let own = find_in_chain::<StatisticsFeature<'_>>(info.p_next);
+            let has_statistics = own.is_none_or(|it| it.pipeline_executable_info == vk::TRUE)
+                && add(khr::pipeline_executable_properties::NAME);
             Self {
                 extensions,
-                feature,
+                host_reset,
+                statistics: (has_statistics && own.is_none())
+                    .then(|| StatisticsFeature::default().pipeline_executable_info(true)),
+                has_statistics,
                 lacks_markers,
-                resets_on_host: feature.is_some() || chosen == Some(vk::TRUE),
+                resets_on_host: host_reset.is_some() || chosen == Some(vk::TRUE),
             }
         }
     }
 
     pub fn added_to<'a>(&'a mut self, info: &vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
         let info = info.enabled_extension_names(&self.extensions);
-        self.feature.iter_mut().fold(info, vk::DeviceCreateInfo::push_next)
+        let info = self.host_reset.iter_mut().fold(info, vk::DeviceCreateInfo::push_next);
+        self.statistics.iter_mut().fold(info, vk::DeviceCreateInfo::push_next)
     }
 }

@@ -12,6 +12,7 @@ use super::extensions::{self, Extensions};
 use super::hooks;
 use super::instance::Instance;
 use super::registry::{self, DEVICES, INSTANCES, QUEUES};
+use super::statistics::Reader;
 use super::structures::find_in_chain;
 use crate::gpu::{Facts, Gpu, Handles};
 use crate::sync::write;
@@ -118,6 +119,8 @@ pub unsafe fn create_device(
         let next = Next::load(&|name| {
             find(name).filter(|_| !is_played(&instance, plays_markers, &name.to_string_lossy()))
         });
+        let statistics =
+            extensions.has_statistics.then(|| Reader::new(&handles.instance, &handles.device));
         let device = Device::new(
             instance,
             handle,
@@ -125,6 +128,7 @@ pub unsafe fn create_device(
             (look_up, next),
             is_group,
             plays_markers,
+            statistics,
         );
         write(&DEVICES).insert(dispatch_key(handle), Arc::new(device));
         result

@@ -45,6 +45,7 @@ mod queue;
 mod registry;
 mod semaphores;
 mod session;
+mod statistics;
 mod structures;
 mod submit;
 #[rustfmt::skip]

@@ -7,6 +7,7 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::names::{Key, key};
+use super::statistics::Executable;
 use crate::capture;
 use crate::command_log::Digest;
 use crate::sync::lock;
@@ -38,6 +39,8 @@ pub(super) struct Pipeline {
     pub hash: Arc<str>,
     pub stages: Vec<Stage>,
     pub libraries: Vec<Arc<Pipeline>>,
+    /// Those of its libraries too.
+    pub executables: Vec<Executable>,
     pub name: Mutex<Option<Arc<str>>>,
     /// What it was last described as, and by which names.
     pub description: Mutex<Option<(Names, Arc<capture::Pipeline>)>>,
@@ -92,6 +95,7 @@ impl Pipeline {
             hash,
             stages,
             libraries,
+            executables: Vec::new(),
             name: Mutex::default(),
             description: Mutex::default(),
         }

@@ -17,12 +17,22 @@ pub(super) unsafe fn array<'a, T>(items: *const T, count: impl TryInto<usize>) -
 
 /// # Safety
 /// `first` must begin a valid chain of structures, or be null.
+pub(super) unsafe fn chain<'a>(
+    first: *const c_void,
+) -> impl Iterator<Item = &'a vk::BaseInStructure<'a>> {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        let first = first.cast::<vk::BaseInStructure<'_>>().as_ref();
+        std::iter::successors(first, |link| link.p_next.as_ref())
+    }
+}
+
+/// # Safety
+/// As for [`chain`].
 pub(super) unsafe fn find_in_chain<'a, T: TaggedStructure>(first: *const c_void) -> Option<&'a T> {
     // SAFETY: passed on to the caller; a structure has the type that its tag says.
     unsafe {
-        let first = first.cast::<vk::BaseInStructure<'_>>().as_ref();
-        let mut chain = std::iter::successors(first, |link| link.p_next.as_ref());
-        let found = chain.find(|link| link.s_type == T::STRUCTURE_TYPE)?;
+        let found = chain(first).find(|link| link.s_type == T::STRUCTURE_TYPE)?;
         std::ptr::from_ref(found).cast::<T>().as_ref()
     }
 }

@@ -1,12 +1,40 @@
 //! A shader's needs, as the driver reports them for a live pipeline.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use ash::khr::pipeline_executable_properties;
 use ash::vk;
 
-use super::{Error, Shader};
+use super::{ComputeCapability, Error, Shader};
+use crate::capture::{self, Capture, Pipeline};
 
 const REGISTERS: &str = "Register Count";
 const SHARED_MEMORY: &str = "Shared Memory Size";
+
+impl Capture {
+    /// Gives each compute shader its occupancy, if the statistics and the chip are NVIDIA's.
+    pub(crate) fn add_occupancies(&mut self) {
+        let chip = self.device.chip.as_ref().unwrap_or(&self.device.name);
+        let Ok(capability) = ComputeCapability::of_chip(chip) else { return };
+        let occupancy = |it: &capture::Shader| {
+            let threads = it.workgroup_size.filter(|_| it.stage == "compute")?;
+            let shader = Shader::new(threads.into_iter().try_fold(1, u32::checked_mul)?)
+                .registers(it.statistic(REGISTERS)? as u32)
+                .shared_bytes(it.statistic(SHARED_MEMORY)? as u32);
+            shader.occupancy(capability).ok()
+        };
+        let mut known = HashMap::new();
+        for pipeline in self.ranges.iter_mut().flat_map(|range| &mut range.pipelines) {
+            let new = known.entry(pipeline.clone()).or_insert_with(|| {
+                let mut new = Pipeline::clone(pipeline);
+                new.shaders.iter_mut().for_each(|it| it.occupancy = occupancy(it));
+                Arc::new(new)
+            });
+            *pipeline = new.clone();
+        }
+    }
+}
 
 impl Shader {
     /// Asks NVIDIA's driver for the registers and shared memory of a compute pipeline whose

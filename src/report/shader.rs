@@ -34,7 +34,12 @@ pub(super) fn facts(shader: &Shader) -> (String, Vec<(&'static str, String)>) {
         ("outputs", list(&shader.outputs)),
         ("resources", list(&shader.resources)),
     ];
-    let known = facts.into_iter().filter_map(|(label, fact)| Some((label, fact?)));
+    let statistics = shader.statistics.iter().map(|it| format!("{} {}", it.name, it.value));
+    let compiled = [
+        ("compiled", list(&Vec::from_iter(statistics))),
+        ("occupancy", shader.occupancy.as_ref().map(|it| format!("at most {it}"))),
+    ];
+    let known = facts.into_iter().chain(compiled).filter_map(|(label, fact)| Some((label, fact?)));
     (format!("{} shader {}", shader.stage, shader.hash), known.collect())
 }
 

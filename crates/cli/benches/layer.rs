@@ -76,8 +76,9 @@ fn frame_of(gpu: &Gpu, load: &str) -> impl FnMut() -> f64 {
     }
 }
 
-/// A function that makes a module and a pipeline with that constant, and gives its time in seconds.
-fn pipeline_maker(gpu: &Gpu) -> impl Fn(u32) -> f64 {
+/// A function that makes a module and a pipeline with that constant. It gives its time in seconds,
+/// and whether the pipeline came from the cache.
+fn pipeline_maker(gpu: &Gpu) -> impl Fn(vk::PipelineCache, u32) -> (f64, bool) {
     use vk::DescriptorType as Type;
     let bytes = include_bytes!("../../../tests/data/spirv/blur-lines.spv");
     let code = Vec::from_iter(bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)));
@@ -91,8 +92,7 @@ fn pipeline_maker(gpu: &Gpu) -> impl Fn(u32) -> f64 {
     });
     let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
     let layout = unsafe { device.create_pipeline_layout(&info, None) }.unwrap();
-    let cache = unsafe { device.create_pipeline_cache(&<_>::default(), None) }.unwrap();
-    move |offset| unsafe {
+    move |cache, offset| unsafe {
         let (start, data) = (Instant::now(), offset.to_le_bytes());
         let module = device
             .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)
@@ -103,9 +103,32 @@ fn pipeline_maker(gpu: &Gpu) -> impl Fn(u32) -> f64 {
             vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main");
         let info =
             vk::ComputePipelineCreateInfo::default().stage(info.specialization_info(&constants));
-        device.create_compute_pipelines(cache, &[info.layout(layout)], None).unwrap();
+        let mut feedback = vk::PipelineCreationFeedback::default();
+        let mut wanted =
+            vk::PipelineCreationFeedbackCreateInfo::default().pipeline_creation_feedback(&mut feedback);
+        device.create_compute_pipelines(cache, &[info.layout(layout).push_next(&mut wanted)], None).unwrap();
         device.destroy_shader_module(module, None);
-        start.elapsed().as_secs_f64()
+        let hit = vk::PipelineCreationFeedbackFlags::APPLICATION_PIPELINE_CACHE_HIT;
+        (start.elapsed().as_secs_f64(), feedback.flags.contains(hit))
+    }
+}
+
+/// Prints the time alone, the ratio and both counts of cache hits: for new pipelines, and for those
+/// of a cache that was saved without the layer.
+fn make_pipelines(gpus: [&Gpu; 2]) {
+    let (makers, mut saved) = (gpus.map(pipeline_maker), Vec::new());
+    for is_saved in [false, true] {
+        let info = vk::PipelineCacheCreateInfo::default().initial_data(&saved);
+        let caches = gpus.map(|it| unsafe { it.device.create_pipeline_cache(&info, None) }.unwrap());
+        let (mut seconds, mut hits) = ([0.0; 2], [0; 2]);
+        for (at, side) in (0..PIPELINES).flat_map(|at| [(at, at as usize % 2), (at, 1 - at as usize % 2)]) {
+            // New ones differ, or else the driver's own cache would serve the second.
+            let (time, is_hit) = makers[side](caches[side], 2 * at + u32::from(side == 1 && !is_saved));
+            seconds[side] += time;
+            hits[side] += u32::from(is_hit);
+        }
+        println!("{} {} {} {}", seconds[0], seconds[1] / seconds[0], hits[0], hits[1]);
+        saved = unsafe { gpus[0].device.get_pipeline_cache_data(caches[0]) }.unwrap();
     }
 }
 
@@ -142,14 +165,7 @@ fn program(part: &str, load: &str) {
         "pipelines" => {
             // No other thread reads the environment.
             unsafe { std::env::remove_var("VK_INSTANCE_LAYERS") };
-            let bare = open();
-            let makers = [pipeline_maker(&bare), pipeline_maker(&gpu)];
-            // The second time, each is in its cache.
-            for _ in 0..2 {
-                let times = (0..PIPELINES).map(|at| (makers[0](2 * at), makers[1](2 * at + 1)));
-                let (alone, under) = times.fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
-                println!("{alone} {}", under / alone);
-            }
+            make_pipelines([&open(), &gpu]);
         }
         "long" => {
             for frames in [20_000, 80_000] {
@@ -245,8 +261,9 @@ fn main() {
     }
     if is_wanted("pipelines") {
         let numbers = measure(Some(MODES[0].1), "pipelines", "10 draws");
-        for (what, it) in ["new", "cached"].into_iter().zip(numbers.chunks(2)) {
-            println!("{PIPELINES} pipelines, {what}: {:.3}x of {:.2} s", it[1], it[0]);
+        for (what, it) in ["new", "from a saved cache"].into_iter().zip(numbers.chunks(4)) {
+            let hits = format!("{} cache hits, and {} alone", it[3], it[2]);
+            println!("{PIPELINES} pipelines, {what}: {:.3}x of {:.2} s; {hits}", it[1], it[0]);
         }
     }
     is_wanted("captures").then(|| compare_resources("100 captures", "--wait", "100", "10 draws"));

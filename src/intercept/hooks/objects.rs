@@ -12,6 +12,7 @@ use crate::intercept::frame_log::Entry;
 use crate::intercept::names::{KEPT, Key, key};
 use crate::intercept::pipelines::{Module, Pipeline, Stage};
 use crate::intercept::registry;
+use crate::intercept::statistics::{self, Asking, CreateInfo, Executable};
 use crate::intercept::structures::{array, find_in_chain, text};
 use crate::sync::{lock, read, write};
 
@@ -21,10 +22,18 @@ fn compile<T>(device: &Device, call: impl FnOnce() -> T) -> T {
     (note(false), call(), note(true)).1
 }
 
-fn add(device: &Device, object: Key, kind: &str, stages: Vec<Stage>, libraries: &[vk::Pipeline]) {
+/// `libraries` are those that it is linked from.
+fn add(
+    device: &Device,
+    (object, kind): (Key, &str),
+    stages: Vec<Stage>,
+    libraries: &[vk::Pipeline],
+    executables: Vec<Executable>,
+) {
     let libraries = read(&device.objects).pipelines.libraries(libraries);
-    let pipeline = Arc::new(Pipeline::new(kind, stages, libraries));
-    write(&device.objects).pipelines.all.insert(object, pipeline);
+    let mut pipeline = Pipeline::new(kind, stages, libraries);
+    pipeline.executables = executables;
+    write(&device.objects).pipelines.all.insert(object, pipeline.into());
 }
 
 fn new_module(device: &Device, code: &[u8], is_spirv: bool) -> Arc<Module> {
@@ -67,20 +76,27 @@ unsafe fn module_in(device: &Device, chain: *const c_void) -> Arc<Module> {
     }
 }
 
+/// A pipeline's own stages, and its libraries.
+type Parts<'a> =
+    (&'a [vk::PipelineShaderStageCreateInfo<'a>], Option<&'a vk::PipelineLibraryCreateInfoKHR<'a>>);
+
+/// Makes pipelines with `call`, and notes each under the hash prefix `kind`.
+///
 /// # Safety
-/// The structures must be those that `pipeline` was made from.
-unsafe fn add_pipeline(
+/// The structures must be valid, and `call` must write a handle for each to `pipelines`.
+unsafe fn create_pipelines<'a, T: CreateInfo>(
     device: &Device,
-    pipeline: vk::Pipeline,
     kind: &str,
-    stages: &[vk::PipelineShaderStageCreateInfo],
-    libraries: Option<&vk::PipelineLibraryCreateInfoKHR>,
-) {
-    if pipeline.is_null() || device.is_done() {
-        return;
-    }
+    (infos, pipelines): (&'a [T], *const vk::Pipeline),
+    call: impl FnOnce(*const T) -> vk::Result,
+    parts: impl Fn(&'a T) -> Parts<'a>,
+) -> vk::Result {
     // SAFETY: passed on to the caller.
-    device.contain(|| unsafe {
+    unsafe {
+        let reader = device.statistics.as_ref().filter(|_| !device.is_done());
+        let asking = Vec::from_iter(infos.iter().map(|&it| Asking::new(it, reader.is_some())));
+        let copies = Vec::from_iter(asking.iter().map(|it| it.info));
+        let result = compile(device, || call(copies.as_ptr()));
         let stage = |it: &vk::PipelineShaderStageCreateInfo| {
             let known = read(&device.objects).pipelines.modules.get(&key(it.module)).cloned();
             Stage {
@@ -90,9 +106,20 @@ unsafe fn add_pipeline(
                 constants: constants(it.p_specialization_info),
             }
         };
-        let libraries = libraries.map_or(&[][..], |it| array(it.p_libraries, it.library_count));
-        add(device, key(pipeline), kind, stages.iter().map(stage).collect(), libraries);
-    });
+        let made = infos.iter().zip(&asking).zip(array(pipelines, infos.len()));
+        for ((info, asking), &pipeline) in made.filter(|it| !it.1.is_null() && !device.is_done()) {
+            device.contain(|| {
+                let (stages, libraries) = parts(info);
+                let libraries = libraries.map_or(&[][..], |it| array(it.p_libraries, it.library_count));
+                let is_nvidia = device.queries.gpu.facts.is_nvidia;
+                let executables = reader.filter(|_| asking.has_statistics);
+                let executables = executables.map(|it| statistics::read(it, pipeline, is_nvidia));
+                let stages = stages.iter().map(stage).collect();
+                add(device, (key(pipeline), kind), stages, libraries, executables.unwrap_or_default());
+            });
+        }
+        result
+    }
 }
 
 pub(super) unsafe extern "system" fn create_shader_module(
@@ -126,15 +153,12 @@ pub(super) unsafe extern "system" fn create_compute_pipelines(
     // SAFETY: the program keeps this function's contract.
     unsafe {
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
-        let result = compile(&device, || {
-            next!(
-                device.create_compute_pipelines(handle, cache, count, infos, allocator, pipelines)
-            )
-        });
-        for (info, &pipeline) in array(infos, count).iter().zip(array(pipelines, count)) {
-            add_pipeline(&device, pipeline, "cs", &[info.stage], None);
-        }
-        result
+        let call = |infos| {
+            next!(device.create_compute_pipelines(handle, cache, count, infos, allocator, pipelines))
+        };
+        create_pipelines(&device, "cs", (array(infos, count), pipelines), call, |info| {
+            (std::slice::from_ref(&info.stage), None)
+        })
     }
 }
 
@@ -149,12 +173,10 @@ pub(super) unsafe extern "system" fn create_graphics_pipelines(
     // SAFETY: the program keeps this function's contract.
     unsafe {
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
-        let result = compile(&device, || {
-            next!(
-                device.create_graphics_pipelines(handle, cache, count, infos, allocator, pipelines)
-            )
-        });
-        for (info, &pipeline) in array(infos, count).iter().zip(array(pipelines, count)) {
+        let call = |infos| {
+            next!(device.create_graphics_pipelines(handle, cache, count, infos, allocator, pipelines))
+        };
+        create_pipelines(&device, "gfx", (array(infos, count), pipelines), call, |info| {
             // A library of the other parts may leave anything in these fields.
             use vk::GraphicsPipelineLibraryFlagsEXT as Part;
             let library = find_in_chain::<vk::GraphicsPipelineLibraryCreateInfoEXT>(info.p_next);
@@ -162,9 +184,8 @@ pub(super) unsafe extern "system" fn create_graphics_pipelines(
                 it.flags.intersects(Part::PRE_RASTERIZATION_SHADERS | Part::FRAGMENT_SHADER)
             });
             let stages = array(info.p_stages, if has_stages { info.stage_count } else { 0 });
-            add_pipeline(&device, pipeline, "gfx", stages, find_in_chain(info.p_next));
-        }
-        result
+            (stages, find_in_chain(info.p_next))
+        })
     }
 }
 
@@ -180,23 +201,24 @@ pub(super) unsafe extern "system" fn create_ray_tracing_pipelines_khr(
     // SAFETY: the program keeps this function's contract.
     unsafe {
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
-        let result = compile(&device, || {
-            next!(device.create_ray_tracing_pipelines_khr(
+        // A deferred call gives no handles yet, and any driver may decline to defer.
+        let declines = !deferred.is_null() && !device.is_done();
+        if !deferred.is_null() && !declines {
+            return next!(device.create_ray_tracing_pipelines_khr(
                 handle, deferred, cache, count, infos, allocator, pipelines
-            ))
-        });
-        // Deferred ones have no handles yet.
-        let made = if result == vk::Result::OPERATION_DEFERRED_KHR { 0 } else { count };
-        for (info, &pipeline) in array(infos, made).iter().zip(array(pipelines, made)) {
-            add_pipeline(
-                &device,
-                pipeline,
-                "rt",
-                array(info.p_stages, info.stage_count),
-                info.p_library_info.as_ref(),
-            );
+            ));
         }
-        result
+        let call = |infos| {
+            next!(device.create_ray_tracing_pipelines_khr(
+                handle, <_>::default(), cache, count, infos, allocator, pipelines
+            ))
+        };
+        match create_pipelines(&device, "rt", (array(infos, count), pipelines), call, |info| {
+            (array(info.p_stages, info.stage_count), info.p_library_info.as_ref())
+        }) {
+            vk::Result::SUCCESS if declines => vk::Result::OPERATION_NOT_DEFERRED_KHR,
+            result => result,
+        }
     }
 }
 
@@ -227,7 +249,7 @@ pub(super) unsafe extern "system" fn create_shaders_ext(
                 constants,
             };
             let kind = if info.stage == vk::ShaderStageFlags::COMPUTE { "cs" } else { "gfx" };
-            add(&device, key(shader), kind, vec![stage], &[]);
+            add(&device, (key(shader), kind), vec![stage], &[], Vec::new());
         }
         result
     }
