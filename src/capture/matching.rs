@@ -83,7 +83,7 @@ pub(super) fn named_like(old: &Capture, new: &Capture) -> Option<Capture> {
             let (range, like) = (&mut renamed.ranges[at], &new.ranges[other]);
             (range.name, range.occurrence) = (like.name.clone(), like.occurrence);
             if !had_table {
-                range.pipelines = like.pipelines.clone();
+                (range.pipelines, range.pipeline_shares) = (like.pipelines.clone(), Vec::new());
             }
             parents.push((at + 1, other + 1));
         }

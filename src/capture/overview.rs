@@ -39,6 +39,7 @@ impl Overview {
             queue: row.queue.clone(),
             command: None,
             pipelines: Vec::new(),
+            pipeline_shares: Vec::new(),
             start_ns: row.start_ns,
             duration_ns: row.smoothed_ns,
             alone_ns: row.alone_ns,

@@ -176,6 +176,21 @@ impl<'a> Range<'a> {
     pub fn pipelines(&self) -> impl ExactSizeIterator<Item = &'a Pipeline> + Clone + use<'a> {
         self.data().pipelines.iter().map(|it| &**it)
     }
+
+    /// For render passes that draw with several: each with its share of their time, from 0 to 1, the
+    /// costliest first. Draws overlap, so these are estimates. Empty if they were not measured.
+    pub fn pipeline_shares(&self) -> Vec<(&'a Pipeline, f64)> {
+        let mut all = Vec::from_iter(self.pipelines().zip(self.data().pipeline_shares.clone()));
+        all.sort_by(|one, other| other.1.total_cmp(&one.1));
+        all
+    }
+
+    /// The share of its time that is the pipeline's with this hash, if that is known.
+    pub(crate) fn share_of(&self, hash: &str) -> Option<f64> {
+        let RangeData { pipelines, pipeline_shares, .. } = self.data();
+        let own = pipelines.iter().zip(pipeline_shares).filter(|(it, _)| it.hash == hash);
+        own.map(|(_, share)| *share).reduce(|sum, share| sum + share)
+    }
 }
 
 impl RangeData {

@@ -19,6 +19,8 @@ pub(crate) struct RangeData {
     pub queue: Option<Arc<str>>,
     pub command: Option<Box<Command>>,
     pub pipelines: Vec<Arc<Pipeline>>,
+    /// One for each of them, or none.
+    pub pipeline_shares: Vec<f64>,
     pub start_ns: Option<u64>,
     pub duration_ns: Value,
     pub alone_ns: Option<Value>,
@@ -133,11 +135,15 @@ impl<'a> Range<'a> {
 
     /// The ranges nested directly in it, in the order that they ran.
     pub fn children(&self) -> impl Iterator<Item = Range<'a>> + use<'a> {
+        let depth = self.depth();
+        self.descendants().filter(move |range| range.depth() == depth + 1)
+    }
+
+    pub(crate) fn descendants(&self) -> impl Iterator<Item = Range<'a>> + use<'a> {
         let (capture, depth) = (self.capture, self.depth());
         (self.index + 1..capture.ranges.len())
             .map(move |index| Range::new(capture, index))
             .take_while(move |range| range.depth() > depth)
-            .filter(move |range| range.depth() == depth + 1)
     }
 
     /// The name of the queue that it ran on, unless that is the profiler's own.

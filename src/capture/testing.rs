@@ -30,6 +30,7 @@ pub(crate) fn capture(metrics: &[&str], rows: &[(&str, f64, &[f64])]) -> Capture
             queue: None,
             command: None,
             pipelines: Vec::new(),
+            pipeline_shares: Vec::new(),
             start_ns: Some(0),
             alone_ns: None,
             duration_ns: exact(duration),

@@ -67,6 +67,8 @@ pub(crate) trait Described: Send + Sync {
 pub(crate) struct Use {
     pub pipeline: Arc<dyn Described>,
     pub launches: u32,
+    /// No other pipeline's work lies between the boundaries around it.
+    pub is_split: bool,
 }
 
 /// What is known of a command buffer even if it is not measured.

@@ -6,7 +6,7 @@ use super::frame_source::FrameSource;
 use super::job::{JobEnd, unless_ended};
 use super::sampled::{Clocks, FrameSampler};
 use super::setup::Resources;
-use super::{merge, native, sampled, timing};
+use super::{merge, native, sampled, shares, timing};
 use crate::{Capture, Engine, Error, Reason, Request};
 
 /// The median of the repeats so far may take one part in so many of the time.
@@ -68,7 +68,7 @@ fn measure(
     // The slow set-up comes first, so that the measured frames are close together.
     let (mut blank, mut counters) = resources.set_up(request, false)?;
     // The sampled engine sizes its gaps from a first frame, which need not match the others.
-    let mut first = None;
+    let (mut first, mut split) = (None, None);
     if blank.engine == Engine::Sampled && request.single_frame.is_none() {
         let frames = &mut resources.frames;
         let (_, frame) = timing::take(frames, &blank, request, timings)?;
@@ -76,6 +76,7 @@ fn measure(
             resources.saw_compute_queue |= !track.queue.graphics;
             resources.saw_graphics_queue |= track.queue.graphics;
         }
+        split = Some(shares::measure(frames, request, &frame.timeline)?);
         (blank, counters) = resources.set_up(request, false)?;
         first = Some(frame);
     }
@@ -108,6 +109,9 @@ fn measure(
             }
             Err(frames) => {
                 timing::take(frames, &blank, request, timings).and_then(|(timed, frame)| {
+                    if split.is_none() {
+                        split = Some(shares::measure(frames, request, &frame.timeline)?);
+                    }
                     match &counters {
                         Some(counters) => native::collect(frames, counters, timed, &frame.timeline),
                         None => Ok(timed),
@@ -119,6 +123,9 @@ fn measure(
         let repeat = if repeats.is_empty() { Some(repeat?) } else { unless_ended(repeat)? };
         let is_done = is_last || repeat.is_none();
         repeats.extend(repeat);
+        if let ([first], Some(split)) = (&mut repeats[..], &split) {
+            shares::add(first, split);
+        }
         let (frames, clocks) = match &sampler {
             Ok(sampler) => (&*sampler.frames, &sampler.clocks),
             Err(frames) => (&**frames, &Default::default()),

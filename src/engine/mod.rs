@@ -30,6 +30,7 @@ mod native;
 mod profiler;
 mod sampled;
 mod setup;
+mod shares;
 mod timing;
 #[cfg(feature = "tracy-remote")]
 mod tracy;

@@ -32,7 +32,24 @@ pub(super) fn live_spec(frames: &FrameSource, request: &Request) -> SlotSpec {
 
 /// Times the next frame that has ranges.
 pub(super) fn measure(frames: &mut FrameSource, request: &Request) -> Result<Finished, JobEnd> {
-    let spec = SlotSpec { lead_in_timestamps: CALIBRATION_TIMESTAMPS, ..spec(frames, request) };
+    measure_as(frames, request, spec(frames, request))
+}
+
+/// Likewise, with a timestamp at each change of pipeline in a render pass.
+pub(super) fn measure_split(
+    frames: &mut FrameSource,
+    request: &Request,
+) -> Result<Finished, JobEnd> {
+    let instrumentation = Instrumentation { splits_passes: true, ..Instrumentation::default() };
+    measure_as(frames, request, SlotSpec { instrumentation, ..frames.plain_spec() })
+}
+
+fn measure_as(
+    frames: &mut FrameSource,
+    request: &Request,
+    spec: SlotSpec,
+) -> Result<Finished, JobEnd> {
+    let spec = SlotSpec { lead_in_timestamps: CALIBRATION_TIMESTAMPS, ..spec };
     // Other queues are measured from a slot's second frame on.
     let mut may_repeat = request.single_frame.is_none();
     if !may_repeat {

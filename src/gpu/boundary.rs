@@ -13,10 +13,18 @@ use super::owned::Event;
 pub(crate) const FIXED_GAP: u32 = 16;
 /// Stands for gaps whose length is set as the recording goes on. At first there are none.
 pub(crate) const OPEN_GAP: u32 = u32::MAX - 2;
+/// Stands for no gaps, and a timestamp at each change of pipeline in a render pass too.
+pub(crate) const SPLITS: u32 = u32::MAX - 3;
 /// Threads take queries in blocks of up to this many, so that they seldom meet.
 const LARGEST_BLOCK: u32 = 256;
 /// More than the ranges of a frame need.
 const MOST_BOUNDARIES: usize = 1 << 22;
+
+/// Whether boundaries that are recorded with this gap may be idle gaps.
+#[cfg(feature = "intercept")]
+pub(crate) fn has_gaps(gap: u32) -> bool {
+    gap > 0 && gap != SPLITS
+}
 
 /// The first and the last query of a boundary. They differ where it is an idle gap.
 #[derive(Clone, Copy)]
@@ -66,7 +74,7 @@ impl Writer {
     ) -> Self {
         let (pool, unused, block_size) = Default::default();
         let (event, events) = (event.as_ref().map(|it| ***it), Vec::from_iter(event));
-        let length = if gap == OPEN_GAP { 0 } else { gap };
+        let length = if [OPEN_GAP, SPLITS].contains(&gap) { 0 } else { gap };
         let (gpu, followers) =
             (gpu.clone(), (length == 0 && gpu.facts.has_lazy_timestamps()).into());
         let timestamps = Timestamps { events, ..Timestamps::default() };
@@ -157,6 +165,19 @@ impl Writer {
                 device.cmd_write_timestamp(self.commands, Stage::BOTTOM_OF_PIPE, pool, query);
             }
             event.into_iter().for_each(drain);
+        }
+    }
+
+    /// A boundary that only a writer of [`SPLITS`] has.
+    ///
+    /// # Safety
+    /// As for [`mark`](Self::mark).
+    #[cfg(feature = "intercept")]
+    pub(super) unsafe fn split(&mut self, views: u32) {
+        match self.gap {
+            // SAFETY: passed on to the caller.
+            SPLITS => unsafe { self.mark(views) },
+            _ => self.timestamps.marks.push(None),
         }
     }
 

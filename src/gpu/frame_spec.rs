@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::allocator::{QueryAllocator, Supply};
+use super::boundary::SPLITS;
 use super::device::Gpu;
 use super::filler::Fill;
 use super::owned::Event;
@@ -17,10 +18,19 @@ use crate::{Result, Sdk};
 pub(crate) struct Instrumentation {
     /// How many more timestamps make an idle gap that outlasts a sampling interval.
     pub gap_timestamps: u32,
+    /// Whether intercepted render passes get a timestamp at each change of pipeline.
+    pub splits_passes: bool,
     /// The library whose range markers to record.
     pub native: Option<Sdk>,
     /// The pipeline statistics that leaves get.
     pub statistics: Option<Stages>,
+}
+
+impl Instrumentation {
+    /// What intercepted command buffers are to be recorded with.
+    pub fn gap(&self) -> u32 {
+        if self.splits_passes { SPLITS } else { self.gap_timestamps }
+    }
 }
 
 /// What to prepare a slot for.

@@ -23,9 +23,9 @@ mod result_buffer;
 mod slot;
 
 pub(crate) use allocator::{QueryAllocator, Supply};
-#[cfg(feature = "intercept")]
-pub(crate) use boundary::OPEN_GAP;
 pub(crate) use boundary::{FIXED_GAP, Timestamps, Writer};
+#[cfg(feature = "intercept")]
+pub(crate) use boundary::{OPEN_GAP, SPLITS, has_gaps};
 pub(crate) use calibrator::Calibrator;
 pub(crate) use commands::CommandPool;
 #[cfg(feature = "intercept")]

@@ -110,6 +110,17 @@ impl Recorder {
         }
     }
 
+    /// Comes before the draws of another pipeline, unless they get a boundary anyway.
+    pub unsafe fn split(&mut self) {
+        if self.is_marked && !self.is_closed {
+            self.record
+                .steps
+                .push(Step::Boundary { views: self.views as u8, precedes_work: false });
+            // SAFETY: passed on to the caller.
+            self.writers.iter_mut().for_each(|writer| unsafe { writer.split(self.views) });
+        }
+    }
+
     /// Comes just before a command that does work.
     pub unsafe fn add_work(&mut self) {
         // SAFETY: passed on to the caller.

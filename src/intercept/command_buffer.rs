@@ -20,7 +20,8 @@ use super::versions::{Contents, Version};
 use crate::command_log::{Kind, Unmeasured};
 use crate::error::log_failure;
 use crate::gpu::{
-    FIXED_GAP, OPEN_GAP, Recorder, Sizes, Supply, Timestamps, Writer, allocate_command_buffer,
+    self, FIXED_GAP, OPEN_GAP, Recorder, SPLITS, Sizes, Supply, Timestamps, Writer,
+    allocate_command_buffer,
 };
 use crate::sync::read;
 use crate::{Error, Result};
@@ -190,7 +191,12 @@ impl CommandBuffer {
             return Ok(());
         }
         let has_gaps = gpu.facts.is_nvidia && options.sdk.is_some() && !options.is_live;
-        let kept = [0, FIXED_GAP].into_iter().filter(|&gap| is_kept && (gap == 0 || has_gaps));
+        let can_draw = |it| gpu.facts.family(it).queue_flags.contains(vk::QueueFlags::GRAPHICS);
+        let has_splits = options.detail == Detail::Passes
+            && !options.is_live
+            && self.family.is_some_and(can_draw);
+        let kept = [(0, true), (FIXED_GAP, has_gaps), (SPLITS, has_splits)].into_iter();
+        let kept = kept.filter_map(|(gap, is_useful)| (is_kept && is_useful).then_some(gap));
         let first = wanted.filter(|&gap| gap != OPEN_GAP);
         // It comes last, to leave the secondary command buffers' lasting twins to the others.
         let open = wanted
@@ -203,7 +209,7 @@ impl CommandBuffer {
             // SAFETY: passed on to the caller.
             let twin = has_twins.then(|| unsafe { self.companion(self.level, info) });
             let commands = twin.transpose()?.unwrap_or(self.handle);
-            let event = (gap > 0 && gap != OPEN_GAP).then(|| gpu.event()).transpose()?;
+            let event = (gpu::has_gaps(gap) && gap != OPEN_GAP).then(|| gpu.event()).transpose()?;
             Ok(Writer::new(gpu, commands, supply.clone(), gap, event))
         };
         let writers = gaps.map(writer).collect::<Result<_>>()?;

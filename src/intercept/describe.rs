@@ -79,7 +79,8 @@ impl Described for Pipeline {
         }
         let shaders = Vec::from_iter(stages.iter().enumerate().map(|(at, (stage, _))| {
             let is_alike = |(other, _): &&(&Stage, _)| other.stage == stage.stage;
-            let [nth, of] = [at, stages.len()].map(|end| stages[..end].iter().filter(is_alike).count());
+            let [nth, of] =
+                [at, stages.len()].map(|end| stages[..end].iter().filter(is_alike).count());
             Shader { statistics: self.statistics(stage.stage, nth, of), ..shader(stage) }
         }));
         let given = names.iter().flatten().next().map(|name| name.to_string());

@@ -177,7 +177,7 @@ impl Additions {
         let (slot, is_main) = (log.slot()?, session.is_main(queue));
         let gap = match session.wants_stretch() {
             true => OPEN_GAP,
-            false => slot.frame.spec.instrumentation.gap_timestamps,
+            false => slot.frame.spec.instrumentation.gap(),
         };
         slot.frame.log.is_stale |= contents.is_stale_for(gap);
         let is_running = contents.runs.iter().any(|runs| runs.unread().is_some());

@@ -61,6 +61,8 @@ pub(super) struct Tracker {
     pub is_hasty: bool,
     /// By [`Action::bind_point`].
     bound: [Option<Key>; 3],
+    /// That of the last draw of the render pass in progress.
+    last_drawn: Option<Key>,
     /// The shader objects that draws have beside the fragment shader.
     other_shaders: Vec<(vk::ShaderStageFlags, Key)>,
     /// The views of each subpass to come, the last first.
@@ -207,10 +209,19 @@ impl Tracker {
             let command = Command { name: Cow::Borrowed(function), size, shader };
             self.recorder.begin(Kind::Command, name, Some(command));
         }
+        let is_split = range.is_none() && self.detail == Detail::Passes && point == Some(0);
+        let bound = self.bound[0].filter(|_| is_split);
+        // Programs bind the same pipeline again and again.
+        if is_split
+            && std::mem::replace(&mut self.last_drawn, bound).is_none_or(|it| Some(it) != bound)
+        {
+            // SAFETY: passed on to the caller.
+            unsafe { self.recorder.split() };
+        }
         // The first comes last, and so gets the launches that follow.
         for (at, pipeline) in pipelines.into_iter().enumerate().rev() {
             self.recorder.record.steps.push(Step::Use);
-            self.recorder.record.uses.push(Use { pipeline, launches: (at == 0).into() });
+            self.recorder.record.uses.push(Use { pipeline, launches: (at == 0).into(), is_split });
             self.recorder.in_use = point;
         }
         self.pace(device, !matches!(action, Action::Other(_) | Action::Minor));
@@ -291,6 +302,7 @@ impl Tracker {
         vk::Rect2D { extent, .. }: vk::Rect2D,
         resumes: bool,
     ) {
+        self.last_drawn = None;
         if resumes {
             self.resume();
         } else if self.has_ranges_for(Detail::Passes) {

@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use ash::vk;
 
 use crate::command_log::{Record, Summary, Unmeasured};
-use crate::gpu::{Execution, OPEN_GAP, Timestamps};
+use crate::gpu::{Execution, OPEN_GAP, SPLITS, Timestamps, has_gaps};
 use crate::sync::Lock;
 
 /// The program's own command buffer or a twin, if it refers to our queries.
@@ -54,9 +54,11 @@ pub(super) struct Contents {
 }
 
 impl Version {
-    /// Whether its boundaries are gaps just if those of a frame with this gap are.
+    /// Whether its boundaries are gaps just if those of a frame with this gap are, and it has no
+    /// more of them.
     pub fn suits(&self, gap: u32) -> bool {
-        self.gap.is_some_and(|own| (own > 0) == (gap > 0))
+        self.gap
+            .is_some_and(|own| has_gaps(own) == has_gaps(gap) && (own != SPLITS || gap == SPLITS))
     }
 }
 
@@ -95,7 +97,7 @@ impl Contents {
     pub fn fixed_gap(&self) -> Option<u32> {
         let is_fixed = self.is_kept && self.is_old || self.times_run() > 0;
         let gaps = self.versions.iter().filter_map(|it| it.gap).filter(|&gap| gap != OPEN_GAP);
-        let own = gaps.max().filter(|&gap| gap > 0 && is_fixed);
+        let own = gaps.filter(|&gap| has_gaps(gap) && is_fixed).max();
         own.into_iter().chain(self.inner_gap).min()
     }
 

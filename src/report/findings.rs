@@ -1,15 +1,19 @@
 //! The diagnosis, as the views word it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use super::widths::{NAME_WIDTH, name};
-use crate::capture::{Finding, Group, Judgement, Limiter, Totals, Verdict};
+use crate::capture::{Finding, Group, Judgement, Limiter, Pipeline, Totals, Verdict};
 use crate::text::numbers::{counted, time};
 use crate::text::printable::shortened;
 use crate::text::table::write_paragraph;
 
 /// A finding that could save less of the time in ranges than this is left out, unless it is the first.
 const LEAST_GAIN: f64 = 0.01;
+/// A finding names so many of a render pass's pipelines, if they take this much of it.
+const SHARES: usize = 3;
+const LEAST_SHARE: f64 = 0.1;
 
 /// A verdict in a few characters.
 pub(crate) fn brief(Judgement { verdict, close_second, .. }: Judgement) -> String {
@@ -68,14 +72,37 @@ pub(super) fn names(totals: &Totals<'_>, finding: &Finding) -> String {
     }
 }
 
-/// The pipelines of a group's first call, unless its title says it all.
+/// A group's costliest pipelines, or else those of its first call, unless its title says it all.
 fn shaders(group: &Group<'_>) -> Option<String> {
+    let name = |it: &Pipeline| shortened(&it.to_string(), 2 * NAME_WIDTH);
+    let more = |count| if count > 0 { format!(", and {count} more") } else { String::new() };
+    if let Some(shares) = pipeline_shares(group) {
+        let shown = shares.iter().take(SHARES).enumerate();
+        let shown = shown.filter(|(at, (_, share))| *at == 0 || *share >= LEAST_SHARE);
+        let shown = Vec::from_iter(
+            shown.map(|(_, (it, share))| format!("{} for about {:.0}%", name(it), 100.0 * share)),
+        );
+        return Some(shown.join(", ") + &more(shares.len() - shown.len()));
+    }
     let mut pipelines = group.ranges().next()?.pipelines();
-    let first = pipelines.next()?.to_string();
-    let more =
-        Some(pipelines.len()).filter(|&more| more > 0).map(|more| format!(", and {more} more"));
-    (first != group.short_title())
-        .then(|| shortened(&first, 2 * NAME_WIDTH) + &more.unwrap_or_default())
+    let first = pipelines.next()?;
+    (first.to_string() != group.short_title()).then(|| name(first) + &more(pipelines.len()))
+}
+
+/// Over all its calls, the costliest first; `None` unless each call has them.
+fn pipeline_shares<'a>(group: &Group<'a>) -> Option<Vec<(&'a Pipeline, f64)>> {
+    let (mut sums, mut whole_ns) = (BTreeMap::new(), 0.0);
+    for range in group.ranges() {
+        let (shares, time_ns) = (range.pipeline_shares(), range.duration_ns().number()?);
+        shares.first()?;
+        whole_ns += time_ns;
+        for (it, share) in shares {
+            sums.entry(&it.hash).or_insert((it, 0.0)).1 += share * time_ns;
+        }
+    }
+    let mut all = Vec::from_iter(sums.into_values().map(|(it, ns)| (it, ns / whole_ns.max(1.0))));
+    all.sort_by(|one, other| other.1.total_cmp(&one.1));
+    Some(all)
 }
 
 /// As in `1.20 ms in 4 calls`.

@@ -97,6 +97,8 @@ struct Row {
     command: Option<String>,
     /// A range's, as indices into the pipelines.
     pipelines: Vec<usize>,
+    /// One for each of those, or none.
+    shares: Vec<f64>,
     start: Option<u64>,
     /// Its time alone, and the quality of that.
     alone: Option<(f64, usize)>,
@@ -249,6 +251,7 @@ impl<'a> RowMaker<'a> {
             queue: range.queue().map(printable),
             command: range.command().map(|command| printable(&command.to_string())),
             pipelines: range.pipelines().map(|it| self.pipelines.number(it)).collect(),
+            shares: data.pipeline_shares.clone(),
             start: range.start_ns(),
             alone,
             occupancy: super::theoretical::sentence(range),

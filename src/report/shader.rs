@@ -101,12 +101,21 @@ impl fmt::Display for About<'_> {
         let is_call =
             |range: &Range<'_>| runs_it(range) && !range.children().any(|it| runs_it(&it));
         let mut calls = Vec::from_iter(capture.ranges().filter(is_call));
-        let time_ns = |range: &Range<'_>| range.duration_ns().number().unwrap_or(0.0);
+        let share = |range: &Range<'_>| range.share_of(&pipeline.hash);
+        let time_ns = |range: &Range<'_>| {
+            range.duration_ns().number().unwrap_or(0.0) * share(range).unwrap_or(1.0)
+        };
         calls.sort_by(|one, other| time_ns(other).total_cmp(&time_ns(one)));
         let cost = findings::cost(calls.iter().map(time_ns).sum(), calls.len());
-        let is_shared = calls.iter().any(|it| it.pipelines().len() > 1);
-        let shared =
-            if is_shared { ", with other pipelines; `--ranges draws` parts them" } else { "" };
+        let is_shared = calls.iter().any(|it| it.pipelines().len() > 1 && share(it).is_none());
+        let has_shares = calls.iter().any(|it| share(it).is_some());
+        let shared = match (is_shared, has_shares) {
+            (true, _) => ", with other pipelines; `--ranges draws` parts them",
+            (false, true) => {
+                ", as its share of render passes; `--ranges draws` gives it a verdict of its own"
+            }
+            (false, false) => "",
+        };
         write_paragraph(
             f,
             "",
@@ -129,6 +138,14 @@ impl fmt::Display for About<'_> {
             vec!["time".into()],
             legend.cells(calls.iter().map(Range::duration_ns), time),
         )];
+        if has_shares {
+            let cell =
+                |it| share(it).map(|share| format!("~{:.0}%", 100.0 * share)).unwrap_or_default();
+            columns.push(TextColumn::right(
+                vec!["its share".into()],
+                calls.iter().map(cell).collect(),
+            ));
+        }
         if calls.iter().any(|it| size(it).is_some()) {
             columns.push(TextColumn::right(
                 vec!["size".into()],

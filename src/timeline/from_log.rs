@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::clock::Clock;
 use super::origin::Origin;
+use super::pipelines::Ran;
 use super::stamps::{FrameStamps, Stamp, Stamps, Statistics};
 use super::stream::{Edge, Stream};
 use super::track::{Boundary, Track};
@@ -91,7 +92,7 @@ impl Timeline {
 
         let with_buffers = log.names_command_buffers && !streams.iter().any(Stream::has_labels);
         streams.iter_mut().for_each(|it| it.choose(with_buffers, &mut timeline.unmeasured));
-        let bounds = timeline.add_nodes(&streams, &own.statistics);
+        let bounds = timeline.add_nodes(origin, &streams, &own.statistics);
         timeline.add_times(origin, bounds);
         timeline.dropped += nesting::arrange(&mut timeline.nodes);
         timeline
@@ -133,7 +134,12 @@ impl Timeline {
     }
 
     /// Adds a node for each range, under the one that was open in its stream.
-    fn add_nodes(&mut self, streams: &[Stream], statistics: &[Statistics]) -> Vec<Bounds> {
+    fn add_nodes(
+        &mut self,
+        origin: Origin,
+        streams: &[Stream],
+        statistics: &[Statistics],
+    ) -> Vec<Bounds> {
         let (mut bounds, mut adopted, mut by_id) = (Vec::new(), Vec::new(), HashMap::new());
         for (number, stream) in streams.iter().enumerate() {
             let (first, mut open) = (self.nodes.len(), Vec::<(usize, usize)>::new());
@@ -154,10 +160,19 @@ impl Timeline {
                 }
                 let parent = open.last().map(|&(_, parent)| parent);
                 adopted.extend(stream.parent.filter(|_| parent.is_none()).map(|id| (node, id)));
-                let pipelines = pipelines::of(&stream.uses[it.uses.clone()]);
+                let span = |at: usize| {
+                    origin.span(stream.boundaries.get(at)?.stamp, stream.track > 0).ok()
+                };
+                let time_ns = |next: usize| {
+                    Some(span(next)?.start.saturating_sub(span(next.checked_sub(1)?)?.end))
+                };
+                let Ran { pipelines, can_be_split, shares } =
+                    pipelines::of(&stream.uses[it.uses.clone()], time_ns);
                 self.nodes.push(Node {
                     name: pipelines::name(it.kind, name, &pipelines),
                     pipelines,
+                    can_be_split,
+                    pipeline_shares: shares,
                     occurrence: 0,
                     depth: 0,
                     parent,

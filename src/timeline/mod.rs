@@ -51,6 +51,9 @@ pub(crate) struct Node {
     pub statistics: Statistics,
     pub command: Option<Box<Command>>,
     pipelines: Vec<Arc<Pipeline>>,
+    /// A frame with more timestamps would give it the `pipeline_shares`.
+    pub can_be_split: bool,
+    pipeline_shares: Vec<f64>,
     /// Within one of these, the order of the steps tells which range holds which.
     stream: usize,
 }
@@ -183,6 +186,7 @@ impl Timeline {
                 queue: self.tracks[node.track].queue.name.clone(),
                 command: node.command.clone(),
                 pipelines: node.pipelines.clone(),
+                pipeline_shares: node.pipeline_shares.clone(),
                 start_ns: node.span.as_ref().map(|span| net_time(span.start) - frame_start),
                 duration_ns: Value::new(self.net_ns(node) as f64, quality),
                 alone_ns: None,

@@ -43,9 +43,12 @@ pub(super) struct Stream<'a> {
     pub boundaries: Vec<Edge>,
     /// How many of them came before each hidden run.
     pub hidden: Vec<usize>,
-    pub uses: Vec<&'a Use>,
+    /// Each with the number of boundaries before its work.
+    pub uses: Vec<(&'a Use, usize)>,
     /// A pushed range may be popped in another stream.
     pub pops: Vec<(PushId, Edge)>,
+    /// How many of them have had work.
+    used: usize,
     open: Vec<usize>,
     /// The last boundary, until work follows it.
     boundary: Option<Edge>,
@@ -75,7 +78,9 @@ impl<'a> Stream<'a> {
                     precedes_work.then(|| self.add_work());
                 }
                 (Step::Work, _) => self.add_work(),
-                (Step::Use, _) => self.uses.extend(uses.next()),
+                (Step::Use, _) => {
+                    self.uses.extend(uses.next().map(|it| (it, self.boundaries.len())))
+                }
                 (Step::Begin { kind, name_len, has_command }, _) => {
                     let name;
                     (name, names) = names.split_at(name_len as usize);
@@ -94,7 +99,7 @@ impl<'a> Stream<'a> {
 
     pub fn add_work(&mut self) {
         self.waiting.iter_mut().for_each(Vec::clear);
-        (self.boundary, self.work) = (None, self.work + 1);
+        (self.boundary, self.work, self.used) = (None, self.work + 1, self.uses.len());
     }
 
     fn mark(&mut self, edge: Edge) {
@@ -103,6 +108,9 @@ impl<'a> Stream<'a> {
         ends.drain(..).for_each(|at| self.candidates[at].end = Some(edge));
         self.pops.extend(self.popped.take().map(|id| (id, edge)));
         self.boundaries.push(edge);
+        // A use is noted before the boundary that its work is due.
+        let count = self.boundaries.len();
+        self.uses[self.used..].iter_mut().for_each(|(_, before)| *before = count);
         self.boundary = Some(edge);
     }
 

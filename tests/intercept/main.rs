@@ -39,6 +39,7 @@ macro_rules! cases {
             pipelines::a_range_has_its_pipelines_with_the_most_used_first
             pipelines::a_name_may_come_after_the_recording
             pipelines::a_render_pass_is_named_by_what_it_draws_with
+            pipelines::a_render_pass_tells_which_of_its_pipelines_costs_most
             stretches::a_stretch_has_exact_counts_and_a_sequel
             stretches::a_frame_of_reused_commands_follows_their_stretch
         );

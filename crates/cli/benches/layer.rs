@@ -104,9 +104,11 @@ fn pipeline_maker(gpu: &Gpu) -> impl Fn(vk::PipelineCache, u32) -> (f64, bool) {
         let info =
             vk::ComputePipelineCreateInfo::default().stage(info.specialization_info(&constants));
         let mut feedback = vk::PipelineCreationFeedback::default();
-        let mut wanted =
-            vk::PipelineCreationFeedbackCreateInfo::default().pipeline_creation_feedback(&mut feedback);
-        device.create_compute_pipelines(cache, &[info.layout(layout).push_next(&mut wanted)], None).unwrap();
+        let mut wanted = vk::PipelineCreationFeedbackCreateInfo::default()
+            .pipeline_creation_feedback(&mut feedback);
+        device
+            .create_compute_pipelines(cache, &[info.layout(layout).push_next(&mut wanted)], None)
+            .unwrap();
         device.destroy_shader_module(module, None);
         let hit = vk::PipelineCreationFeedbackFlags::APPLICATION_PIPELINE_CACHE_HIT;
         (start.elapsed().as_secs_f64(), feedback.flags.contains(hit))
@@ -119,11 +121,15 @@ fn make_pipelines(gpus: [&Gpu; 2]) {
     let (makers, mut saved) = (gpus.map(pipeline_maker), Vec::new());
     for is_saved in [false, true] {
         let info = vk::PipelineCacheCreateInfo::default().initial_data(&saved);
-        let caches = gpus.map(|it| unsafe { it.device.create_pipeline_cache(&info, None) }.unwrap());
+        let caches =
+            gpus.map(|it| unsafe { it.device.create_pipeline_cache(&info, None) }.unwrap());
         let (mut seconds, mut hits) = ([0.0; 2], [0; 2]);
-        for (at, side) in (0..PIPELINES).flat_map(|at| [(at, at as usize % 2), (at, 1 - at as usize % 2)]) {
+        for (at, side) in
+            (0..PIPELINES).flat_map(|at| [(at, at as usize % 2), (at, 1 - at as usize % 2)])
+        {
             // New ones differ, or else the driver's own cache would serve the second.
-            let (time, is_hit) = makers[side](caches[side], 2 * at + u32::from(side == 1 && !is_saved));
+            let (time, is_hit) =
+                makers[side](caches[side], 2 * at + u32::from(side == 1 && !is_saved));
             seconds[side] += time;
             hits[side] += u32::from(is_hit);
         }

@@ -207,6 +207,7 @@ impl Rules {
             values,
             time,
             calls: 1,
+            pieces: 1,
             in_render_pass: false,
             on_other_queue: false,
             children_percent: None,

@@ -19,6 +19,8 @@ pub(in crate::capture) struct Subject<'a> {
     /// The time that the rates are over, of all calls together.
     pub time: Value,
     pub calls: usize,
+    /// At most how many pieces the boundaries inside a call cut it into.
+    pub pieces: usize,
     pub in_render_pass: bool,
     pub on_other_queue: bool,
     /// The share of the time that its children take, if the SMs did nothing outside them.
@@ -33,6 +35,7 @@ impl Rules {
             values: &range.data().values,
             time: range.data().time_of_rates(),
             calls: 1,
+            pieces: 1 + 2 * range.descendants().count(),
             in_render_pass: range.duration_ns().quality() == in_pass,
             on_other_queue: range.queue().is_some(),
             children_percent: needs_children.then(|| self.children_percent(range)).flatten(),

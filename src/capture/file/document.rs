@@ -66,6 +66,8 @@ struct StoredRange<'a> {
     /// Indices into the table.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pipelines: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pipeline_shares: Vec<f64>,
     start_ns: Option<u64>,
     duration_ns: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,6 +98,7 @@ impl<'a> Document<'a> {
             queue: range.queue.as_deref().map(Cow::Borrowed),
             command: range.command.clone(),
             pipelines: range.pipelines.iter().map(|it| numbers[&**it]).collect(),
+            pipeline_shares: range.pipeline_shares.clone(),
             values: Cow::Borrowed(&range.values),
             theoretical_occupancy: capture.theoretical.get(index).cloned().flatten(),
         });
@@ -204,6 +207,10 @@ fn tree(
             return wrong(&format!("has {count} values for {width} metrics"));
         } else if range.pipelines.iter().any(|&at| at >= pipelines.len()) {
             return wrong("refers to a pipeline that the capture lacks");
+        } else if ![0, range.pipelines.len()].contains(&range.pipeline_shares.len())
+            || range.pipeline_shares.iter().any(|share| !(0.0..=1.0).contains(share))
+        {
+            return wrong("does not have a share from 0 to 1 for each of its pipelines");
         } else if is_impossible(range.duration_ns) || range.alone_ns.is_some_and(is_impossible) {
             return wrong("has a negative or impossibly long duration");
         }
@@ -219,6 +226,7 @@ fn tree(
             queue: range.queue.map(Into::into),
             command: range.command,
             pipelines: range.pipelines.iter().map(|&at| pipelines[at].clone()).collect(),
+            pipeline_shares: range.pipeline_shares,
             values: range.values.into_owned(),
         });
         ancestors.push(index as u32);

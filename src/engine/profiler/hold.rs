@@ -51,7 +51,7 @@ impl Profiler {
             if !std::mem::replace(&mut state.is_asked, true) {
                 self.changed.notify_all();
             }
-            gap = state.offer().map(|it| it.slot.frame.spec.instrumentation.gap_timestamps);
+            gap = state.offer().map(|it| it.slot.frame.spec.instrumentation.gap());
             let is_starting = state.live.is_some() && !state.live_running;
             gap.is_none() && (is_starting || !state.requests.is_empty()) && !state.runs_on(hold)
         });

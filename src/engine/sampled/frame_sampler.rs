@@ -299,7 +299,7 @@ fn spec(
         instrumentation: Instrumentation {
             gap_timestamps,
             statistics: shot.statistics,
-            native: None,
+            ..Instrumentation::default()
         },
         max_ranges,
         lead_in_timestamps: lead_in_timestamps.max(CALIBRATION_TIMESTAMPS),

@@ -110,12 +110,19 @@ unsafe fn create_pipelines<'a, T: CreateInfo>(
         for ((info, asking), &pipeline) in made.filter(|it| !it.1.is_null() && !device.is_done()) {
             device.contain(|| {
                 let (stages, libraries) = parts(info);
-                let libraries = libraries.map_or(&[][..], |it| array(it.p_libraries, it.library_count));
+                let libraries =
+                    libraries.map_or(&[][..], |it| array(it.p_libraries, it.library_count));
                 let is_nvidia = device.queries.gpu.facts.is_nvidia;
                 let executables = reader.filter(|_| asking.has_statistics);
                 let executables = executables.map(|it| statistics::read(it, pipeline, is_nvidia));
                 let stages = stages.iter().map(stage).collect();
-                add(device, (key(pipeline), kind), stages, libraries, executables.unwrap_or_default());
+                add(
+                    device,
+                    (key(pipeline), kind),
+                    stages,
+                    libraries,
+                    executables.unwrap_or_default(),
+                );
             });
         }
         result
@@ -154,7 +161,9 @@ pub(super) unsafe extern "system" fn create_compute_pipelines(
     unsafe {
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
         let call = |infos| {
-            next!(device.create_compute_pipelines(handle, cache, count, infos, allocator, pipelines))
+            next!(
+                device.create_compute_pipelines(handle, cache, count, infos, allocator, pipelines)
+            )
         };
         create_pipelines(&device, "cs", (array(infos, count), pipelines), call, |info| {
             (std::slice::from_ref(&info.stage), None)
@@ -174,7 +183,9 @@ pub(super) unsafe extern "system" fn create_graphics_pipelines(
     unsafe {
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
         let call = |infos| {
-            next!(device.create_graphics_pipelines(handle, cache, count, infos, allocator, pipelines))
+            next!(
+                device.create_graphics_pipelines(handle, cache, count, infos, allocator, pipelines)
+            )
         };
         create_pipelines(&device, "gfx", (array(infos, count), pipelines), call, |info| {
             // A library of the other parts may leave anything in these fields.
@@ -210,7 +221,13 @@ pub(super) unsafe extern "system" fn create_ray_tracing_pipelines_khr(
         }
         let call = |infos| {
             next!(device.create_ray_tracing_pipelines_khr(
-                handle, <_>::default(), cache, count, infos, allocator, pipelines
+                handle,
+                <_>::default(),
+                cache,
+                count,
+                infos,
+                allocator,
+                pipelines
             ))
         };
         match create_pipelines(&device, "rt", (array(infos, count), pipelines), call, |info| {

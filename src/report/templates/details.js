@@ -37,11 +37,19 @@
 
   /** The pipelines that a row ran, each of which opens to its shaders' facts. @param {Row} row */
   function pipelines(row) {
-    const all = [...new Set(rangesOf(row).flatMap((range) => range.pipelines))];
+    const ranges = rangesOf(row);
+    /** @type {Map<number, number>} */
+    const times = new Map();
+    for (const { pipelines, shares, numbers } of ranges) {
+      pipelines.forEach((index, at) => times.set(index, (times.get(index) ?? 0) + (shares[at] ?? 0) * (numbers[TIME] ?? 0)));
+    }
+    const whole = ranges.every((range) => range.shares.length) ? [...times.values()].reduce((sum, time) => sum + time, 0) : 0;
+    const all = [...times].sort((one, other) => (whole ? other[1] - one[1] : 0));
     /** @param {[string, string]} fact */
     const line = ([label, fact]) => element("div", "fact", element("span", "hint", `${label} `), fact);
-    const shown = all.slice(0, MOST_PIPELINES).map((index) => {
-      const [title, shaders] = data.pipelines[index];
+    const shown = all.slice(0, MOST_PIPELINES).map(([index, time]) => {
+      const [name, shaders] = data.pipelines[index];
+      const title = whole ? `~${((100 * time) / whole).toFixed(0)}% ${name}` : name;
       const facts = shaders.flatMap(([heading, facts]) => [element("div", "fact", element("b", "", heading)), ...facts.map(line)]);
       return Object.assign(element("details", "pipeline", element("summary", "", title), ...facts), { open: all.length === 1 });
     });

@@ -10,6 +10,7 @@
  * @property {?string} queue
  * @property {?string} command
  * @property {number[]} pipelines A range's, as indices into `data.pipelines`.
+ * @property {number[]} shares Of its time, for each of those; or none.
  * @property {?number} start
  * @property {?[number, number]} alone
  * @property {(?number)[]} numbers
