@@ -1,8 +1,8 @@
 //! Which pipelines a range ran, and what they call it.
 
 use nvperf::Range;
-use nvperf::ash::khr;
 use nvperf::ash::vk::{self, CommandBufferUsageFlags as Usage};
+use nvperf::ash::{ext, khr};
 use nvperf::intercept::Detail;
 use nvperf_scene::{Adapter, DeviceChoice, DeviceOptions, Gpu, InstanceOptions, Rendering};
 
@@ -133,7 +133,9 @@ fn registers_and_local_memory_are_the_drivers() {
     let program = Program::new(Machine::Nvidia, manual());
     let build = |gpu: &Gpu, flags| {
         let buffer = gpu.buffer(4, 2).unwrap();
-        Vec::from_iter(sources.iter().map(|it| unsafe { gpu.kernel(it, &[&buffer], flags) }.unwrap()))
+        Vec::from_iter(
+            sources.iter().map(|it| unsafe { gpu.kernel(it, &[&buffer], flags) }.unwrap()),
+        )
     };
     let kernels = build(&program.gpu, <_>::default());
     let capture = program.capture(|| {
@@ -142,7 +144,8 @@ fn registers_and_local_memory_are_the_drivers() {
 
     // A device that the profiler knows nothing of.
     let adapter = Adapter::new(&InstanceOptions::default().device(DeviceChoice::Nvidia)).unwrap();
-    let bare = adapter.open(&DeviceOptions::default().pipeline_executable_properties(true)).unwrap();
+    let bare =
+        adapter.open(&DeviceOptions::default().pipeline_executable_properties(true)).unwrap();
     let driver = khr::pipeline_executable_properties::Device::new(&bare.instance, &bare.device);
     let mut seen = Vec::new();
     let own = build(&bare, vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR);
@@ -159,4 +162,69 @@ fn registers_and_local_memory_are_the_drivers() {
         seen.push(truth);
     }
     assert!(seen.len() == 10 && seen[9][0] > 100.0 && seen[9][1] >= 1024.0 && seen[8][1] == 0.0);
+}
+
+/// As vkd3d-proton does, with a cache that it saved in an earlier run.
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn pipelines_come_from_a_saved_cache_by_their_modules_identifiers() {
+    // `layout(local_size_x = width) in; void main() {}`
+    #[rustfmt::skip]
+    let code = |width| [
+        0x0723_0203, 0x1_0000, 0, 5, 0, 0x2_0011, 1, 0x3_000e, 0, 1, 0x5_000f, 5, 1, 0x6e69_616d, 0,
+        0x6_0010, 1, 17, width, 1, 1, 0x2_0013, 2, 0x3_0021, 3, 2,
+        0x5_0036, 2, 1, 0, 3, 0x2_00f8, 4, 0x1_00fd, 0x1_0038,
+    ];
+    let make = |gpu: &Gpu, cache, stage: vk::PipelineShaderStageCreateInfo, flags| unsafe {
+        let layout = gpu.device.create_pipeline_layout(&<_>::default(), None).unwrap();
+        let stage = stage.stage(vk::ShaderStageFlags::COMPUTE).name(c"main");
+        let info =
+            vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout).flags(flags);
+        gpu.device.create_compute_pipelines(cache, &[info], None).unwrap()[0]
+    };
+    let program = Program::new(Machine::Nvidia, manual());
+    let adapter = Adapter::new(&InstanceOptions::default().device(DeviceChoice::Nvidia)).unwrap();
+    let bare = adapter.open(&DeviceOptions::default().module_identifiers(true)).unwrap();
+    let (device, driver) = (
+        &program.gpu.device,
+        ext::shader_module_identifier::Device::new(&bare.instance, &bare.device),
+    );
+    let pipelines = unsafe {
+        let cache = bare.device.create_pipeline_cache(&<_>::default(), None).unwrap();
+        let identifiers = [17, 19].map(code).map(|code| {
+            let info = vk::ShaderModuleCreateInfo::default().code(&code);
+            let module = bare.device.create_shader_module(&info, None).unwrap();
+            let stage = vk::PipelineShaderStageCreateInfo::default().module(module);
+            make(&bare, cache, stage, <_>::default());
+            let mut identifier = vk::ShaderModuleIdentifierEXT::default();
+            (driver.fp().get_shader_module_identifier_ext)(
+                driver.device(),
+                module,
+                &mut identifier,
+            );
+            identifier
+        });
+        let saved = bare.device.get_pipeline_cache_data(cache).unwrap();
+        let info = vk::PipelineCacheCreateInfo::default().initial_data(&saved);
+        let cache = device.create_pipeline_cache(&info, None).unwrap();
+        identifiers.map(|it| {
+            let mut link = vk::PipelineShaderStageModuleIdentifierCreateInfoEXT::default()
+                .identifier(it.identifier_as_slice());
+            let stage = vk::PipelineShaderStageCreateInfo::default().push_next(&mut link);
+            make(
+                &program.gpu,
+                cache,
+                stage,
+                vk::PipelineCreateFlags::FAIL_ON_PIPELINE_COMPILE_REQUIRED,
+            )
+        })
+    };
+    let dispatch = |it, pipeline| unsafe {
+        device.cmd_bind_pipeline(it, vk::PipelineBindPoint::COMPUTE, pipeline);
+        device.cmd_dispatch(it, 1, 1, 1);
+    };
+    let capture = program.capture(|| program.run(|it| _ = pipelines.map(|one| dispatch(it, one))));
+    let [one, other] = capture.pipelines()[..] else { panic!("{capture}") };
+    println!("{one:?}");
+    assert_ne!(one.hash, other.hash);
 }

@@ -58,6 +58,7 @@ impl Program {
             .synchronization2(true)
             .timeline_semaphore(true)
             .pipeline_statistics(true)
+            .module_identifiers(is_real)
             .async_queues(true);
         let gpu = adapter.open(&features).unwrap();
         Self {

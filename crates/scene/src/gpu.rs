@@ -18,6 +18,7 @@ pub struct DeviceOptions {
     pub(crate) multiview: bool,
     pub(crate) dynamic_rendering: bool,
     pipeline_executable_properties: bool,
+    module_identifiers: bool,
     async_queues: bool,
     synchronization2: bool,
 }
@@ -62,6 +63,11 @@ impl DeviceOptions {
     /// Enables `VK_KHR_pipeline_executable_properties` and its feature.
     pub fn pipeline_executable_properties(self, pipeline_executable_properties: bool) -> Self {
         Self { pipeline_executable_properties, ..self }
+    }
+
+    /// Enables `VK_EXT_shader_module_identifier` and the features that it needs. Needs Vulkan 1.3.
+    pub fn module_identifiers(self, module_identifiers: bool) -> Self {
+        Self { module_identifiers, ..self }
     }
 }
 
@@ -177,6 +183,10 @@ impl Adapter {
             vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
         let mut executables = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
             .pipeline_executable_info(true);
+        let mut identifiers = vk::PhysicalDeviceShaderModuleIdentifierFeaturesEXT::default()
+            .shader_module_identifier(true);
+        let mut cache_control = vk::PhysicalDevicePipelineCreationCacheControlFeatures::default()
+            .pipeline_creation_cache_control(true);
         let mut info =
             vk::DeviceCreateInfo::default().queue_create_infos(queues).enabled_features(&core);
         if options.timeline_semaphore {
@@ -196,6 +206,10 @@ impl Adapter {
         if options.synchronization2 {
             self.require(vk::API_VERSION_1_3, "synchronization2 before Vulkan 1.3")?;
             info = info.push_next(&mut submits);
+        }
+        if options.module_identifiers {
+            info = info.push_next(&mut identifiers).push_next(&mut cache_control);
+            extensions.push(ash::ext::shader_module_identifier::NAME);
         }
         if options.pipeline_executable_properties {
             info = info.push_next(&mut executables);

@@ -50,6 +50,23 @@ mod recent {
         it_is_listed_as_a_tool_that_wants_labels(Stack::Recent);
         the_module_and_its_source_are_saved_under_its_hash(Stack::Recent, "object");
     }
+
+    #[test]
+    fn meshes_shader_objects_and_rays_have_their_shaders() {
+        let trial = Trial::on(Stack::Recent);
+        let ran = trial.run("", "stages");
+        assert_eq!(ran.status, 0, "{}", ran.err);
+        let capture = trial.capture("capture.json");
+        let found = Vec::from_iter(capture.ranges().map(|range| {
+            let shaders = range.pipelines().flat_map(|it| &it.shaders);
+            let shaders =
+                shaders.map(|it| format!("{} {}", it.stage, it.source_file.as_ref().unwrap()));
+            Vec::from_iter(shaders).join(", ")
+        }));
+        let passes =
+            ["fragment white.frag, mesh grass.mesh", "fragment white.frag, vertex point.vert"];
+        assert_eq!(found, [passes[0], passes[1], "ray generation camera.rgen"]);
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ pub mod named;
 mod newer;
 mod plan;
 mod random;
+mod stages;
 
 use std::time::{Duration, Instant};
 
@@ -32,6 +33,7 @@ fn play(script: &str) {
         "random-intercepted" => random::play(rest.parse().unwrap(), random::Machine::Intercepted),
         "shaped" => frames::play(rest),
         "named" => named::play(rest),
+        "stages" => stages::play(),
         "refused" => ask_for_too_much(),
         "generated" => newer::generate_commands(),
         "end2" => newer::end_rendering2(),
