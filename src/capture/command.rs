@@ -21,7 +21,8 @@ impl Command {
         &self.name
     }
 
-    /// Its grid of workgroups or rays; for a draw, its vertices or indices, its instances, and 1.
+    /// Its grid of workgroups or rays; for a draw, its vertices or indices, its instances, and 1. For a
+    /// copy from or to a buffer, its extent in texels, or else all its bytes or texels, 1 and 1.
     /// `None` if it has none, or the GPU reads it from a buffer.
     pub fn size(&self) -> Option<[u32; 3]> {
         self.size

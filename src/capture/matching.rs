@@ -27,12 +27,6 @@ pub(crate) fn path_keys(ranges: &[RangeData]) -> Vec<PathKey> {
 /// Siblings pair by name. Those left pair in order if only numbers in their names differ, since a
 /// label may hold the frame's number or an address.
 pub(crate) fn pair(ranges: &[RangeData], known: &[RangeData]) -> Vec<Option<usize>> {
-    fn stem(range: &RangeData) -> (Vec<&str>, Option<&str>) {
-        let words =
-            range.render_pass().unwrap_or(&range.name).split(|it: char| !it.is_alphanumeric());
-        let words = words.filter(|word| !word.contains(|it: char| it.is_ascii_digit()));
-        (words.collect(), range.command.as_ref().and_then(|it| it.shader()))
-    }
     let name = |range: &'_ RangeData| (range.name.clone(), range.occurrence);
     let (own_children, known_children) = (children(ranges), children(known));
     let (mut pairs, mut parents) = (vec![None; ranges.len()], vec![(0, 0)]);
@@ -55,44 +49,15 @@ pub(crate) fn pair(ranges: &[RangeData], known: &[RangeData]) -> Vec<Option<usiz
     pairs
 }
 
-/// `old`, with the names that nvperf gave its ranges in `new`; `None` if neither has pipelines.
-///
-/// Unlabelled render passes of one size pair in order, whatever they draw with. So do the calls of
-/// one shader, if only one capture has its pipelines, since the other named them by less.
-#[cfg(feature = "json")]
-pub(super) fn named_like(old: &Capture, new: &Capture) -> Option<Capture> {
-    fn key(range: &RangeData, by_shader: bool) -> Option<(bool, &str)> {
-        let shader = range.command.as_ref().and_then(|it| it.shader()).filter(|_| by_shader);
-        shader.map(|it| (true, it)).or_else(|| Some((false, range.render_pass()?)))
-    }
-    let [had_table, has_table] = [old, new].map(Capture::has_pipelines);
-    let mut renamed = (had_table || has_table).then(|| old.clone())?;
-    let (own_children, new_children) = (children(&old.ranges), children(&new.ranges));
-    let mut parents = vec![(0, 0)];
-    while let Some((own, other)) = parents.pop() {
-        let mut others = HashMap::<_, Vec<usize>>::new();
-        let place =
-            |range| key(range, had_table != has_table).ok_or((&range.name, range.occurrence));
-        for &at in new_children[other].iter().rev() {
-            others.entry(place(&new.ranges[at])).or_default().push(at);
-        }
-        for &at in &own_children[own] {
-            let Some(other) = others.get_mut(&place(&old.ranges[at])).and_then(Vec::pop) else {
-                continue;
-            };
-            let (range, like) = (&mut renamed.ranges[at], &new.ranges[other]);
-            (range.name, range.occurrence) = (like.name.clone(), like.occurrence);
-            if !had_table {
-                (range.pipelines, range.pipeline_shares) = (like.pipelines.clone(), Vec::new());
-            }
-            parents.push((at + 1, other + 1));
-        }
-    }
-    Some(renamed)
+/// Its name without the words that hold numbers, and its shader.
+pub(super) fn stem(range: &RangeData) -> (Vec<&str>, Option<&str>) {
+    let words = range.render_pass().unwrap_or(&range.name).split(|it: char| !it.is_alphanumeric());
+    let words = words.filter(|word| !word.contains(|it: char| it.is_ascii_digit()));
+    (words.collect(), range.command.as_ref().and_then(|it| it.shader()))
 }
 
 /// The roots, and then each range's children.
-fn children(ranges: &[RangeData]) -> Vec<Vec<usize>> {
+pub(super) fn children(ranges: &[RangeData]) -> Vec<Vec<usize>> {
     let mut children = vec![Vec::new(); ranges.len() + 1];
     for (at, range) in ranges.iter().enumerate() {
         children[range.parent.map_or(0, |parent| parent as usize + 1)].push(at);

@@ -3,6 +3,8 @@
 use super::matching::{Match, match_ranges, shapes};
 use super::{Capture, FrameTimes, Losses, Quality, Range, RangeData, Reason, Sampling, Value};
 
+const KEPT_REPEATS: usize = 64;
+
 /// Captures that have no median.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -108,6 +110,12 @@ fn median_ranges(repeats: &[Capture], matches: &[Match]) -> Vec<RangeData> {
         range.parent = found.parent.map(|parent| parent as u32);
         range.start_ns = median_ns(runs.iter().filter_map(|run| run.start_ns));
         range.duration_ns = median_value(runs.iter().map(|run| run.duration_ns)).degraded(quality);
+        let times =
+            runs.iter().take(KEPT_REPEATS).map(|run| Some(run.duration_ns.number()? as u64));
+        range.repeats_ns = times
+            .collect::<Option<_>>()
+            .filter(|_| runs.len() == repeats.len())
+            .unwrap_or_default();
         let mut alone = runs.iter().filter_map(|run| run.alone_ns).peekable();
         range.alone_ns = alone.peek().is_some().then(|| median_value(alone).degraded(quality));
         for (column, value) in range.values.iter_mut().enumerate() {
@@ -125,8 +133,14 @@ fn median_value(values: impl Iterator<Item = Value> + Clone) -> Value {
         Quality::Missing(reason) if !numbers.is_empty() => Quality::Estimated(reason),
         quality => quality,
     };
-    let at = |fraction| quantile(&numbers, fraction).unwrap_or(f64::NAN);
-    Value::new(at(0.5), quality).with_spread((numbers.len() > 1).then(|| at(0.75) - at(0.25)))
+    let median = quantile(&numbers, 0.5).unwrap_or(f64::NAN);
+    Value::new(median, quality).with_spread(spread(numbers.into_iter()))
+}
+
+/// The interquartile range of two numbers or more.
+pub(super) fn spread(numbers: impl Iterator<Item = f64>) -> Option<f64> {
+    let numbers = Some(sorted(numbers)).filter(|it| it.len() > 1)?;
+    Some(quantile(&numbers, 0.75)? - quantile(&numbers, 0.25)?)
 }
 
 fn median_ns(times: impl Iterator<Item = u64>) -> Option<u64> {

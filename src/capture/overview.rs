@@ -40,6 +40,7 @@ impl Overview {
             command: None,
             pipelines: Vec::new(),
             pipeline_shares: Vec::new(),
+            repeats_ns: Vec::new(),
             start_ns: row.start_ns,
             duration_ns: row.smoothed_ns,
             alone_ns: row.alone_ns,

@@ -71,6 +71,13 @@ pub struct Constant {
     pub value: String,
 }
 
+impl Constant {
+    /// Its name, or else its id.
+    pub(crate) fn label(&self) -> String {
+        self.name.clone().unwrap_or_else(|| format!("#{}", self.id))
+    }
+}
+
 /// A number from the driver's compiler.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]

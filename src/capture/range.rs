@@ -23,6 +23,8 @@ pub(crate) struct RangeData {
     pub pipeline_shares: Vec<f64>,
     pub start_ns: Option<u64>,
     pub duration_ns: Value,
+    /// Its duration in each of the first repeats, if it has one in all. Sums of ranges need them.
+    pub repeats_ns: Vec<u64>,
     pub alone_ns: Option<Value>,
     /// One for each of the capture's columns.
     pub values: Vec<Value>,

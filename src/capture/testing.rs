@@ -31,6 +31,7 @@ pub(crate) fn capture(metrics: &[&str], rows: &[(&str, f64, &[f64])]) -> Capture
             command: None,
             pipelines: Vec::new(),
             pipeline_shares: Vec::new(),
+            repeats_ns: Vec::new(),
             start_ns: Some(0),
             alone_ns: None,
             duration_ns: exact(duration),

@@ -135,7 +135,9 @@ fn measure(
         if is_done {
             break median();
         } else if began >= next_draft {
-            frames.profiler.give_draft(median);
+            if let Some(enough) = frames.profiler.give_draft(median) {
+                break enough;
+            }
             next_draft = began + began.elapsed() * DRAFT_SPACING;
         }
     };

@@ -40,6 +40,6 @@ mod worker;
 pub use failure::Failure;
 pub use lease::Pass;
 #[cfg(feature = "intercept")]
-pub(crate) use profiler::{Chores, Hold, Sink, WAIT_LIMIT};
+pub(crate) use profiler::{Chores, Enough, Hold, Sink, WAIT_LIMIT};
 pub(crate) use profiler::{OpenFrame, Profiler};
 pub(crate) use worker::Worker;

@@ -26,6 +26,7 @@
 
 mod batch;
 mod command_buffer;
+mod copies;
 mod describe;
 mod device;
 mod dispatch;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::command_log::FrameEnd;
-use crate::engine::Sink;
+use crate::engine::{Enough, Sink};
 use crate::{Capture, Failure, Sdk};
 
 /// What becomes a range.
@@ -35,6 +35,7 @@ pub struct Options {
     pub(super) has_stretches: bool,
     pub(super) keeps_log: bool,
     pub(super) sink: Option<Sink>,
+    pub(super) is_enough: Option<Enough>,
 }
 
 impl Options {
@@ -78,6 +79,15 @@ impl Options {
     #[doc(hidden)]
     pub fn keep_improving(self, has_stretches: bool) -> Self {
         Self { improves: true, has_stretches, ..self }
+    }
+
+    /// Ends a capture's repeats once `is_enough` says so of their median. Not a stable interface.
+    #[doc(hidden)]
+    pub fn repeat_until(
+        self,
+        is_enough: impl Fn(&Capture) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        Self { is_enough: Some(Arc::new(is_enough)), ..self }
     }
 
     /// Keeps the command log as text, for `take_log`. Not a stable interface.

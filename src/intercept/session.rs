@@ -49,7 +49,12 @@ impl Session {
         semaphores: Arc<Semaphores>,
     ) -> Self {
         Self {
-            profiler: Arc::new(Profiler::new(options.sink.clone(), options.improves, None)),
+            profiler: Arc::new(Profiler::new(
+                options.sink.clone(),
+                options.improves,
+                options.is_enough.clone(),
+                None,
+            )),
             log: Lock::new(FrameLog::new(options.frame_end, options.keeps_log)),
             gap: UNMARKED.into(),
             stretch_gap: UNDECIDED.into(),

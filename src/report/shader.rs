@@ -8,23 +8,16 @@ use super::legend::Legend;
 use super::widths::{DEFAULT_WIDTH, FINDINGS, NAME_WIDTH};
 use crate::capture::{Capture, Pipeline, Range, Rules, Shader};
 use crate::text::Printable;
-use crate::text::numbers::time;
+use crate::text::numbers::{dimensions, time};
 use crate::text::printable::{shortened, told_apart};
 use crate::text::table::{TextColumn, write_paragraph, write_tables};
 
 const MOST_CALLS: usize = 20;
 
-fn dimensions([x, y, z]: [u32; 3]) -> String {
-    format!("{x} x {y} x {z}")
-}
-
 /// A shader's heading and its labelled facts. They are not yet escaped.
 pub(super) fn facts(shader: &Shader) -> (String, Vec<(&'static str, String)>) {
     let list = |names: &[String]| Some(names.join(", ")).filter(|it| !it.is_empty());
-    let constants = shader.constants.iter().map(|it| match &it.name {
-        Some(name) => format!("{name} = {}", it.value),
-        None => format!("#{} = {}", it.id, it.value),
-    });
+    let constants = shader.constants.iter().map(|it| format!("{} = {}", it.label(), it.value));
     let facts = [
         ("name", shader.name.clone()),
         ("source", shader.source_file.clone()),

@@ -66,6 +66,10 @@ fn digits(number: f64) -> String {
     }
 }
 
+pub(crate) fn dimensions([x, y, z]: [u32; 3]) -> String {
+    format!("{x} x {y} x {z}")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

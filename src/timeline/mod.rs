@@ -189,6 +189,7 @@ impl Timeline {
                 pipeline_shares: node.pipeline_shares.clone(),
                 start_ns: node.span.as_ref().map(|span| net_time(span.start) - frame_start),
                 duration_ns: Value::new(self.net_ns(node) as f64, quality),
+                repeats_ns: Vec::new(),
                 alone_ns: None,
                 values: Vec::new(),
             }

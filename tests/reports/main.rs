@@ -1,6 +1,7 @@
 //! The capture file and its views. None of this needs a GPU or NVIDIA's library.
 
 mod file;
+mod gate;
 mod page;
 #[cfg(feature = "puffin")]
 mod puffin;

@@ -160,5 +160,5 @@ fn a_derived_column_reaches_the_file_every_view_and_the_comparison() {
         capture.write_json(&mut saved).unwrap();
         assert_eq!(&Capture::from_json(str::from_utf8(&saved).unwrap()).unwrap(), capture);
     }
-    assert!(Comparison::new(&old, &new).to_string().contains("  issued "));
+    assert!(Comparison::new(&old, &new).to_string().contains(" issued "));
 }

@@ -60,7 +60,8 @@ fn an_older_capture_compares_with_one_that_has_todays_names() {
         let (old, new) = (real(name), read(&with_pipelines(name)));
         for comparison in [Comparison::new(&old, &new), Comparison::new(&new, &old)] {
             assert!(
-                comparison.passed() && comparison.ranges.len() == old.ranges().len(),
+                comparison.ranges.iter().all(|it| it.percent == Some(0.0))
+                    && comparison.ranges.len() == old.ranges().len(),
                 "{comparison}"
             );
         }

@@ -172,5 +172,5 @@ fn a_long_path_keeps_its_end_and_still_tells_ranges_apart() {
 
     // The paths that are shown are the same, but the parents differ.
     let other = Comparison::new(&old, &read(&under_a_long_name(2, 65_537)));
-    assert_eq!([other.ranges.len(), other.added.len(), other.removed.len()], [0, 3, 3]);
+    assert!(other.ranges.iter().map(|it| it.former.is_some()).eq([true, false, false]));
 }

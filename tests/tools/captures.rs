@@ -62,7 +62,7 @@ fn a_median_keeps_both_and_sees_clocks_move_between_repeats() {
     let first = capture(&card);
     card.set("freq1_input", "1905000000");
     let second = capture(&card);
-    assert!(Comparison::new(&first, &second).warnings[0].contains("2105 MHz before, 1905 MHz now"));
+    assert!(Comparison::new(&first, &second).causes[0].contains("2105 MHz before, 1905 MHz now"));
     let median = Capture::median(&[first, second]).unwrap();
     assert_eq!(median.range("frame/blur").unwrap().theoretical_occupancy().unwrap().warps(), 16);
     assert_eq!(median.readings.as_ref().unwrap().get(Sensor::GraphicsClock).unwrap().mean, 2005.0);

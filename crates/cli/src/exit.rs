@@ -2,8 +2,7 @@
 
 use std::fmt::Display;
 
-pub const HELP: &str =
-    "Exit status: 0 done; 1 a check failed; 2 bad input or usage; 3 the machine cannot do it.";
+pub const HELP: &str = "Exit status: 0 done; 1 a check failed; 2 bad input or usage; 3 the machine cannot do it, or a comparison cannot tell.";
 
 /// The status of [`Stop::Unable`].
 pub const UNABLE: u8 = 3;
@@ -17,7 +16,7 @@ pub enum Stop {
     CheckFailed,
     BadInput(String),
     Unable(String),
-    /// That of a program that we ran.
+    /// That of a program that we ran, or of a result that has been shown.
     Status(u8),
 }
 

@@ -4,6 +4,7 @@ mod chip;
 mod choice;
 mod commands;
 mod exit;
+mod gate;
 mod memory;
 mod output;
 mod progress;

@@ -26,6 +26,10 @@ pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
     nvperf::write_file(path, Audience::Usual, write).map_err(Stop::bad_input)
 }
 
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.is_file() && one.canonicalize().ok() == other.canonicalize().ok()
+}
+
 /// Passes the terminal's width on as the format's width.
 pub fn text(result: &impl Display) -> Outcome {
     write(|out| match terminal_size::terminal_size_of(io::stdout()) {

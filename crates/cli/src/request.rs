@@ -2,18 +2,21 @@
 
 use std::ffi::{OsStr, OsString};
 
+use clap::builder::PossibleValuesParser;
 use nvperf::metrics::{read_metric_list, split_metric_list};
 use nvperf::{Capture, Preset, Request};
 
-use crate::choice;
 use crate::exit::{Outcome, Stop};
+
+/// The preset that has no metric.
+const TIME: &str = "time";
 
 #[derive(clap::Args)]
 pub struct Metrics {
-    /// A ready-made set of metrics; several combine [default: triage, unless a metric is given]
+    /// A ready-made set of metrics; several combine. `time` is durations alone [default: triage, unless a metric is given]
     #[arg(long, value_name = "P", ignore_case = true, value_delimiter = ',')]
-    #[arg(value_parser = choice::of(Preset::ALL, Preset::name))]
-    preset: Vec<Preset>,
+    #[arg(value_parser = PossibleValuesParser::new(Preset::ALL.iter().map(|it| it.name()).chain([TIME])))]
+    preset: Vec<String>,
     /// Metrics, by NVIDIA's names or the presets', with commas between; 'NAME = EXPRESSION'; or @FILE
     #[arg(long, value_name = "M")]
     metric: Vec<OsString>,
@@ -32,7 +35,7 @@ impl Metrics {
             return Ok((vec![usual], Vec::new()));
         }
         let lists = self.metric.iter().map(|it| entries(it)).collect::<Result<Vec<_>, _>>()?;
-        Ok((self.preset.clone(), lists.concat()))
+        Ok((self.preset.iter().filter_map(|it| it.parse().ok()).collect(), lists.concat()))
     }
 }
 
@@ -44,6 +47,10 @@ pub struct Derived {
 }
 
 impl Derived {
+    pub fn new(derive: Vec<OsString>) -> Self {
+        Self { derive }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.derive.is_empty()
     }

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use nvperf::ash::ext::{debug_marker, frame_boundary, tooling_info};
+use nvperf::capture::Gate;
 use nvperf::intercept::{Detail, FrameEnd, Progress};
 use nvperf::{Audience, Capture, FileError, Preset, Request, write_file};
 use serde::{Deserialize, Serialize};
@@ -31,6 +32,10 @@ pub struct Settings {
     pub metrics: Vec<String>,
     /// See [`Request::repeat`].
     pub repeats: u32,
+    /// The repeats end once this can tell how they compare with the [baseline](Folder::baseline).
+    pub gate: Option<Gate>,
+    /// See [`Options::hold`](nvperf::intercept::Options::hold).
+    pub holds: bool,
     /// See [`Request::clocks_as_is`].
     pub clocks_as_is: bool,
     /// How many frames come before the first that may be measured.
@@ -141,6 +146,11 @@ impl Folder {
     /// Has each captured shader as `HASH.spv`, and its source under another extension.
     pub fn shaders(&self) -> PathBuf {
         self.0.join("shaders")
+    }
+
+    /// The capture that the run is compared with.
+    pub fn baseline(&self) -> PathBuf {
+        self.0.join("baseline")
     }
 
     pub(crate) fn save_shaders(&self, capture: &Capture) -> Result<(), FileError> {

@@ -21,6 +21,8 @@ use crate::folder::{Folder, Kind, Settings, Status, VARIABLE};
 
 const TICK: Duration = Duration::from_millis(50);
 const TICKS_PER_LIVE_FRAME: u64 = 10;
+/// Before a comparison, so that one odd frame decides nothing, and the capture makes a good baseline.
+const FEWEST_REPEATS: u32 = 5;
 const MOST_MESSAGES: usize = 100;
 /// A stretch holds the program for a second, which one that makes device after device would feel.
 const DEVICES_WITH_STRETCHES: usize = 8;
@@ -143,7 +145,7 @@ impl Process {
     }
 
     pub fn add_device(&'static self, device: vk::Device) {
-        let Settings { detail, frame_end, skipped_frames, is_live, .. } = self.settings;
+        let Settings { detail, frame_end, skipped_frames, is_live, holds, .. } = self.settings;
         let mut inbox = lock(&self.inbox);
         let number = inbox.device_count;
         inbox.device_count += 1;
@@ -156,7 +158,8 @@ impl Process {
             .frame_end(frame_end)
             .skip_frames(skipped_frames)
             .for_live_mode(is_live)
-            .hold(true)
+            .hold(holds)
+            .repeat_until(|median| self.can_tell(median))
             .keep_improving(number < DEVICES_WITH_STRETCHES)
             .keep_log(std::env::var_os(LOG_VARIABLE).is_some())
             .on_result(move |result| self.deliver(&mut lock(&of_sink), result));
@@ -168,6 +171,17 @@ impl Process {
             }
             Err(error) => self.say(error.to_string()),
         }
+    }
+
+    /// Whether the repeats so far are enough for the comparison.
+    fn can_tell(&self, median: &Capture) -> bool {
+        let Some(gate) = self.settings.gate.as_ref().filter(|_| median.repeats >= FEWEST_REPEATS)
+        else {
+            return false;
+        };
+        let comparison =
+            Capture::load(self.folder.baseline()).map(|old| gate.compare(&old, median));
+        comparison.map_or(true, |it| !it.wants_repeats())
     }
 
     /// The program may exit next, with no instance and so no thread of ours.

@@ -1,175 +1,218 @@
-//! Whether a time or a metric has moved.
+//! Whether a time has moved, and whether a move of the threshold's size would have shown.
 
-use std::collections::HashMap;
-
-use super::{Change, FrameChange, GroupChange, MetricChange, RangeChange};
-use crate::capture::{Capture, Group, Judgement, Limiter, Quality, Range, Rules, Value};
+use super::explanation::Explainer;
+use super::gate::Gated;
+use super::interval::{Doubt, Interval, Time};
+use super::pairing::Partners;
+use super::{Change, Exemption, FrameChange, GroupChange, RangeChange};
+use crate::capture::{Capture, Group, Quality, Range, Value};
 
 /// Timestamps around a short range move by this much from run to run.
-const JITTER_NS: f64 = 2000.0;
+pub(crate) const JITTER_NS: f64 = 2000.0;
+/// A name with this share of the time must be told, unless its threshold lies within the jitter.
+/// The frame's check has the others together.
+const MATTERS: f64 = 0.02;
 
 pub(super) struct Judge<'a> {
-    pub threshold_percent: f64,
+    threshold: f64,
     captures: [&'a Capture; 2],
-    rules: [Rules; 2],
-    /// The old and the new index of each metric that both captures measure alike.
-    columns: Vec<(usize, usize)>,
+    partners: &'a Partners,
+    gated: [Gated; 2],
+    /// By what share the clocks may have shortened a new time, and lengthened it.
+    clock_bias: [f64; 2],
+    explainer: Explainer<'a>,
+    /// The names that matter and cannot be told, each with why; `None` if a time is missing.
+    pub untold: Vec<(String, Option<Doubt>)>,
 }
 
-/// A range or a group, in one of the captures.
-struct Side<'a> {
-    time_ns: Value,
-    values: &'a [Value],
-    judgement: Judgement,
+struct Ruling {
+    change: Change,
+    /// A regression of the threshold's size would have shown.
+    is_told: bool,
+    interval: Option<Interval>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(old: &'a Capture, new: &'a Capture, threshold_percent: f64) -> Self {
-        // Two derived columns of one name can be different things.
-        let keys = |capture: &'a Capture| {
-            capture
-                .columns
-                .iter()
-                .map(|it| (&it.name, &it.unit, it.is_derived().then_some(&it.source)))
-                .zip(0..)
+    pub fn new(
+        captures: [&'a Capture; 2],
+        partners: &'a Partners,
+        gated: [Gated; 2],
+        threshold_percent: f64,
+        clock_bias: [f64; 2],
+    ) -> Self {
+        let (threshold, explainer) =
+            (threshold_percent / 100.0, Explainer::new(captures, threshold_percent));
+        Self { threshold, captures, partners, gated, clock_bias, explainer, untold: Vec::new() }
+    }
+
+    pub fn range(&self, ranges: [Range<'_>; 2]) -> RangeChange {
+        let calls = ranges.map(|it| vec![it.index()]);
+        let mut change =
+            self.row(ranges[1].bounded_path(), ranges.map(|it| it.duration_ns()), &calls).0;
+        if change.has_moved() {
+            self.explainer.add_range(&mut change, ranges);
+        }
+        self.explainer.add_limiters(&mut change, ranges);
+        change
+    }
+
+    /// The old group is of the old capture under the new one's names.
+    pub fn group(&mut self, groups: [&Group<'_>; 2]) -> GroupChange {
+        let calls = groups.map(|it| it.outermost().to_vec());
+        let (mut total, ruling) =
+            self.row(groups[1].title().into(), groups.map(Group::total_ns), &calls);
+        let [old_calls, new_calls] = groups.map(Group::calls);
+        // Otherwise its further calls only had another name.
+        let is_more_work =
+            old_calls == new_calls || self.work_growth_ns() > total.growth_ns() / 2.0;
+        total.regressed &= is_more_work;
+        self.explainer.add_group(&mut total, groups, self.longest_pair(&calls[1]));
+        let matters = |side: usize| {
+            let self_ns = groups[side].self_ns().number().unwrap_or(0.0);
+            self_ns >= MATTERS * self.gated[side].whole.ns && self.threshold * self_ns >= JITTER_NS
         };
-        let old_columns: HashMap<_, usize> = keys(old).collect();
-        let columns = keys(new).filter_map(|(key, index)| Some((*old_columns.get(&key)?, index)));
-        let captures = [old, new];
-        Self {
-            threshold_percent,
-            captures,
-            rules: captures.map(Rules::new),
-            columns: columns.collect(),
+        if !ruling.is_told && total.exemption.is_none() && (matters(0) || matters(1)) {
+            total.is_untold = true;
+            self.untold.push((total.path.clone(), ruling.interval.map(|it| it.doubt)));
         }
+        GroupChange { old_calls, new_calls, regressed: total.regressed, total }
     }
 
-    pub fn range(&self, old: Range<'_>, new: Range<'_>) -> RangeChange {
-        let sides = [(old, 0), (new, 1)].map(|(range, which)| Side {
-            time_ns: range.duration_ns(),
-            values: &range.data().values,
-            judgement: self.rules[which].judge(range),
-        });
-        self.compare(new.bounded_path(), sides, JITTER_NS)
+    /// The longest of these new ranges that has a partner, after that.
+    fn longest_pair(&self, calls: &[usize]) -> Option<[Range<'a>; 2]> {
+        let time = |at: usize| self.captures[1].ranges[at].duration_ns.number().unwrap_or(0.0);
+        let pairs = calls.iter().filter_map(|&at| Some([self.partners[1][at]?, at]));
+        let pair = pairs.max_by(|one, other| time(one[1]).total_cmp(&time(other[1])))?;
+        Some([0, 1].map(|side| Range::new(self.captures[side], pair[side])))
     }
 
-    pub fn group(&self, old: &Group<'_>, new: &Group<'_>) -> GroupChange {
-        let sides = [old, new].map(|group| Side {
-            time_ns: group.total_ns(),
-            values: group.numbers().0,
-            judgement: group.diagnosis().judgement(),
-        });
-        let (old_calls, new_calls) = (old.calls(), new.calls());
-        // Each call's jitter is its own, so that they mostly cancel.
-        let noise_ns = JITTER_NS * (old_calls.max(new_calls) as f64).sqrt();
-        let total = self.compare(new.title().into(), sides, noise_ns);
-        let growth_ns = new
-            .total_ns()
-            .number()
-            .zip(old.total_ns().number())
-            .map_or(0.0, |(new, old)| new - old);
-        let [old_busy_ns, new_busy_ns] = self.captures.map(|it| it.frame.busy_ns as f64);
-        let [old_frame_ns, new_frame_ns] = self.captures.map(|it| it.frame.elapsed_ns as f64);
-        let frame_growth_ns = (new_busy_ns - old_busy_ns).min(new_frame_ns - old_frame_ns);
-        let is_more_work = old_calls == new_calls || frame_growth_ns > growth_ns / 2.0;
-        GroupChange {
-            old_calls,
-            new_calls,
-            regressed: total.change == Change::Slower && is_more_work,
-            total,
+    /// With the ruling on the part of it that may fail.
+    fn row(
+        &self,
+        path: String,
+        times_ns: [Value; 2],
+        calls: &[Vec<usize>; 2],
+    ) -> (RangeChange, Ruling) {
+        let sum = |side: usize, of: &dyn Fn(usize) -> Time| {
+            calls[side].iter().fold(Time::default(), |mut sum, &at| (sum.add(&of(at), 1.0), sum).1)
+        };
+        let whole = [0, 1].map(|side| sum(side, &|at| Time::of(&self.captures[side].ranges[at])));
+        let gated = [0, 1].map(|side| sum(side, &|at| self.gated[side].times[at].clone()));
+        let (shown, ruling) = (self.rule(whole.each_ref()), self.rule(gated.each_ref()));
+        let mut exemptions = calls[1].iter().map(|&at| self.gated[1].exemptions[at]);
+        let exemption = exemptions.try_fold(Exemption::Ignored, |_, it| it);
+        let [old_ns, new_ns] = times_ns;
+        let regressed = exemption.is_none() && ruling.change == Change::Slower;
+        let percents =
+            |it: Interval| [it.low_ns, it.high_ns].map(|ns| (100.0 * ns / whole[0].ns).max(-100.0));
+        let change = RangeChange {
+            change: if regressed { Change::Slower } else { shown.change },
+            percent: percent(old_ns, new_ns),
+            interval_percent: shown
+                .interval
+                .map(percents)
+                .filter(|it| it.iter().all(|it| it.is_finite())),
+            regressed,
+            exemption,
+            ..RangeChange::new(
+                path,
+                old_ns,
+                new_ns,
+                self.explainer.former(self.longest_pair(&calls[1])),
+            )
+        };
+        (change, ruling)
+    }
+
+    fn rule(&self, [old, new]: [&Time; 2]) -> Ruling {
+        if old.missing != new.missing || old.missing > 0 && old.ns + new.ns == 0.0 {
+            return Ruling { change: Change::NotComparable, is_told: false, interval: None };
         }
+        let mut interval = Interval::new([old, new], self.captures.map(|it| it.repeats));
+        interval.high_ns += self.clock_bias[0] * new.ns;
+        interval.low_ns -= self.clock_bias[1] * new.ns;
+        let Interval { low_ns, high_ns, .. } = interval;
+        let (growth_ns, allowed_ns) = (new.ns - old.ns, self.threshold * old.ns);
+        // Noise that is smaller than the threshold can neither hide a regression nor fake one.
+        let is_sure = |bound_ns: f64| (bound_ns - growth_ns).abs() <= allowed_ns;
+        let change = match growth_ns.abs() {
+            size_ns if size_ns <= allowed_ns => Change::Unchanged,
+            ..=JITTER_NS => Change::WithinNoise,
+            _ if growth_ns > 0.0 && (is_sure(low_ns) || low_ns > allowed_ns) => Change::Slower,
+            _ if growth_ns < 0.0 && (is_sure(high_ns) || high_ns < -allowed_ns) => Change::Faster,
+            _ => Change::WithinNoise,
+        };
+        let is_told = match change {
+            Change::Slower => true,
+            _ => high_ns <= allowed_ns || growth_ns <= allowed_ns && is_sure(high_ns),
+        };
+        Ruling { change, is_told: is_told || new.ns == 0.0, interval: Some(interval) }
     }
 
-    pub fn frame(&self) -> FrameChange {
+    fn work_growth_ns(&self) -> f64 {
+        self.gated[1].whole.ns - self.gated[0].whole.ns
+    }
+
+    pub fn frame(&mut self) -> FrameChange {
         let [old_ns, new_ns] = self.captures.map(|capture| capture.frame.elapsed_ns);
+        let mut work = [0, 1].map(|side| self.gated[side].whole.clone());
+        work.iter_mut().for_each(|it| it.missing = 0);
         // A frame's own spread is not recorded, so that of its ranges stands in.
-        let roots = self.captures.into_iter().flat_map(Capture::roots);
-        let noise_ns =
-            roots.filter_map(|root| root.duration_ns().spread()).sum::<f64>().max(JITTER_NS);
+        let with_time = |times_ns: [f64; 2]| {
+            let mut times = work.clone();
+            times.iter_mut().zip(times_ns).for_each(|(time, ns)| time.ns = ns.max(0.0));
+            self.rule(times.each_ref())
+        };
+        let gated_ns =
+            [0, 1].map(|side| [old_ns, new_ns][side] as f64 - self.gated[side].exempt_ns);
+        let elapsed = with_time(gated_ns);
+        // Where the program's calls were seen, all of its work is in ranges.
+        let is_seen = self
+            .captures
+            .iter()
+            .all(|it| it.ranges.iter().any(|it| it.command.is_some()) || it.has_pipelines());
+        let added_work_ns =
+            self.work_growth_ns() + if is_seen { 0.0 } else { self.added_outside_ns() };
+        let base_ns = if is_seen { work[0].ns } else { gated_ns[0] };
+        let ruling = with_time([base_ns, base_ns + added_work_ns]);
+        let regressed =
+            ruling.change == Change::Slower && (is_seen || elapsed.change == Change::Slower);
+        if !ruling.is_told && self.untold.is_empty() {
+            self.untold.push(("the frame".into(), ruling.interval.map(|it| it.doubt)));
+        }
         let [old, new] = [old_ns, new_ns].map(|time| Value::new(time as f64, Quality::Exact));
-        let change = self.change(old, new, noise_ns);
+        let [old_work_ns, new_work_ns] = work.map(|it| it.ns);
+        FrameChange {
+            change: elapsed.change,
+            old_ns,
+            new_ns,
+            percent: percent(old, new),
+            old_work_ns,
+            new_work_ns,
+            added_work_ns,
+            regressed,
+        }
+    }
 
-        let outside =
-            self.captures.map(|it| (it.outside_ns().number().unwrap_or(0.0), active_outside(it)));
-        let [old_busy_ns, new_busy_ns] = self.captures.map(|it| it.frame.busy_ns as f64);
+    /// The growth of the SMs' activity outside the ranges.
+    fn added_outside_ns(&self) -> f64 {
+        let outside = self.captures.map(|it| {
+            (
+                it.outside_ns().number().unwrap_or(0.0),
+                it.sampling.and_then(|it| it.sm_active_outside_percent),
+            )
+        });
         // Where the old capture did not watch its time outside, all of that may have been work.
-        let added_outside_ns = match outside {
+        match outside {
             [(old_ns, old_active), (new_ns, Some(new_active))] => {
                 (new_ns * new_active - old_ns * old_active.unwrap_or(100.0)) / 100.0
             }
             _ => 0.0,
-        };
-        let added_work_ns = new_busy_ns - old_busy_ns + added_outside_ns;
-        let allowed_ns = (old_ns as f64 * self.threshold_percent / 100.0).max(noise_ns);
-        let regressed = change == Change::Slower && added_work_ns > allowed_ns;
-        FrameChange { change, old_ns, new_ns, percent: percent(old, new), added_work_ns, regressed }
-    }
-
-    fn compare(&self, path: String, [old, new]: [Side<'_>; 2], noise_ns: f64) -> RangeChange {
-        let change = self.change(old.time_ns, new.time_ns, noise_ns);
-        let moved = matches!(change, Change::Slower | Change::Faster);
-        let [old_limiter, new_limiter] = limiters(old.judgement, new.judgement);
-        RangeChange {
-            path,
-            change,
-            old_ns: old.time_ns,
-            new_ns: new.time_ns,
-            percent: percent(old.time_ns, new.time_ns),
-            old_limiter,
-            new_limiter,
-            metrics: if moved { self.metrics(old.values, new.values) } else { Vec::new() },
         }
     }
-
-    fn change(&self, old: Value, new: Value, least_noise: f64) -> Change {
-        let Some((before, after)) = old.number().zip(new.number()) else {
-            return Change::NotComparable;
-        };
-        let spread = old.spread().unwrap_or(0.0) + new.spread().unwrap_or(0.0);
-        let difference = (after - before).abs();
-        if 100.0 * difference <= before.abs() * self.threshold_percent {
-            Change::Unchanged
-        } else if difference <= spread.max(least_noise) {
-            Change::WithinNoise
-        } else if after > before {
-            Change::Slower
-        } else {
-            Change::Faster
-        }
-    }
-
-    fn metrics(&self, old: &[Value], new: &[Value]) -> Vec<MetricChange> {
-        let moved = self.columns.iter().filter_map(|&(old_index, new_index)| {
-            let column = &self.captures[1].columns[new_index];
-            let (old, new) = (old[old_index], new[new_index]);
-            // From 0.1% to 0.2% of peak is a doubling that explains nothing.
-            let least_noise = if column.unit == "percent" { 1.0 } else { 0.0 };
-            let moved =
-                matches!(self.change(old, new, least_noise), Change::Slower | Change::Faster);
-            let (old, new) = old.number().zip(new.number()).filter(|_| moved)?;
-            Some(MetricChange { name: column.name.clone(), unit: column.unit.clone(), old, new })
-        });
-        let mut moved: Vec<_> = moved.collect();
-        let size = |it: &MetricChange| (it.new - it.old).abs() / it.old.abs().max(it.new.abs());
-        moved.sort_by(|one, other| size(other).total_cmp(&size(one)));
-        moved
-    }
-}
-
-fn active_outside(capture: &Capture) -> Option<f64> {
-    capture.sampling?.sm_active_outside_percent
 }
 
 fn percent(old: Value, new: Value) -> Option<f64> {
     let (old, new) = old.number().zip(new.number())?;
     Some(if old == new { 0.0 } else { 100.0 * (new - old) / old }).filter(|it| it.is_finite())
-}
-
-/// A close call that holds the other capture's limiter is no change.
-fn limiters(old: Judgement, new: Judgement) -> [Option<Limiter>; 2] {
-    match [old, new].map(|judgement| judgement.verdict.limiter()) {
-        [_, now @ Some(_)] if old.close_second == now => [now; 2],
-        [before @ Some(_), _] if new.close_second == before => [before; 2],
-        limiters => limiters,
-    }
 }

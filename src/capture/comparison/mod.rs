@@ -1,192 +1,199 @@
-//! What changed between two captures.
+//! What changed between two captures, and whether that passes.
 
+mod changes;
+mod doubts;
+mod explanation;
+mod gate;
+mod interval;
 mod judge;
+mod pairing;
 #[cfg(test)]
 mod tests;
-mod warnings;
 
 use std::collections::HashMap;
 
+use serde::Serialize;
+
+pub use self::changes::{
+    Change, Exemption, Explanation, Former, FrameChange, GroupChange, MetricChange, RangeChange,
+    ShaderChange,
+};
+pub use self::gate::Gate;
+pub(crate) use self::judge::JITTER_NS;
 use self::judge::Judge;
-use super::matching::{match_ranges, named_like};
-use super::{Capture, Limiter, Range, Value};
+use super::{Capture, Engine, Range, Sensor, Value};
 
-/// How a range's time compares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "json", derive(serde::Serialize), serde(rename_all = "snake_case"))]
-#[non_exhaustive]
-pub enum Change {
-    /// A regression: longer by more than the threshold and the noise.
+/// How a [`Comparison`] ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// Nothing is slower, and a regression of the threshold's size would have shown.
+    Passed,
+    /// A range, a name or the frame has regressed.
     Slower,
-    /// Shorter by more than the threshold and the noise.
-    Faster,
-    /// Within the threshold.
-    Unchanged,
-    /// Past the threshold, but within the two spreads added up, or within 2 us.
-    WithinNoise,
-    /// One of the two times is missing.
-    NotComparable,
+    /// Neither can be said; [`Comparison::causes`] has why.
+    CannotTell,
 }
 
-/// A range that both captures have.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "json", derive(serde::Serialize))]
+/// One of the two captures of a [`Comparison`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct RangeChange {
-    /// Its [`Range::path`]; past 2,048 bytes, `…` and the end of it.
-    pub path: String,
-    /// The judgement of its time.
-    pub change: Change,
-    /// Its old time.
-    pub old_ns: Value,
-    /// Its new time.
-    pub new_ns: Value,
-    /// How much longer it takes. `None` if a time is missing, or grew from zero.
-    pub percent: Option<f64>,
-    /// What limited it before.
-    pub old_limiter: Option<Limiter>,
-    /// What limits it now.
-    pub new_limiter: Option<Limiter>,
-    /// If it is slower or faster, the metrics that moved with it, the largest move first.
-    pub metrics: Vec<MetricChange>,
+pub struct Compared {
+    /// For the caller to set, so that the views can name it.
+    pub file: Option<String>,
+    /// The name of its GPU.
+    pub device: String,
+    /// The version of its driver.
+    pub driver: String,
+    /// What measured it.
+    pub engine: Engine,
+    /// How many captures its times are the median of.
+    pub repeats: u32,
+    /// The clock of its SMs.
+    pub sm_mhz: Option<f64>,
+    /// That of its memory.
+    pub memory_mhz: Option<f64>,
+    /// The metrics that the other capture lacks.
+    pub own_metrics: Vec<String>,
 }
 
-/// The [totals](Capture::by_name) of a name that both captures have.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "json", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct GroupChange {
-    /// How many calls it had.
-    pub old_calls: usize,
-    /// How many it has now.
-    pub new_calls: usize,
-    /// Its total time and what moved with it. The path is the name.
-    pub total: RangeChange,
-    /// Whether it fails the comparison: it is slower, and not just for calls that were renamed.
-    pub regressed: bool,
-}
-
-/// The whole frame.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "json", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct FrameChange {
-    /// The judgement of its elapsed time, which includes waits.
-    pub change: Change,
-    /// Its old elapsed time.
-    pub old_ns: u64,
-    /// Its new elapsed time.
-    pub new_ns: u64,
-    /// How much longer it takes. `None` if it grew from zero.
-    pub percent: Option<f64>,
-    /// The growth of the time in ranges, and of the SMs' activity outside them.
-    pub added_work_ns: f64,
-    /// Whether it fails the comparison: it is slower, and its added work alone is past the threshold.
-    pub regressed: bool,
-}
-
-/// A metric that moved by more than the threshold and its spread. Neither direction is a failure.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "json", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct MetricChange {
-    /// The [`Column::name`](super::Column::name).
-    pub name: String,
-    /// The [`Column::unit`](super::Column::unit).
-    pub unit: String,
-    /// The old number.
-    pub old: f64,
-    /// The new number.
-    pub new: f64,
+impl Compared {
+    fn new(own: &Capture, other: &Capture) -> Self {
+        let monitored = |sensor| Some(own.readings.as_ref()?.get(sensor)?.median);
+        let columns = own.columns.iter().zip(explanation::same_columns(own, other));
+        Self {
+            file: None,
+            device: own.device.name.clone(),
+            driver: own.device.driver.clone(),
+            engine: own.engine,
+            repeats: own.repeats,
+            sm_mhz: own.clock_rates.sm_mhz().or(monitored(Sensor::GraphicsClock)),
+            memory_mhz: own.clock_rates.memory_mhz().or(monitored(Sensor::MemoryClock)),
+            own_metrics: columns.filter(|it| it.1.is_none()).map(|it| it.0.name.clone()).collect(),
+        }
+    }
 }
 
 /// Two captures: the frame, each name and each range. Its `Display` is a table.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "json", derive(serde::Serialize))]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
+    /// How it ends.
+    pub outcome: Outcome,
+    /// Why it cannot tell, each with what to do.
+    pub causes: Vec<String>,
     /// How much longer a range may take before it is a regression.
     pub threshold_percent: f64,
+    /// The baseline.
+    pub old: Compared,
+    /// What was judged against it.
+    pub new: Compared,
     /// Reasons to doubt the comparison, such as another device or engine.
     pub warnings: Vec<String>,
     /// The paths that only the new capture has.
     pub added: Vec<String>,
+    /// The time of each.
+    pub added_ns: Vec<Value>,
     /// The paths that only the old capture has.
     pub removed: Vec<String>,
+    /// The time of each.
+    pub removed_ns: Vec<Value>,
     /// The ranges that both have, depth first.
     pub ranges: Vec<RangeChange>,
     /// The names that both have, the costliest in the new capture first.
     pub groups: Vec<GroupChange>,
     /// The frame as a whole.
     pub frame: FrameChange,
+    /// More repeats of the new capture could let it tell.
+    #[serde(skip)]
+    wants_repeats: bool,
+    #[serde(skip)]
+    nothing_compared: Option<String>,
+}
+
+impl Gate {
+    /// Compares the time of the frame, of each name and of each range with that in `old`.
+    pub fn compare(&self, old: &Capture, new: &Capture) -> Comparison {
+        let (captures, sides) = ([old, new], [Compared::new(old, new), Compared::new(new, old)]);
+        let partners = pairing::partners(captures);
+        let (gated, bias) = (self.apply(captures, &partners), doubts::clock_bias(&sides));
+        let mut judge = Judge::new(captures, &partners, gated, self.threshold_percent, bias);
+        let pairs = new.ranges().zip(&partners[1]);
+        let ranges =
+            pairs.filter_map(|(range, at)| Some(judge.range([Range::new(old, (*at)?), range])));
+        let ranges = ranges.collect();
+        let [(removed, removed_ns), (added, added_ns)] = [0, 1].map(|side| {
+            let own = captures[side].ranges().filter(|it| partners[side][it.index()].is_none());
+            own.map(|it| (it.bounded_path(), it.duration_ns())).unzip()
+        });
+        let renamed = pairing::named_like(old, new, &partners);
+        let [old_totals, new_totals] = [&renamed, new].map(Capture::by_name);
+        // A title can depend on which other groups its capture has.
+        let mut old_groups = HashMap::new();
+        for group in old_totals.groups() {
+            old_groups
+                .extend(group.ranges().filter_map(|it| Some((partners[0][it.index()]?, group))));
+        }
+        let titled =
+            HashMap::<_, _>::from_iter(old_totals.groups().iter().map(|it| (it.title(), it)));
+        let groups = new_totals.groups().iter().filter_map(|new| {
+            let paired = new.ranges().find_map(|it| old_groups.get(&it.index()));
+            Some(judge.group([paired.or(titled.get(new.title()))?, new]))
+        });
+        let (groups, [old, new]) = (groups.collect(), sides);
+        let mut comparison = Comparison {
+            outcome: Outcome::Passed,
+            causes: Vec::new(),
+            threshold_percent: self.threshold_percent,
+            old,
+            new,
+            warnings: Vec::new(),
+            added,
+            added_ns,
+            removed,
+            removed_ns,
+            ranges,
+            groups,
+            frame: judge.frame(),
+            wants_repeats: false,
+            nothing_compared: None,
+        };
+        comparison.conclude(self, captures, &judge.untold);
+        comparison
+    }
 }
 
 impl Comparison {
     /// The threshold of [`Comparison::new`].
     pub const DEFAULT_THRESHOLD_PERCENT: f64 = 5.0;
 
-    /// Compares the time of the frame, of each name and of each path with that in `old`.
+    /// Compares them through the default [`Gate`].
     pub fn new(old: &Capture, new: &Capture) -> Self {
-        Self::with_threshold(old, new, Self::DEFAULT_THRESHOLD_PERCENT)
+        Gate::default().compare(old, new)
     }
 
-    /// The same with another threshold. A negative one, or NaN, counts as 0.
+    /// The same with another [threshold](Gate::threshold).
     pub fn with_threshold(old: &Capture, new: &Capture, percent: f64) -> Self {
-        let renamed = named_like(old, new);
-        let old = renamed.as_ref().unwrap_or(old);
-        let judge = Judge::new(old, new, percent.max(0.0));
-        let (mut added, mut removed, mut ranges) = (Vec::new(), Vec::new(), Vec::new());
-        for found in match_ranges(&[old, new]) {
-            let range = |capture, which: usize| Some(Range::new(capture, found.indices[which]?));
-            match (range(old, 0), range(new, 1)) {
-                (Some(old), Some(new)) => ranges.push(judge.range(old, new)),
-                (Some(old), None) => removed.push(old.bounded_path()),
-                (None, new) => added.extend(new.map(|new| new.bounded_path())),
-            }
-        }
-        let [old_totals, new_totals] = [old, new].map(Capture::by_name);
-        let old_groups: HashMap<_, _> =
-            old_totals.groups().iter().map(|it| (it.title(), it)).collect();
-        let groups = new_totals.groups().iter();
-        let groups = groups.filter_map(|new| Some(judge.group(old_groups.get(new.title())?, new)));
-        let mut comparison = Self {
-            threshold_percent: judge.threshold_percent,
-            warnings: Vec::new(),
-            added,
-            removed,
-            ranges,
-            groups: groups.collect(),
-            frame: judge.frame(),
-        };
-        comparison.warnings = warnings::of(old, new, &comparison);
-        comparison
+        Gate::default().threshold(percent).compare(old, new)
     }
 
-    /// The ranges that became [`Change::Slower`].
+    /// The ranges that fail it.
     pub fn regressions(&self) -> impl Iterator<Item = &RangeChange> {
-        self.ranges.iter().filter(|range| range.change == Change::Slower)
+        self.ranges.iter().filter(|range| range.regressed)
     }
 
-    /// Whether something was compared, and no range, name or frame regressed.
+    /// Whether its outcome is [`Outcome::Passed`].
     pub fn passed(&self) -> bool {
-        self.nothing_compared().is_none()
-            && self.regressions().next().is_none()
-            && !self.groups.iter().any(|group| group.regressed)
-            && !self.frame.regressed
+        self.outcome == Outcome::Passed
+    }
+
+    /// Whether it cannot tell, and more repeats of the new capture may change that.
+    pub fn wants_repeats(&self) -> bool {
+        self.wants_repeats
     }
 
     /// The cause, if no range could be compared.
-    pub fn nothing_compared(&self) -> Option<&'static str> {
-        match (self.ranges.is_empty(), self.groups.is_empty()) {
-            (true, true) => Some("the captures have no range in common, so nothing was compared"),
-            (true, false) => Some(
-                "the captures have no range in common, though some names match: a parent's name \
-                 differs, as it does if it holds the frame's number",
-            ),
-            _ if self.ranges.iter().all(|range| range.change == Change::NotComparable) => {
-                Some("no range has a time in both captures, so nothing was compared")
-            }
-            _ => None,
-        }
+    pub fn nothing_compared(&self) -> Option<&str> {
+        self.nothing_compared.as_deref()
     }
 }

@@ -137,6 +137,26 @@ impl Rules {
         self.inputs[input as usize]
     }
 
+    /// The column that shows a limiter best.
+    #[cfg(feature = "json")]
+    pub(in crate::capture) fn counter_of(
+        &self,
+        limiter: Limiter,
+        values: &[Value],
+    ) -> Option<usize> {
+        self.column(match limiter {
+            Limiter::Occupancy | Limiter::Latency => Input::Occupancy,
+            Limiter::Idle => Input::GpuActive,
+            Limiter::IdleLanes => Input::Lanes,
+            Limiter::Launches | Limiter::FewWorkgroups | Limiter::LongTail => Input::SmActive,
+            unit => {
+                return Some(
+                    self.loads(values).into_iter().flatten().find(|it| it.limiter == unit)?.column,
+                );
+            }
+        })
+    }
+
     pub(super) fn sees_fixed_function(&self) -> bool {
         std::iter::zip(UNITS, self.units).any(|((limiter, _), columns)| {
             limiter.is_fixed_function() && columns != [None; MAX_METRICS_OF_A_UNIT]

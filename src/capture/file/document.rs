@@ -70,6 +70,8 @@ struct StoredRange<'a> {
     pipeline_shares: Vec<f64>,
     start_ns: Option<u64>,
     duration_ns: Value,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    repeats_ns: Vec<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     alone_ns: Option<Value>,
     values: Cow<'a, [Value]>,
@@ -98,6 +100,7 @@ impl<'a> Document<'a> {
             queue: range.queue.as_deref().map(Cow::Borrowed),
             command: range.command.clone(),
             pipelines: range.pipelines.iter().map(|it| numbers[&**it]).collect(),
+            repeats_ns: range.repeats_ns.clone(),
             pipeline_shares: range.pipeline_shares.clone(),
             values: Cow::Borrowed(&range.values),
             theoretical_occupancy: capture.theoretical.get(index).cloned().flatten(),
@@ -226,6 +229,7 @@ fn tree(
             queue: range.queue.map(Into::into),
             command: range.command,
             pipelines: range.pipelines.iter().map(|&at| pipelines[at].clone()).collect(),
+            repeats_ns: range.repeats_ns,
             pipeline_shares: range.pipeline_shares,
             values: range.values.into_owned(),
         });

@@ -33,6 +33,8 @@ pub struct Group<'a> {
     title: Option<String>,
     short_title: String,
     ranges: Vec<usize>,
+    #[cfg(feature = "json")]
+    outermost: Vec<usize>,
     sum: Sum,
     self_ns: Value,
     share_percent: Option<f64>,
@@ -69,6 +71,8 @@ impl Capture {
                 is_disturbed,
                 capture: self,
                 ranges: all,
+                #[cfg(feature = "json")]
+                outermost,
                 sum,
                 self_ns,
                 share_percent,
@@ -167,6 +171,12 @@ impl<'a> Group<'a> {
     /// Its ranges, in the capture's order.
     pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<'a>> + use<'a, '_> {
         self.ranges.iter().map(|&index| Range::new(self.capture, index))
+    }
+
+    /// The indices of those that lie in no other of them.
+    #[cfg(feature = "json")]
+    pub(super) fn outermost(&self) -> &[usize] {
+        &self.outermost
     }
 
     /// Their durations added up. One that lies in another of the same name does not count again.

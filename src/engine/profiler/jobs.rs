@@ -74,10 +74,14 @@ impl Profiler {
     }
 
     /// Gives what a job has so far, if that is wanted, for the case that the process dies.
-    pub(in crate::engine) fn give_draft(&self, draft: impl FnOnce() -> Capture) {
-        if let Some(sink) = self.sink.as_ref().filter(|_| self.gives_drafts) {
-            sink(Ok(draft()));
+    /// Returns it instead if no more is needed.
+    pub(in crate::engine) fn give_draft(&self, draft: impl FnOnce() -> Capture) -> Option<Capture> {
+        let (sink, draft) = (self.sink.as_ref().filter(|_| self.gives_drafts)?, draft());
+        if self.is_enough.as_ref().is_some_and(|is_enough| is_enough(&draft)) {
+            return Some(draft);
         }
+        sink(Ok(draft));
+        None
     }
 
     /// Ends a job, which has no result if it was interrupted.

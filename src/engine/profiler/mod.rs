@@ -33,6 +33,8 @@ pub(crate) const WAIT_LIMIT: Duration = Duration::from_secs(10);
 
 /// Takes the results in place of `poll`.
 pub(crate) type Sink = Arc<dyn Fn(Result<Capture, Failure>) + Send + Sync>;
+/// Says whether the median of the repeats so far will do.
+pub(crate) type Enough = Arc<dyn Fn(&Capture) -> bool + Send + Sync>;
 
 /// Work that the worker needs done by a thread that may use the queue.
 pub(super) type QueueTask = Box<dyn FnOnce(&mut Option<RangeSession>) + Send>;
@@ -149,6 +151,8 @@ pub(crate) struct Profiler {
     sink: Option<Sink>,
     /// Each result replaces the one before it, so unfinished ones are worth giving.
     gives_drafts: bool,
+    /// It is asked of each draft.
+    is_enough: Option<Enough>,
     /// For how long any thread has been held.
     held_ns: AtomicU64,
 }
@@ -156,9 +160,14 @@ pub(crate) struct Profiler {
 impl Profiler {
     /// With a `refusal`, each request fails with that.
     #[cfg(feature = "intercept")]
-    pub fn new(sink: Option<Sink>, gives_drafts: bool, refusal: Option<Error>) -> Self {
+    pub fn new(
+        sink: Option<Sink>,
+        gives_drafts: bool,
+        is_enough: Option<Enough>,
+        refusal: Option<Error>,
+    ) -> Self {
         let is_stopping = refusal.is_some().into();
-        Self { is_stopping, refusal, sink, gives_drafts, ..Self::default() }
+        Self { is_stopping, refusal, sink, gives_drafts, is_enough, ..Self::default() }
     }
 
     /// For how long the program has been held in all.

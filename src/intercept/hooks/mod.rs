@@ -12,9 +12,9 @@ use ash::vk;
 
 use super::command_buffer::CommandBuffer;
 use super::dispatch::{Answer, Pointer, erased, next};
-use super::registry;
 use super::table::with_hooks;
 use super::tracker::Action::{Dispatch, Draw, Minor, Other, Program, Trace};
+use super::{copies, registry};
 
 macro_rules! hooks {
     (

@@ -4,11 +4,8 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use super::{
-    calls, duration, frame, group_judgement, growth, has_moved, judgement, limiter, metric,
-    outcome, percent,
-};
-use crate::capture::{Change, Comparison, RangeChange};
+use super::{calls, compared, duration, frame, order, outcome, percent, result, story, unpaired};
+use crate::capture::{Change, Comparison, Outcome, RangeChange};
 use crate::report::chart::filters;
 use crate::report::html::THEME;
 
@@ -21,7 +18,9 @@ struct Page<'a> {
     outcome: String,
     frame: String,
     tables: [(&'static str, Vec<Row<'a>>); 2],
-    lists: [(&'static str, &'a [String]); 2],
+    class: &'static str,
+    compared: Vec<(&'static str, String)>,
+    unpaired: Vec<(&'a str, [String; 2], &'static str)>,
 }
 
 struct Row<'a> {
@@ -30,47 +29,55 @@ struct Row<'a> {
     old: String,
     new: String,
     percent: String,
-    result: &'static str,
+    result: String,
     class: &'static str,
     /// The change in time, as a percentage of the table's largest.
     bar: f64,
-    reasons: Vec<String>,
+    story: Vec<(&'static str, String)>,
 }
 
 impl Comparison {
     /// Writes one self-contained page. Give it a buffered writer.
     pub fn write_html(&self, mut out: impl Write) -> io::Result<()> {
-        let names = self.groups.iter().map(|it| (&it.total, calls(it), group_judgement(it)));
-        let ranges = self.ranges.iter().map(|it| (it, String::new(), judgement(it.change)));
-        let tables = [("By name", rows(names.collect())), ("Ranges", rows(ranges.collect()))];
-        let lists = [("Added", &self.added[..]), ("Removed", &self.removed[..])];
-        Page { comparison: self, outcome: outcome(self), frame: frame(&self.frame), tables, lists }
-            .write_into(&mut out)
+        let names = self.groups.iter().map(|it| (&it.total, calls(it)));
+        let ranges = self.ranges.iter().map(|it| (it, String::new()));
+        let page = Page {
+            comparison: self,
+            outcome: outcome(self),
+            frame: frame(&self.frame),
+            tables: [("By name", rows(names.collect())), ("Ranges", rows(ranges.collect()))],
+            class: match self.outcome {
+                Outcome::Passed => "passed",
+                Outcome::Slower => "failed",
+                Outcome::CannotTell => "untold",
+            },
+            compared: compared(self),
+            unpaired: unpaired(self),
+        };
+        page.write_into(&mut out)
     }
 }
 
-/// Those that moved come first, the largest move first.
-fn rows<'a>(mut changes: Vec<(&'a RangeChange, String, &'static str)>) -> Vec<Row<'a>> {
-    let size = |change: &RangeChange| if has_moved(change) { growth(change).abs() } else { 0.0 };
-    changes.sort_by(|one, other| size(other.0).total_cmp(&size(one.0)));
-    let largest = changes.first().map_or(0.0, |it| size(it.0)).max(1.0);
-    let row = |(change, calls, result): (&'a RangeChange, _, _)| Row {
+fn rows(mut changes: Vec<(&RangeChange, String)>) -> Vec<Row<'_>> {
+    let size =
+        |change: &RangeChange| if change.has_moved() { change.growth_ns().abs() } else { 0.0 };
+    changes.sort_by(|one, other| order(one.0, other.0));
+    let largest = changes.iter().map(|it| size(it.0)).fold(1.0, f64::max);
+    let rows = changes.into_iter().map(|(change, calls)| Row {
         path: &change.path,
         calls,
         old: duration(change.old_ns),
         new: duration(change.new_ns),
         percent: percent(change.percent, change.change),
-        result,
+        result: result(change),
         class: match change.change {
-            Change::Slower => "slower",
+            _ if change.regressed => "slower",
+            _ if change.is_untold => "untold",
             Change::Faster => "faster",
             _ => "same",
         },
         bar: (100.0 * size(change) / largest).round(),
-        reasons: limiter(change)
-            .into_iter()
-            .chain(change.metrics.iter().take(SHOWN_METRICS).map(metric))
-            .collect(),
-    };
-    changes.into_iter().map(row).collect()
+        story: story(change, SHOWN_METRICS),
+    });
+    rows.collect()
 }

@@ -166,7 +166,7 @@ fn amd(path: &Path, arguments: &Arguments) -> Outcome {
             output::tell("warning", &note);
             warnings.insert(0, note);
         }
-        if super::report::is_same_file(path, page) {
+        if output::is_same_file(path, page) {
             return Err(Stop::bad_input("--html names the input file; choose another name"));
         }
         chart(&charted, &warnings, page)?;

@@ -8,6 +8,7 @@ use nvperf::capture::{Pipeline, Saved};
 use nvperf::report::{Format, Printable};
 
 use crate::exit::{Outcome, Stop};
+use crate::output::is_same_file;
 use crate::request::Derived;
 use crate::{output, progress, shader_files};
 
@@ -177,8 +178,4 @@ fn suggested_view(out: &Path) -> Option<View> {
         "html" | "htm" => Some(View::Html),
         _ => None,
     }
-}
-
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.is_file() && one.canonicalize().ok() == other.canonicalize().ok()
 }

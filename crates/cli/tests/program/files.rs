@@ -80,18 +80,25 @@ fn diff_gates_on_time_and_warns_about_the_rest() {
         file["device"]["name"] = "Other\x1b GPU".into();
     });
     let folder = Folder::with(&[("old", &old), ("new", &new)]);
-    for (arguments, status) in
-        [("old old", 0), ("old new", 1), ("new old", 0), ("old new --threshold 11", 0)]
-    {
+    for (arguments, status) in [
+        ("old old", 0),
+        ("old new", 1),
+        ("new old", 0),
+        ("old new --threshold 11", 0),
+        ("old old --threshold 0.5", 3),
+        ("old new --ignore range?0", 0),
+        ("old new --only range?0", 1),
+        ("old new --only typo", 2),
+        ("old new --markdown", 1),
+    ] {
         assert_eq!(folder.run(&format!("diff {arguments}")).status, status, "{arguments}");
     }
     let ran = folder.run("diff old new --json");
     let result = ran.json(1);
     assert_eq!([&result["passed"], &result["regressions"]], [&json!(false), &json!(["range 0"])]);
-    assert_eq!(
-        [&result["added"][0], &result["removed"][0]],
-        ["range 0/\u{9b}2J", "range 0/range 2"]
-    );
+    let renamed = &result["ranges"][2];
+    assert_eq!([&renamed["path"], &renamed["former"]["name"]], ["range 0/\u{9b}2J", "range 2"]);
+    assert_eq!([&result["outcome"], &result["old"]["file"]], ["slower", "old"]);
     assert!(ran.err.contains("warning: the device differs"), "{}", ran.err);
     let table = folder.run("diff old new").out;
     assert!(!(ran.out + &ran.err + &table).contains(['\x1b', '\u{9b}']));
@@ -111,7 +118,8 @@ fn a_comparison_of_nothing_exits_2_with_the_cause() {
             }),
         ),
     ]);
-    folder.run("diff old new").assert_refused(2, "a parent's name differs");
+    // Their parents' names differ in the frame's number.
+    assert!(folder.run("diff old new").out.contains("changed"));
     folder.run("diff old good --json").assert_refused(2, "no range in common");
     folder.run("diff good untimed").assert_refused(2, "no range has a time");
 }

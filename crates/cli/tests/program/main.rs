@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod answers;
+mod baseline;
 mod catalogue;
 mod files;
 #[cfg(target_os = "linux")]

@@ -9,15 +9,20 @@ use nvperf::intercept::{Detail, FrameEnd};
 use nvperf_layer::folder::Settings;
 
 use crate::exit::Stop;
+use crate::gate;
 use crate::request::Metrics;
+
+/// While a comparison cannot tell.
+const MOST_REPEATS: u32 = 20;
 
 /// Run any Vulkan program, and capture one of its frames
 #[derive(clap::Args)]
 #[command(
     after_help = "It captures a settled frame, or a stretch of a program whose frames never repeat, prints a summary to standard error, \
 and lets the program run on. The exit status is the program's if that is not 0, else 3 if nothing \
-could be captured."
+could be captured, else that of the comparison."
 )]
+#[command(mut_group("gate", |it| it.requires("baseline")))]
 pub struct Arguments {
     /// The folder for capture.json and report.html, created if need be
     #[arg(long, value_name = "DIR", default_value = "nvperf-run")]
@@ -48,8 +53,18 @@ pub struct Arguments {
     /// What becomes a range [default: passes; labels when live]
     #[arg(long, ignore_case = true)]
     ranges: Option<Ranges>,
+    /// Then compare with this capture as `diff` does, and repeat until that can tell
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["wait", "live"], help_heading = "Comparing")]
+    pub baseline: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Comparing")]
+    pub comparing: gate::Options,
     /// The program, and its arguments
-    #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+    #[arg(
+        value_name = "PROGRAM",
+        required = true,
+        trailing_var_arg = true,
+        help_heading = "Arguments"
+    )]
     pub command: Vec<OsString>,
 }
 
@@ -101,10 +116,14 @@ impl Arguments {
         }
         let (presets, metrics) =
             self.metrics.lists(if self.live { Preset::Live } else { Preset::Triage })?;
+        let gate =
+            self.baseline.as_ref().filter(|_| self.repeat.is_none()).map(|_| self.comparing.gate());
         Ok(Settings {
+            holds: !presets.is_empty() || !metrics.is_empty(),
             presets: presets.iter().map(|preset| preset.name().into()).collect(),
             metrics,
-            repeats: self.repeat.unwrap_or(1),
+            repeats: self.repeat.unwrap_or(if gate.is_some() { MOST_REPEATS } else { 1 }),
+            gate,
             clocks_as_is: self.clocks == Some(Clocks::AsIs),
             skipped_frames: self.skip.unwrap_or(0),
             detail: match self.ranges {

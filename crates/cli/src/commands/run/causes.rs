@@ -37,6 +37,8 @@ pub fn of_no_capture(arguments: &Arguments, folder: &Folder) -> String {
             "live mode found no repeating frame (submits with work: {submits}). Drop --live, or say \
              where a frame ends with --frame wait or --frame submits:N"
         )
+    } else if arguments.settings().is_ok_and(|it| !it.holds) {
+        "the program ended too soon for --preset time, which does not hold it. Drop that".into()
     } else if arguments.skip.is_some() || arguments.after.is_some() || arguments.wait {
         "the program did too little after the capture was to begin. Begin earlier".into()
     } else {

@@ -10,11 +10,13 @@ mod results;
 mod signals;
 
 use std::io::BufRead;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 pub use arguments::Arguments;
 use family::Family;
+use nvperf::Capture;
 use nvperf_layer::folder::{Folder, Status};
 use out::Out;
 use results::Results;
@@ -35,6 +37,12 @@ pub fn run(arguments: Arguments) -> Outcome {
     let signals = Signals::watch().map_err(Stop::unable)?;
     let (_removed_when_dropped, folder) = launch::prepare(&settings)?;
     let out = Out::claim(&arguments.out)?;
+    // First, since it may be the last run's.
+    let baseline = arguments
+        .baseline
+        .as_ref()
+        .map(|it| baseline(it, &arguments, &folder, &out))
+        .transpose()?;
     out.set_aside()?;
     let mut results = Results::new(&arguments, &folder, out);
     if arguments.wait {
@@ -55,13 +63,30 @@ pub fn run(arguments: Arguments) -> Outcome {
         Err(Stop::Unable(format!("nothing was captured: {cause}")))
     });
     if status.success() {
-        return outcome;
+        outcome?;
+        let Some((old, old_file)) = baseline else { return Ok(()) };
+        let file = arguments.out.join(out::FIRST_CAPTURE);
+        let new = Capture::load(&file).map_err(Stop::unable)?;
+        return arguments.comparing.compare([(old, &old_file), (new, &file)]);
     }
     if let Err(Stop::Unable(cause) | Stop::BadInput(cause)) = outcome {
         output::tell("error", cause);
     }
     output::tell("note", format_args!("the program ended with {status}"));
     Err(Stop::Status(code(status)))
+}
+
+/// Reads it, and gives the layer a copy. With it comes where its file will be.
+fn baseline(
+    file: &Path,
+    arguments: &Arguments,
+    folder: &Folder,
+    out: &Out,
+) -> Result<(Capture, PathBuf), Stop> {
+    arguments.comparing.check(&[file])?;
+    let capture = Capture::load(file).map_err(Stop::bad_input)?;
+    output::save(&folder.baseline(), |out| capture.write_json(out))?;
+    Ok((capture, out.once_set_aside(file)?))
 }
 
 /// Gives the program's status, once nothing is left that is worth waiting for.

@@ -9,7 +9,10 @@ use nvperf::{Audience, Capture, write_file};
 use tempfile::NamedTempFile;
 
 use crate::exit::Stop;
+use crate::output::is_same_file;
 use crate::shader_files::{self, FOLDER as SHADERS};
+
+pub const FIRST_CAPTURE: &str = "capture.json";
 
 pub struct Out {
     path: PathBuf,
@@ -52,6 +55,21 @@ impl Out {
             )),
             _ => Stop::BadInput(format!("cannot write to {shown}: {error}")),
         })
+    }
+
+    /// Where a file will be after [`set_aside`](Self::set_aside). One that would be deleted is refused.
+    pub fn once_set_aside(&self, file: &Path) -> Result<PathBuf, Stop> {
+        let previous = self.path.join("previous");
+        let find = |folder: &Path| {
+            own_files(folder).into_iter().find(|it| is_same_file(&folder.join(it), file))
+        };
+        if find(&previous).is_some() && !own_files(&self.path).is_empty() {
+            let file = file.display();
+            return Err(Stop::BadInput(format!(
+                "this run would replace {file}; copy it out of that folder first"
+            )));
+        }
+        Ok(find(&self.path).map_or(file.into(), |name| previous.join(name)))
     }
 
     /// Moves the last run's files to `previous`, in place of those of the run before it.
