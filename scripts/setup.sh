@@ -80,6 +80,17 @@ need_recent_vulkan() {
     fi
 }
 
+need_spirv_tools() {
+    local version=2026.4 prefix
+    prefix=$NVPERF_CACHE/spirv-tools-$version
+    if [[ ! -x $prefix/bin/spirv-val ]]; then
+        have micromamba || die "install micromamba, for spirv-val $version"
+        say "Installing spirv-tools $version from conda-forge into $prefix"
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "spirv-tools=$version"
+    fi
+    export NVPERF_TEST_SPIRV_VAL=$prefix/bin/spirv-val
+}
+
 need_chromium() {
     if have chromium || have chromium-browser || have google-chrome; then
         return
@@ -170,6 +181,7 @@ need_test_environment() {
     need_newer_validation
     need_recent_vulkan
     need_packages clang libclang-dev g++ xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6
+    need_spirv_tools
     need_chromium
     need_other_programs
     local version

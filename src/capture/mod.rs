@@ -11,6 +11,8 @@ mod diagnosis;
 #[cfg(feature = "json")]
 pub(crate) mod file;
 pub(crate) mod history;
+mod hot_lines;
+mod lines;
 pub(crate) mod matching;
 pub(crate) mod median;
 mod occupancy;
@@ -47,6 +49,9 @@ pub use diagnosis::{Cause, Diagnosis, Evidence, Limiter, Verdict};
 pub(crate) use diagnosis::{Judgement, Rules};
 #[cfg(feature = "json")]
 pub use file::{FormatError, LoadError};
+pub(crate) use hot_lines::Ranking;
+pub use hot_lines::{HotLine, LineFault};
+pub use lines::{Counts, Line, ShaderLines, SourceFile};
 pub use median::MedianError;
 pub use occupancy::{Occupancy, OccupancyCurve, OccupancyStudy, Resource};
 pub use overview::{Overview, Recent, Row};
@@ -111,6 +116,7 @@ pub struct Capture {
     pub(crate) named_metrics: Vec<String>,
     /// Depth first, so that a parent comes right before its descendants.
     pub(crate) ranges: Vec<RangeData>,
+    pub(crate) lines: Vec<ShaderLines>,
     pub(crate) tracks: Option<Tracks>,
     pub(crate) raw_samples: Vec<String>,
     /// One for each range, or empty if none has one.
@@ -137,6 +143,7 @@ impl Capture {
             columns: Vec::new(),
             named_metrics: Vec::new(),
             ranges: Vec::new(),
+            lines: Vec::new(),
             tracks: None,
             raw_samples: Vec::new(),
             #[cfg(any(feature = "json", feature = "monitor"))]

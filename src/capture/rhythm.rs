@@ -49,6 +49,8 @@ impl Capture {
             own.busy_gaps += next.busy_gaps;
         }
         (self.losses, self.held_ns) = (self.losses.plus(next.losses), next.held_ns);
+        // Probes go on counting from one to the next.
+        self.lines = next.lines;
         self.clock_rates.join(&next.clock_rates);
         Reason::add_new(&mut self.unwatched, next.unwatched);
         let new = Vec::from_iter(next.skipped.into_iter().filter(|it| !self.skipped.contains(it)));

@@ -70,6 +70,8 @@ pub enum Reason {
     UnknownCommand,
     /// The GPU's clock was low, or moved during the capture.
     LowClock,
+    /// The shaders had probes in them, which measure their lines and slow them down.
+    Probed,
     /// The capture file gives a reason that this version does not know.
     #[cfg_attr(feature = "json", serde(other))]
     Unknown = 15,
@@ -124,6 +126,7 @@ impl fmt::Display for Reason {
             Reason::CoarseTimestamps => "short beside the steps of the GPU's clock",
             Reason::UnknownCommand => "an unknown Vulkan command may be in it",
             Reason::LowClock => "the GPU's clock was low, or moved",
+            Reason::Probed => "of a run with probes in its shaders",
             Reason::Unknown => "for a reason that this version does not know",
         })
     }

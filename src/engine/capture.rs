@@ -4,9 +4,10 @@ use std::time::Instant;
 
 use super::frame_source::FrameSource;
 use super::job::{JobEnd, unless_ended};
+use super::profiler::Activity;
 use super::sampled::{Clocks, FrameSampler};
 use super::setup::Resources;
-use super::{merge, native, sampled, shares, timing};
+use super::{lines, merge, native, sampled, shares, timing};
 use crate::{Capture, Engine, Error, Reason, Request};
 
 /// The median of the repeats so far may take one part in so many of the time.
@@ -90,6 +91,7 @@ fn measure(
         Some(monitor) => Some(frames.warm_up().map(|()| monitor.start())?),
         None => None,
     };
+    let prober = frames.profiler.prober.get().cloned();
     let mut sampler = match (&counters, first, request.single_frame) {
         (Some(counters), Some(first), _) => {
             Ok(FrameSampler::new(frames, sampler, counters, &first)?)
@@ -104,7 +106,7 @@ fn measure(
         let is_last = repeats.len() + 1 >= request.repeats as usize;
         let repeat = match &mut sampler {
             Ok(sampler) => {
-                sampler.is_last_repeat = is_last;
+                sampler.is_last_repeat = is_last && prober.is_none();
                 sampled::collect(sampler, &blank, request, timings)
             }
             Err(frames) => {
@@ -143,7 +145,14 @@ fn measure(
     };
     #[cfg(feature = "monitor")]
     let capture = Capture { readings: window.and_then(|window| window.stop_or_log()), ..capture };
-    Ok(capture)
+    let Some(prober) = prober else { return Ok(capture) };
+    let (mut capture, frames) = (capture, &mut resources.frames);
+    if request.single_frame.is_none() {
+        frames.profiler.set_activity(Activity::Working);
+        frames.profiler.give_draft(|| capture.clone());
+    }
+    lines::add(&mut capture, frames, request, &*prober)?;
+    Ok(Capture { held_ns: frames.profiler.time_held().as_nanos() as u64, ..capture })
 }
 
 /// An intercepted program cannot give one, and with no sampler nothing else can tell its clocks.

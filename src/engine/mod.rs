@@ -24,6 +24,7 @@ mod failure;
 mod frame_source;
 mod job;
 mod lease;
+mod lines;
 mod live;
 mod merge;
 mod native;
@@ -42,4 +43,6 @@ pub use lease::Pass;
 #[cfg(feature = "intercept")]
 pub(crate) use profiler::{Chores, Enough, Hold, Sink, WAIT_LIMIT};
 pub(crate) use profiler::{OpenFrame, Profiler};
+#[cfg(feature = "lines")]
+pub(crate) use profiler::{Prober, Probing};
 pub(crate) use worker::Worker;

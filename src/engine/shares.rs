@@ -8,6 +8,7 @@ use super::timing;
 use crate::Request;
 use crate::capture::matching::pair;
 use crate::capture::{Capture, RangeData};
+use crate::gpu::Instrumentation;
 use crate::timeline::Timeline;
 
 /// The ranges of that frame, if one like `first` needs it and the program gives it.
@@ -19,7 +20,8 @@ pub(super) fn measure(
     if request.single_frame.is_some() || !first.nodes.iter().any(|it| it.can_be_split) {
         return Ok(Vec::new());
     }
-    let frame = unless_ended(timing::measure_split(frames, request))?;
+    let instrumentation = Instrumentation { splits_passes: true, ..Instrumentation::default() };
+    let frame = unless_ended(timing::measure_with(frames, request, instrumentation, &|| ()))?;
     Ok(frame.map(|it| it.timeline.ranges()).unwrap_or_default())
 }
 

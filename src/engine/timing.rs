@@ -32,24 +32,21 @@ pub(super) fn live_spec(frames: &FrameSource, request: &Request) -> SlotSpec {
 
 /// Times the next frame that has ranges.
 pub(super) fn measure(frames: &mut FrameSource, request: &Request) -> Result<Finished, JobEnd> {
-    measure_as(frames, request, spec(frames, request))
+    measure_with(frames, request, spec(frames, request).instrumentation, &|| ())
 }
 
-/// Likewise, with a timestamp at each change of pipeline in a render pass.
-pub(super) fn measure_split(
+/// Likewise with other marks. `prepare` comes before each frame that is tried.
+pub(super) fn measure_with(
     frames: &mut FrameSource,
     request: &Request,
+    instrumentation: Instrumentation,
+    prepare: &dyn Fn(),
 ) -> Result<Finished, JobEnd> {
-    let instrumentation = Instrumentation { splits_passes: true, ..Instrumentation::default() };
-    measure_as(frames, request, SlotSpec { instrumentation, ..frames.plain_spec() })
-}
-
-fn measure_as(
-    frames: &mut FrameSource,
-    request: &Request,
-    spec: SlotSpec,
-) -> Result<Finished, JobEnd> {
-    let spec = SlotSpec { lead_in_timestamps: CALIBRATION_TIMESTAMPS, ..spec };
+    let spec = SlotSpec {
+        instrumentation,
+        lead_in_timestamps: CALIBRATION_TIMESTAMPS,
+        ..frames.plain_spec()
+    };
     // Other queues are measured from a slot's second frame on.
     let mut may_repeat = request.single_frame.is_none();
     if !may_repeat {
@@ -57,6 +54,7 @@ fn measure_as(
     }
     loop {
         frames.warm_up()?;
+        prepare();
         match frames.measure(spec.clone(), None, Waiting::Idly)? {
             Some(frame) if frame.is_skipped() => {}
             Some(frame) if may_repeat && frame.timeline.missed_other_queues() => may_repeat = false,

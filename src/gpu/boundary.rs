@@ -15,6 +15,8 @@ pub(crate) const FIXED_GAP: u32 = 16;
 pub(crate) const OPEN_GAP: u32 = u32::MAX - 2;
 /// Stands for no gaps, and a timestamp at each change of pipeline in a render pass too.
 pub(crate) const SPLITS: u32 = u32::MAX - 3;
+/// Stands for no gaps, and for probed pipelines.
+pub(crate) const PROBES: u32 = u32::MAX - 4;
 /// Threads take queries in blocks of up to this many, so that they seldom meet.
 const LARGEST_BLOCK: u32 = 256;
 /// More than the ranges of a frame need.
@@ -23,7 +25,7 @@ const MOST_BOUNDARIES: usize = 1 << 22;
 /// Whether boundaries that are recorded with this gap may be idle gaps.
 #[cfg(feature = "intercept")]
 pub(crate) fn has_gaps(gap: u32) -> bool {
-    gap > 0 && gap != SPLITS
+    ![0, SPLITS, PROBES].contains(&gap)
 }
 
 /// The first and the last query of a boundary. They differ where it is an idle gap.
@@ -74,7 +76,7 @@ impl Writer {
     ) -> Self {
         let (pool, unused, block_size) = Default::default();
         let (event, events) = (event.as_ref().map(|it| ***it), Vec::from_iter(event));
-        let length = if [OPEN_GAP, SPLITS].contains(&gap) { 0 } else { gap };
+        let length = if [OPEN_GAP, SPLITS, PROBES].contains(&gap) { 0 } else { gap };
         let (gpu, followers) =
             (gpu.clone(), (length == 0 && gpu.facts.has_lazy_timestamps()).into());
         let timestamps = Timestamps { events, ..Timestamps::default() };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::allocator::{QueryAllocator, Supply};
-use super::boundary::SPLITS;
+use super::boundary::{PROBES, SPLITS};
 use super::device::Gpu;
 use super::filler::Fill;
 use super::owned::Event;
@@ -20,6 +20,8 @@ pub(crate) struct Instrumentation {
     pub gap_timestamps: u32,
     /// Whether intercepted render passes get a timestamp at each change of pipeline.
     pub splits_passes: bool,
+    /// Whether intercepted pipelines give way to their probed twins.
+    pub has_probes: bool,
     /// The library whose range markers to record.
     pub native: Option<Sdk>,
     /// The pipeline statistics that leaves get.
@@ -29,7 +31,11 @@ pub(crate) struct Instrumentation {
 impl Instrumentation {
     /// What intercepted command buffers are to be recorded with.
     pub fn gap(&self) -> u32 {
-        if self.splits_passes { SPLITS } else { self.gap_timestamps }
+        match self {
+            Self { splits_passes: true, .. } => SPLITS,
+            Self { has_probes: true, .. } => PROBES,
+            _ => self.gap_timestamps,
+        }
     }
 }
 

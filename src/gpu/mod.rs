@@ -25,7 +25,7 @@ mod slot;
 pub(crate) use allocator::{QueryAllocator, Supply};
 pub(crate) use boundary::{FIXED_GAP, Timestamps, Writer};
 #[cfg(feature = "intercept")]
-pub(crate) use boundary::{OPEN_GAP, SPLITS, has_gaps};
+pub(crate) use boundary::{OPEN_GAP, PROBES, SPLITS, has_gaps};
 pub(crate) use calibrator::Calibrator;
 pub(crate) use commands::CommandPool;
 #[cfg(feature = "intercept")]
@@ -41,3 +41,5 @@ pub(crate) use result_buffer::ResultBuffer;
 #[cfg(feature = "intercept")]
 pub(crate) use slot::Opening;
 pub(crate) use slot::Slot;
+#[cfg(feature = "lines")]
+pub(crate) use {buffer::HostBuffer, owned::Owned};

@@ -58,7 +58,7 @@ impl<H> Drop for Owned<H> {
 
 impl Gpu {
     /// Owns what the Vulkan function `call` makes.
-    pub(super) fn create<H: Copy + Send + Sync + 'static>(
+    pub(crate) fn create<H: Copy + Send + Sync + 'static>(
         self: &Arc<Self>,
         call: &'static str,
         destructor: Destructor<H>,

@@ -20,7 +20,7 @@ use super::versions::{Contents, Version};
 use crate::command_log::{Kind, Unmeasured};
 use crate::error::log_failure;
 use crate::gpu::{
-    self, FIXED_GAP, OPEN_GAP, Recorder, SPLITS, Sizes, Supply, Timestamps, Writer,
+    self, FIXED_GAP, OPEN_GAP, PROBES, Recorder, SPLITS, Sizes, Supply, Timestamps, Writer,
     allocate_command_buffer,
 };
 use crate::sync::read;
@@ -181,7 +181,9 @@ impl CommandBuffer {
             self.level == Level::SECONDARY && device.twins_secondaries.load(Ordering::Relaxed);
         // A twin would lack the commands that we do not know.
         let can_twin = !device.instance.has_unknown_commands();
-        let has_twins = can_twin && (!runs_once || is_shared);
+        // Probes in the program's own could run in a frame that is not to have them.
+        let has_twins = can_twin && (!runs_once || is_shared || wanted == Some(PROBES));
+        let has_probes = session.profiler.prober.get().is_some();
         // There may be no second chance to give it boundaries.
         let is_kept = can_twin
             && !runs_once
@@ -195,13 +197,14 @@ impl CommandBuffer {
         let has_splits = options.detail == Detail::Passes
             && !options.is_live
             && self.family.is_some_and(can_draw);
-        let kept = [(0, true), (FIXED_GAP, has_gaps), (SPLITS, has_splits)].into_iter();
+        let kept = [(0, true), (FIXED_GAP, has_gaps), (SPLITS, has_splits), (PROBES, has_probes)]
+            .into_iter();
         let kept = kept.filter_map(|(gap, is_useful)| (is_kept && is_useful).then_some(gap));
         let first = wanted.filter(|&gap| gap != OPEN_GAP);
         // It comes last, to leave the secondary command buffers' lasting twins to the others.
         let open = wanted
             .filter(|_| first.is_none())
-            .map(|gap| if is_kept && !has_gaps { 0 } else { gap });
+            .map(|gap| if is_kept && !has_gaps && !has_probes { 0 } else { gap });
         let rest = kept.filter(|&gap| Some(gap) != first.or(open));
         let gaps = first.into_iter().chain(rest).chain(open);
         let supply = Supply::Open { allocator: device.queries.clone(), is_reused: !runs_once };
@@ -332,6 +335,16 @@ impl CommandBuffer {
     pub unsafe fn end(&self) {
         // SAFETY: passed on to the caller.
         let State { tracker, sizes, .. } = unsafe { &mut *self.state.get() };
+        #[cfg(feature = "lines")]
+        if self.level == Level::PRIMARY
+            && !tracker.recorder.is_closed
+            && tracker.contents.summary.launches > 0
+        {
+            // SAFETY: as above.
+            tracker
+                .probed(&self.device)
+                .for_each(|it| unsafe { super::probes::host_barrier(self.raw(), it) });
+        }
         let Tracker { contents, recorder, has_twins, carried, .. } = tracker;
         contents.suspends = recorder.is_closed && recorder.views == 0;
         let is_plain = carried.is_empty() && !*has_twins;

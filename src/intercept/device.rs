@@ -11,6 +11,8 @@ use super::dispatch::Next;
 use super::instance::Instance;
 use super::names::{Key, Names};
 use super::pipelines::Pipelines;
+#[cfg(feature = "lines")]
+use super::probes::Probes;
 use super::queue::Queue;
 use super::semaphores::Semaphores;
 use super::session::Session;
@@ -18,7 +20,7 @@ use super::statistics::Reader;
 use crate::engine::WAIT_LIMIT;
 use crate::error::log_failure;
 use crate::gpu::{self, Gpu, QueryAllocator};
-use crate::sync::Lock;
+use crate::sync::{Lock, write};
 
 #[derive(Default)]
 pub(super) struct Pool {
@@ -37,14 +39,6 @@ pub(super) struct Objects {
     pub render_passes: FxHashMap<Key, Box<[u32]>>,
 }
 
-impl Objects {
-    pub fn forget(&mut self, object: Key) {
-        self.pipelines.modules.remove(&object);
-        self.pipelines.all.remove(&object);
-        self.render_passes.remove(&object);
-    }
-}
-
 pub(super) struct Device {
     pub next: Next,
     pub handle: vk::Device,
@@ -57,6 +51,9 @@ pub(super) struct Device {
     pub plays_markers: bool,
     /// `None` if its driver gives no statistics of pipelines.
     pub statistics: Option<Reader>,
+    /// `None` unless it is to measure lines.
+    #[cfg(feature = "lines")]
+    pub probes: Option<Probes>,
     pub objects: RwLock<Objects>,
     pub pools: Lock<FxHashMap<vk::CommandPool, Pool>>,
     pub queues: Lock<Vec<Arc<Queue>>>,
@@ -90,6 +87,8 @@ impl Device {
             is_group,
             plays_markers,
             statistics,
+            #[cfg(feature = "lines")]
+            probes: None,
             objects,
             pools,
             queues,
@@ -128,6 +127,18 @@ impl Device {
         self.session().and_then(|session| self.contain(|| work(session)))
     }
 
+    /// For an object that is being destroyed.
+    pub fn forget(&self, object: Key) {
+        #[cfg(feature = "lines")]
+        for probes in self.probes.iter().filter(|_| object.0 == vk::ObjectType::PIPELINE) {
+            probes.set_twin(vk::Handle::from_raw(object.1), None);
+        }
+        let objects = &mut *write(&self.objects);
+        objects.pipelines.modules.remove(&object);
+        objects.pipelines.all.remove(&object);
+        objects.render_passes.remove(&object);
+    }
+
     pub fn add_queue(&self, handle: vk::Queue, family: u32, index: u32) -> Arc<Queue> {
         let (mut queues, gpu) = (self.queues.lock(), self.queries.gpu.clone());
         let queue = Queue::new(gpu::Queue { gpu, handle, family }, index, queues.len() as u32 + 1);
@@ -149,6 +160,8 @@ impl Device {
         self.session.get().iter().for_each(|session| session.profiler.stop());
         self.queries.gpu.close();
         forget();
+        #[cfg(feature = "lines")]
+        self.probes.iter().for_each(Probes::release);
         let queues = Vec::from_iter(self.queues.lock().iter().map(|queue| queue.own.handle));
         // SAFETY: Vulkan has the program finish its work first, and leave the device to this call.
         self.contain(|| unsafe {

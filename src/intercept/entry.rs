@@ -16,6 +16,20 @@ static LOADERS: Mutex<Vec<ash::Entry>> = Mutex::new(Vec::new());
 /// An entry that passes every call on to `loader`, so that devices made through it can have a
 /// [`Profiler`](super::Profiler). With two loaders, a new instance gets the one of the latest call.
 pub fn entry(loader: &ash::Entry) -> ash::Entry {
+    entry_of(loader, instance_function::<false>)
+}
+
+/// As [`entry`], and each capture also has the [lines](crate::Capture::lines) of its costliest
+/// shaders. Every pipeline is then made twice, the second time with probes.
+#[cfg(feature = "lines")]
+pub fn entry_with_lines(loader: &ash::Entry) -> ash::Entry {
+    entry_of(loader, instance_function::<true>)
+}
+
+fn entry_of(
+    loader: &ash::Entry,
+    get_instance_proc_addr: vk::PFN_vkGetInstanceProcAddr,
+) -> ash::Entry {
     if !crate::ENABLED {
         return loader.clone();
     }
@@ -25,24 +39,22 @@ pub fn entry(loader: &ash::Entry) -> ash::Entry {
     loaders.push(loader.clone());
     drop(loaders);
     // SAFETY: this answers as the loader does, which stays loaded.
-    unsafe {
-        ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr: instance_function })
-    }
+    unsafe { ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr }) }
 }
 
 fn loader() -> Option<ash::Entry> {
     lock(&LOADERS).last().cloned()
 }
 
-unsafe extern "system" fn instance_function(
+unsafe extern "system" fn instance_function<const LINES: bool>(
     handle: vk::Instance,
     name: *const c_char,
 ) -> vk::PFN_vkVoidFunction {
     // SAFETY: the program keeps the contract of vkGetInstanceProcAddr.
     unsafe {
         match CStr::from_ptr(name).to_bytes() {
-            b"vkGetInstanceProcAddr" => erased(instance_function as _),
-            b"vkCreateInstance" => erased(create_instance as _),
+            b"vkGetInstanceProcAddr" => erased(instance_function::<LINES> as _),
+            b"vkCreateInstance" => erased(create_instance::<LINES> as _),
             _ if handle.is_null() => loader()?.get_instance_proc_addr(handle, name),
             b"vkCreateDevice" => erased(create_device as _),
             b"vkDestroyInstance" => erased(layer::destroy_instance as _),
@@ -51,7 +63,7 @@ unsafe extern "system" fn instance_function(
     }
 }
 
-unsafe extern "system" fn create_instance(
+unsafe extern "system" fn create_instance<const LINES: bool>(
     info: *const vk::InstanceCreateInfo<'_>,
     allocator: *const vk::AllocationCallbacks<'_>,
     handle: *mut vk::Instance,
@@ -63,6 +75,8 @@ unsafe extern "system" fn create_instance(
         if result == vk::Result::SUCCESS {
             let next = loader.static_fn().get_instance_proc_addr;
             layer::instance_created(*handle, &*info, next, false);
+            #[cfg(feature = "lines")]
+            LINES.then(|| layer::measure_lines(*handle));
         }
         result
     }

@@ -19,6 +19,12 @@ pub(super) struct Instance {
     pub entry: ash::Entry,
     pub tools: Option<vk::PFN_vkGetPhysicalDeviceToolProperties>,
     pub allows_extensions: bool,
+    /// The highest that its program may use.
+    #[cfg_attr(not(feature = "lines"), expect(dead_code, reason = "probes need it"))]
+    pub api_version: u32,
+    /// Its devices get probes.
+    #[cfg_attr(not(feature = "lines"), expect(dead_code, reason = "probes need it"))]
+    pub measures_lines: AtomicBool,
     /// It lacks `VK_EXT_debug_utils`, and its program is given labels and names all the same.
     pub plays_labels: bool,
     /// The commands that the program can call behind our back.
@@ -33,6 +39,7 @@ impl Instance {
         handle: vk::Instance,
         next: vk::PFN_vkGetInstanceProcAddr,
         allows_extensions: bool,
+        api_version: u32,
         plays_labels: bool,
     ) -> Self {
         /// For where neither Vulkan 1.1 nor its extension is there.
@@ -74,6 +81,8 @@ impl Instance {
             entry,
             tools,
             allows_extensions,
+            api_version,
+            measures_lines: false.into(),
             plays_labels,
             unknown_commands,
             has_unknown_commands,

@@ -3,6 +3,8 @@
 use std::ffi::{CStr, c_char};
 use std::mem::transmute;
 use std::sync::Arc;
+#[cfg(feature = "lines")]
+use std::sync::atomic::Ordering::Relaxed;
 
 use ash::vk::{self, Handle};
 
@@ -11,6 +13,8 @@ use super::dispatch::{Next, address, dispatch_key, erased};
 use super::extensions::{self, Extensions};
 use super::hooks;
 use super::instance::Instance;
+#[cfg(feature = "lines")]
+use super::probes::{Features, Probes};
 use super::registry::{self, DEVICES, INSTANCES, QUEUES};
 use super::statistics::Reader;
 use super::structures::find_in_chain;
@@ -31,9 +35,23 @@ pub unsafe fn instance_created(
 ) {
     // SAFETY: passed on to the caller.
     unsafe {
-        let instance = Instance::new(handle, next, extensions::are_allowed(info), plays_labels);
+        let version = info.p_application_info.as_ref().map_or(0, |it| it.api_version);
+        let instance =
+            Instance::new(handle, next, extensions::are_allowed(info), version, plays_labels);
         write(&INSTANCES).insert(dispatch_key(handle), Arc::new(instance));
     }
+}
+
+/// Has the captures of the devices that an instance makes from now on measure lines.
+///
+/// # Safety
+/// The handle must be alive.
+#[cfg(feature = "lines")]
+pub unsafe fn measure_lines(handle: vk::Instance) {
+    // SAFETY: passed on to the caller.
+    unsafe { registry::instance(handle) }
+        .iter()
+        .for_each(|it| it.measures_lines.store(true, Relaxed));
 }
 
 /// The next link's functions for a physical device, and its list of tools if it has one.
@@ -82,6 +100,16 @@ pub unsafe fn create_device(
         let Some(instance) = registry::instance(physical) else {
             return vk::Result::ERROR_INITIALIZATION_FAILED;
         };
+        #[cfg(feature = "lines")]
+        let (mut features, mut changed) = (Features::default(), *info);
+        #[cfg(feature = "lines")]
+        let (abilities, info) = (
+            instance
+                .measures_lines
+                .load(Relaxed)
+                .then(|| features.add(&instance, physical, &mut changed)),
+            &raw const changed,
+        );
         let (mut extensions, own) = (Extensions::new(&instance, physical, &*info), &instance.own);
         let result = (own.fp_v1_0().create_device)(
             physical,
@@ -130,6 +158,11 @@ pub unsafe fn create_device(
             plays_markers,
             statistics,
         );
+        #[cfg(feature = "lines")]
+        let device = Device {
+            probes: abilities.map(|it| Probes::new(device.queries.gpu.clone(), it)),
+            ..device
+        };
         write(&DEVICES).insert(dispatch_key(handle), Arc::new(device));
         result
     }

@@ -25,6 +25,7 @@
 //! asks the engine how to mark the next, and its `planning` decides what to ask the engine for.
 
 mod batch;
+mod chain;
 mod command_buffer;
 mod copies;
 mod describe;
@@ -41,6 +42,8 @@ mod names;
 mod options;
 mod pipelines;
 mod planning;
+#[cfg(feature = "lines")]
+mod probes;
 mod profiler;
 mod queue;
 mod registry;
@@ -57,6 +60,8 @@ mod versions;
 #[doc(hidden)]
 pub use entry::adopt;
 pub use entry::entry;
+#[cfg(feature = "lines")]
+pub use entry::entry_with_lines;
 pub use options::{Detail, Options};
 pub use profiler::{Profiler, Progress};
 

@@ -44,6 +44,7 @@ impl Session {
         if log.plans.front().is_some_and(|plan| plan.schedule.wants_stretch()) {
             drop(log.take_frame());
             log.began = None;
+            self.profiler.prober.get().iter().for_each(|it| it.reset());
             self.want_stretch();
         } else if self.wants_stretch() {
             self.gap.store(UNMARKED, Ordering::Relaxed);

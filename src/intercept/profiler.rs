@@ -55,6 +55,8 @@ impl Profiler {
             .ok_or(Error::NotIntercepted)?;
         let (instance, queries) = (device.instance.clone(), device.queries.clone());
         let session = Arc::new(Session::new(options, instance, queries, device.semaphores.clone()));
+        #[cfg(feature = "lines")]
+        device.probes.iter().for_each(|it| _ = session.profiler.prober.set(it.counters.clone()));
         device.session.set(session.clone()).map_err(|_| Error::NotIntercepted)?;
         Ok(Self {
             profiler: session.profiler.clone(),

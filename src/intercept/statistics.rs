@@ -3,8 +3,9 @@
 use std::ffi::c_void;
 
 use ash::khr::pipeline_executable_properties;
-use ash::vk::{self, PipelineCreateFlags as Flags, TaggedStructure};
+use ash::vk::{self, PipelineCreateFlags as Flags};
 
+use super::chain::Copies;
 use super::structures::{chain, find_in_chain};
 use crate::capture::Statistic;
 
@@ -46,75 +47,42 @@ create_info!(
 pub(super) struct Asking<T> {
     pub info: T,
     pub has_statistics: bool,
-    /// Copies of its chain, up to the link that has its flags.
-    _links: Vec<Vec<u64>>,
+    _copies: Copies,
 }
 
 impl<T: CreateInfo> Asking<T> {
     /// # Safety
     /// The structure must be valid for as long as the copy is used.
     pub unsafe fn new(mut info: T, is_wanted: bool) -> Self {
-        let (first, flags) = info.head();
+        let ((first, flags), mut copies) = (info.head(), Copies::default());
         // SAFETY: passed on to the caller.
-        let (flags2, has_binaries) = unsafe {
-            (find_in_chain::<Flags2<'_>>(*first), chain(*first).any(|it| it.s_type == BINARY_INFO))
+        let has_statistics = unsafe {
+            let is_library = flags_of(*flags, *first).contains(Flags::LIBRARY_KHR);
+            // Binaries are valid only for the very structure that they were made from.
+            let is_asked = if !is_wanted || chain(*first).any(|it| it.s_type == BINARY_INFO) {
+                None
+            } else if find_in_chain::<Flags2<'_>>(*first).is_some() {
+                copies
+                    .edit::<Flags2<'_>>(first)
+                    .map(|it| it.flags |= vk::PipelineCreateFlags2KHR::CAPTURE_STATISTICS)
+            } else {
+                *flags |= Flags::CAPTURE_STATISTICS_KHR;
+                Some(())
+            };
+            is_asked.is_some() && !is_library
         };
-        // The two kinds of flags agree on their low bits.
-        let given = flags2.map_or(*flags, |it| Flags::from_raw(it.flags.as_raw() as u32));
-        // Binaries are valid only for the very structure that they were made from.
-        let mut is_asked = is_wanted && !has_binaries;
-        let mut links = Vec::new();
-        if is_asked && flags2.is_some() {
-            // SAFETY: as above.
-            links = unsafe { copy_to_flags(first) }.unwrap_or_default();
-            is_asked = !links.is_empty();
-        } else if is_asked {
-            *flags |= Flags::CAPTURE_STATISTICS_KHR;
-        }
-        let has_statistics = is_asked && !given.contains(Flags::LIBRARY_KHR);
-        Self { info, has_statistics, _links: links }
+        Self { info, has_statistics, _copies: copies }
     }
 }
 
-/// Points `first` at a copy of its chain that has the flag, since the program's is not ours to
-/// change. `None` if a link before the flags is of a size that we do not know.
+/// A pipeline's flags, from whichever structure has them. The two kinds agree on their low bits.
 ///
 /// # Safety
-/// The chain must be valid, and have a [`Flags2`].
-unsafe fn copy_to_flags(first: &mut *const c_void) -> Option<Vec<Vec<u64>>> {
-    fn sized<T: TaggedStructure>() -> (vk::StructureType, usize) {
-        (T::STRUCTURE_TYPE, size_of::<T>())
-    }
-    let sizes = [
-        sized::<Flags2<'_>>(),
-        sized::<vk::GraphicsPipelineLibraryCreateInfoEXT<'_>>(),
-        sized::<vk::PipelineCreationFeedbackCreateInfo<'_>>(),
-        sized::<vk::PipelineFragmentShadingRateStateCreateInfoKHR<'_>>(),
-        sized::<vk::PipelineLibraryCreateInfoKHR<'_>>(),
-        sized::<vk::PipelineRenderingCreateInfo<'_>>(),
-        sized::<vk::PipelineRobustnessCreateInfoEXT<'_>>(),
-    ];
-    let mut links = Vec::new();
-    // SAFETY: passed on to the caller. Each copy has the size and alignment of its structure.
-    unsafe {
-        for link in chain(*first) {
-            let (_, size) = *sizes.iter().find(|(kind, _)| *kind == link.s_type)?;
-            let mut copy = vec![0_u64; size.div_ceil(8)];
-            std::ptr::from_ref(link).cast::<u8>().copy_to(copy.as_mut_ptr().cast(), size);
-            links.push(copy);
-            if link.s_type == Flags2::STRUCTURE_TYPE {
-                break;
-            }
-        }
-        let flags = links.last_mut()?.as_mut_ptr().cast::<Flags2<'_>>();
-        (*flags).flags |= vk::PipelineCreateFlags2KHR::CAPTURE_STATISTICS;
-        *first = links.iter_mut().rev().fold((*flags).p_next, |next, link| {
-            let link = link.as_mut_ptr().cast::<vk::BaseInStructure<'_>>();
-            (*link).p_next = next.cast();
-            link.cast_const().cast()
-        });
-    }
-    Some(links)
+/// The chain must be valid.
+pub(super) unsafe fn flags_of(own: Flags, chain: *const c_void) -> Flags {
+    // SAFETY: passed on to the caller.
+    unsafe { find_in_chain::<Flags2<'_>>(chain) }
+        .map_or(own, |it| Flags::from_raw(it.flags.as_raw() as u32))
 }
 
 /// # Safety
@@ -171,7 +139,7 @@ mod tests {
         let ask = |info: vk::GraphicsPipelineCreateInfo<'_>| {
             // SAFETY: its chain is valid.
             unsafe {
-                let Asking { info, has_statistics, _links } = &Asking::new(info, true);
+                let Asking { info, has_statistics, .. } = &Asking::new(info, true);
                 let wide = find_in_chain::<Flags2<'_>>(info.p_next).map(|it| it.flags);
                 (*has_statistics, info.flags, wide, chain(info.p_next).count())
             }
@@ -183,7 +151,8 @@ mod tests {
         let mut last = vk::PipelineDiscardRectangleStateCreateInfoEXT::default();
         let mut wide = Flags2::default().flags(Wide::DESCRIPTOR_BUFFER_EXT);
         let mut known = vk::PipelineRenderingCreateInfo::default();
-        let mut unknown = vk::MultiviewPerViewAttributesInfoNVX::default();
+        let s_type = vk::StructureType::from_raw(i32::MAX);
+        let mut unknown = vk::PipelineRenderingCreateInfo { s_type, ..<_>::default() };
         let info = plain.push_next(&mut last).push_next(&mut wide).push_next(&mut known);
         let (given, asked) = (Wide::DESCRIPTOR_BUFFER_EXT, Wide::CAPTURE_STATISTICS);
         assert_eq!(ask(info), (true, Flags::empty(), Some(given | asked), 3));

@@ -225,6 +225,9 @@ impl Tracker {
             self.recorder.in_use = point;
         }
         self.pace(device, !matches!(action, Action::Other(_) | Action::Minor));
+        #[cfg(feature = "lines")]
+        // SAFETY: passed on to the caller.
+        point.into_iter().for_each(|point| unsafe { self.bind_twin(device, point) });
         // SAFETY: passed on to the caller.
         unsafe { self.recorder.add_work() };
         range.into_iter().for_each(|_| self.recorder.end(Kind::Command));
@@ -285,6 +288,40 @@ impl Tracker {
 
     pub unsafe fn end_label(&mut self, _: &Device) {
         self.recorder.end(Kind::Label);
+    }
+}
+
+#[cfg(feature = "lines")]
+impl Tracker {
+    /// The command buffers that run probed pipelines. A stretch does, as it may be the only run.
+    pub fn probed(&self, device: &Device) -> impl Iterator<Item = vk::CommandBuffer> {
+        let writers = self
+            .recorder
+            .writers
+            .iter()
+            .filter(|it| [crate::gpu::PROBES, OPEN_GAP].contains(&it.gap));
+        writers.filter(|_| device.probes.is_some()).map(|it| it.commands)
+    }
+
+    /// It has the pipeline's layout and state, so all else that is bound stays.
+    unsafe fn bind_twin(&self, device: &Device, point: usize) {
+        use vk::Handle;
+        let bound = self.bound[point].filter(|it| it.0 == vk::ObjectType::PIPELINE);
+        for commands in self.probed(device) {
+            let twin = device
+                .probes
+                .as_ref()
+                .zip(bound)
+                .and_then(|(probes, it)| probes.twin_of(vk::Pipeline::from_raw(it.1)));
+            // SAFETY: passed on to the caller. Only graphics and compute have twins, as 0 and 1.
+            twin.into_iter().for_each(|twin| unsafe {
+                device.queries.gpu.recording_device().cmd_bind_pipeline(
+                    commands,
+                    vk::PipelineBindPoint::from_raw(point as i32),
+                    twin,
+                )
+            });
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use ash::vk;
 
 use crate::command_log::{Record, Summary, Unmeasured};
-use crate::gpu::{Execution, OPEN_GAP, SPLITS, Timestamps, has_gaps};
+use crate::gpu::{Execution, OPEN_GAP, PROBES, SPLITS, Timestamps, has_gaps};
 use crate::sync::Lock;
 
 /// The program's own command buffer or a twin, if it refers to our queries.
@@ -57,8 +57,9 @@ impl Version {
     /// Whether its boundaries are gaps just if those of a frame with this gap are, and it has no
     /// more of them.
     pub fn suits(&self, gap: u32) -> bool {
-        self.gap
-            .is_some_and(|own| has_gaps(own) == has_gaps(gap) && (own != SPLITS || gap == SPLITS))
+        self.gap.is_some_and(|own| {
+            has_gaps(own) == has_gaps(gap) && (own == gap || ![SPLITS, PROBES].contains(&own))
+        })
     }
 }
 
@@ -103,7 +104,10 @@ impl Contents {
 
     /// The version with boundaries that suits a frame with this gap best.
     pub fn best(&self, gap: u32, is_free: impl Fn(&Version) -> bool) -> Option<&Version> {
-        let marked = self.versions.iter().filter(|it| it.gap.is_some() && is_free(it));
+        let marked = self
+            .versions
+            .iter()
+            .filter(|it| it.gap.is_some_and(|own| own != PROBES || own == gap) && is_free(it));
         marked.min_by_key(|it| (it.gap != Some(gap), !it.suits(gap), it.gap == Some(OPEN_GAP)))
     }
 

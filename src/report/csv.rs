@@ -1,9 +1,9 @@
-//! A row for each range, or for each name.
+//! A row for each range, each name, or each line of a shader.
 
 use std::io::{self, Write};
 
 use super::by_name::OUTSIDE;
-use crate::capture::{Capture, Limiter, Reason, Rules, Value, Verdict};
+use crate::capture::{Capture, Counts, HotLine, Limiter, Reason, Rules, Value, Verdict};
 use crate::text::Printable;
 
 /// Quoting all text also keeps it whole where a spreadsheet splits at semicolons.
@@ -116,6 +116,42 @@ pub(super) fn write_by_name(capture: &Capture, out: &mut dyn Write) -> io::Resul
     let values = [&outside; 2].into_iter().chain(capture.columns().iter().map(|_| &missing));
     row.extend(values.flat_map(|value| value_cells(capture, value)));
     writer.write_record(&row).map_err(unwrapped)?;
+    writer.flush()
+}
+
+pub(super) fn write_lines(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
+    let mut writer = writer(out);
+    let first =
+        ["shader", "stage", "file", "line", "place", "invocations", "finding", "percent", "runs"];
+    let counts = Counts::default().all().map(|(name, _)| name);
+    let last = ["time_percent", "stride", "memory", "source"];
+    writer.write_record(first.into_iter().chain(counts).chain(last)).map_err(unwrapped)?;
+    for shader in capture.lines() {
+        let name = capture.pipeline_of(shader).map_or(shader.pipeline.clone(), ToString::to_string);
+        for HotLine { line, percent, fault } in capture.hot_lines(shader) {
+            let mut row = Vec::from(
+                [&name, &shader.stage, shader.file_of(line).unwrap_or_default()].map(text),
+            );
+            row.extend([
+                number(line.line.map(f64::from)),
+                text(&line.place),
+                line.invocations.to_string(),
+            ]);
+            row.extend([
+                fault.map(|it| it.to_string()).unwrap_or_default(),
+                number(Some(percent)),
+                line.runs.to_string(),
+            ]);
+            row.extend(line.counts.all().map(|(_, count)| count.to_string()));
+            row.extend([
+                number(line.time_percent),
+                shader.stride.to_string(),
+                text(&line.memory.join(", ")),
+            ]);
+            row.push(text(&shader.text_of(line).unwrap_or_default().trim().replace('\t', " ")));
+            writer.write_record(&row).map_err(unwrapped)?;
+        }
+    }
     writer.flush()
 }
 

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use super::lines;
 use super::widths::{NAME_WIDTH, name};
-use crate::capture::{Finding, Group, Judgement, Limiter, Pipeline, Totals, Verdict};
+use crate::capture::{Capture, Finding, Group, Judgement, Limiter, Pipeline, Totals, Verdict};
 use crate::text::numbers::{counted, time};
 use crate::text::printable::shortened;
 use crate::text::table::write_paragraph;
@@ -14,6 +15,8 @@ const LEAST_GAIN: f64 = 0.01;
 /// A finding names so many of a render pass's pipelines, if they take this much of it.
 const SHARES: usize = 3;
 const LEAST_SHARE: f64 = 0.1;
+/// And so many of a shader's lines.
+const LINES: usize = 3;
 
 /// A verdict in a few characters.
 pub(crate) fn brief(Judgement { verdict, close_second, .. }: Judgement) -> String {
@@ -105,6 +108,12 @@ fn pipeline_shares<'a>(group: &Group<'a>) -> Option<Vec<(&'a Pipeline, f64)>> {
     Some(all)
 }
 
+/// The costliest of a group's pipelines whose lines were asked for.
+pub(super) fn probed_pipeline<'a>(capture: &'a Capture, group: &Group<'_>) -> Option<&'a str> {
+    let is_own = |hash: &&str| group.ranges().any(|it| it.pipelines().any(|it| it.hash == *hash));
+    lines::pipelines(capture).into_iter().find(is_own)
+}
+
 /// As in `1.20 ms in 4 calls`.
 pub(super) fn cost(time_ns: f64, calls: usize) -> String {
     match calls {
@@ -132,6 +141,12 @@ pub(super) fn write(
     if let Some((group, place)) = untold(totals).filter(|_| count > 0) {
         all.insert(place, (name(group.short_title()), Some(group), group.diagnosis()));
     }
+    let (capture, mut unshown) = (totals.capture(), lines::pipelines(totals.capture()));
+    let write_lines = |f: &mut fmt::Formatter<'_>, hash| {
+        let shaders = lines::of_pipeline(capture, hash);
+        shaders.iter().take(1).try_for_each(|it| lines::write(f, capture, it, LINES, limit))
+    };
+    let mut shown = Vec::new();
     all.into_iter().try_for_each(|(subject, group, diagnosis)| {
         writeln!(f)?;
         write_paragraph(f, "", &format!("{subject}: {diagnosis}."), limit)?;
@@ -142,6 +157,19 @@ pub(super) fn write(
         write_paragraph(f, "  why: ", &diagnosis.reason, limit)?;
         let is_new = !advised.contains(&diagnosis.advice);
         advised.push(diagnosis.advice);
-        write_paragraph(f, "  try: ", if is_new { diagnosis.advice } else { "As above." }, limit)
-    })
+        write_paragraph(f, "  try: ", if is_new { diagnosis.advice } else { "As above." }, limit)?;
+        let Some(hash) =
+            group.and_then(|it| probed_pipeline(capture, it)).filter(|it| !shown.contains(it))
+        else {
+            return Ok(());
+        };
+        shown.push(hash);
+        write_lines(f, hash)
+    })?;
+    // With no verdicts, the probes alone give the findings.
+    unshown.retain(|it| !shown.contains(it));
+    unshown
+        .into_iter()
+        .take(count.saturating_sub(shown.len()))
+        .try_for_each(|hash| writeln!(f).and_then(|()| write_lines(f, hash)))
 }

@@ -48,4 +48,17 @@ impl Format {
             Format::Html => super::html::write(capture, true, &mut out),
         }
     }
+
+    /// Writes this view of the capture's [lines](Capture::lines). The page is the usual one, which
+    /// has them. A trace has no such form, and is an error of the kind `InvalidInput`.
+    pub fn write_lines(self, capture: &Capture, mut out: impl Write) -> io::Result<()> {
+        match self {
+            Format::Text => write!(out, "{}", capture.line_report()),
+            Format::Csv => super::csv::write_lines(capture, &mut out),
+            Format::Trace => {
+                Err(io::Error::new(io::ErrorKind::InvalidInput, "a trace has no lines"))
+            }
+            Format::Html => self.write(capture, out),
+        }
+    }
 }

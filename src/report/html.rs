@@ -7,11 +7,14 @@ use std::io::{self, Write};
 use askama::Template;
 use serde::Serialize;
 
+use super::lines;
+use super::listing::{self, Listing};
 use super::{Printable, by_name, findings, legend, shader, summary};
 use crate::capture::{
     Capture, Diagnosis, Group, Limiter, Pipeline, Quality, Range, Rules, Totals, Value,
 };
 use crate::text::numbers::time;
+use crate::text::printable::shortened;
 
 const FINDINGS: usize = 3;
 /// A longer frame opens by name, if that is much shorter.
@@ -37,12 +40,15 @@ struct Page<'a> {
     warnings: Vec<String>,
     notes: Vec<String>,
     findings: Vec<Card>,
+    listings: Vec<Listing>,
     columns: &'a [Metric],
     data: &'a str,
 }
 
 struct Card {
     group: usize,
+    /// The costliest, if its lines were measured.
+    line: String,
     names: String,
     cost: String,
     limiter: &'static str,
@@ -71,9 +77,9 @@ struct Data<'a> {
     samples: Vec<(u64, u64, &'a [Option<f64>])>,
 }
 
-/// A pipeline's title, and each shader's heading and labelled facts.
+/// A pipeline's title, each shader's heading and labelled facts, and the number of its listing.
 #[derive(Serialize)]
-struct About(String, Vec<(String, Vec<(&'static str, String)>)>);
+struct About(String, Vec<(String, Vec<(&'static str, String)>)>, Option<usize>);
 
 #[derive(Serialize)]
 struct Metric {
@@ -142,6 +148,7 @@ pub(super) fn write(capture: &Capture, by_name: bool, out: &mut dyn Write) -> io
     let mut groups: Vec<_> = totals.groups().iter().map(|group| maker.group(group)).collect();
     groups.push(maker.outside(&totals));
     let by_shader = capture.by_shader().groups().iter().map(|group| maker.group(group)).collect();
+    let listings = listing::all(capture);
     let samples = capture.tracks().into_iter().flat_map(|tracks| tracks.samples());
     let data = Data {
         elapsed: capture.frame.elapsed_ns,
@@ -156,7 +163,7 @@ pub(super) fn write(capture: &Capture, by_name: bool, out: &mut dyn Write) -> io
         rows,
         groups,
         by_shader,
-        pipelines: maker.pipelines.items.into_iter().map(about).collect(),
+        pipelines: maker.pipelines.items.into_iter().map(|it| about(it, &listings)).collect(),
         samples: samples.map(|(span, numbers)| (span.start, span.end, numbers)).collect(),
     };
     let mut json = Vec::new();
@@ -173,6 +180,7 @@ pub(super) fn write(capture: &Capture, by_name: bool, out: &mut dyn Write) -> io
         warnings: lines(summary::warnings(capture)),
         notes: lines(summary::notes(capture)),
         findings: cards(&totals),
+        listings,
         columns: &columns,
         data: std::str::from_utf8(&json).map_err(io::Error::other)?,
     }
@@ -183,19 +191,32 @@ fn printable(text: &str) -> String {
     Printable(text).to_string()
 }
 
-fn about(pipeline: &Pipeline) -> About {
+fn about(pipeline: &Pipeline, listings: &[Listing]) -> About {
     let shaders = pipeline.shaders.iter().map(shader::facts).map(|(heading, facts)| {
         (
             printable(&heading),
             facts.into_iter().map(|(label, it)| (label, printable(&it))).collect(),
         )
     });
-    About(printable(&pipeline.to_string()), shaders.collect())
+    let listing = listings.iter().position(|it| it.pipeline == pipeline.hash);
+    About(printable(&pipeline.to_string()), shaders.collect(), listing)
+}
+
+fn first_line(capture: &Capture, group: &Group<'_>) -> Option<String> {
+    let shaders = lines::of_pipeline(capture, findings::probed_pipeline(capture, group)?);
+    let (shader, ranking) = shaders.first()?;
+    let (hot, measure) = (ranking.lines.first()?, ranking.measure);
+    let place = shortened(&lines::place(shader, hot.line), 80);
+    Some(format!("{place} has {:.0}% of its {measure}.", hot.percent))
 }
 
 fn cards(totals: &Totals<'_>) -> Vec<Card> {
     let card = |name: &str, names, cost, diagnosis: &Diagnosis| Card {
         group: totals.groups().iter().position(|group| group.title() == name).unwrap_or(0),
+        line: totals
+            .group(name)
+            .and_then(|it| first_line(totals.capture(), it))
+            .unwrap_or_default(),
         names,
         cost,
         limiter: diagnosis.verdict.limiter().map_or("", Limiter::name),

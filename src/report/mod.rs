@@ -16,6 +16,9 @@ mod html;
 #[cfg(any(feature = "report", feature = "puffin"))]
 mod layout;
 mod legend;
+mod lines;
+#[cfg(feature = "report")]
+mod listing;
 #[cfg(feature = "report")]
 mod occupancy;
 mod overview;

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::findings;
 use super::legend::Legend;
 use super::widths::{DEFAULT_WIDTH, FINDINGS, NAME_WIDTH};
+use super::{findings, lines};
 use crate::capture::{Capture, Pipeline, Range, Rules, Shader};
 use crate::text::Printable;
 use crate::text::numbers::{dimensions, time};
@@ -156,6 +156,11 @@ impl fmt::Display for About<'_> {
             writeln!(f, "and {}", findings::cost(rest.iter().map(time_ns).sum(), rest.len()))?;
         }
         legend.write(f, limit)?;
+
+        for shader in lines::of_pipeline(capture, &pipeline.hash) {
+            writeln!(f)?;
+            lines::write(f, capture, &shader, lines::ALL_LINES, limit)?;
+        }
 
         let totals = capture.by_shader();
         let groups = totals

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::capture::{
-    Capture, ClockState, Engine, PassedOver, Reason, Rhythm, Rules, STEADY_CLOCK, Skipped,
+    Capture, ClockState, Engine, PassedOver, Quality, Reason, Rhythm, Rules, STEADY_CLOCK, Skipped,
 };
 use crate::text::Printable;
 use crate::text::numbers::{counted, grouped, time};
@@ -16,6 +16,8 @@ const NOTABLE_OUTSIDE_SHARE: f64 = 25.0;
 const NOTABLE_OUTSIDE_NS: f64 = 100_000.0;
 /// The GPU's speed before the warm-up is worth a warning below this share of its full speed.
 const NOTABLE_OWN_SPEED: f64 = 0.75;
+const PROBED: &str = "The program's work did not repeat, so its times and counters are those of the run \
+    with probes. Without `--lines` they are its own.";
 const STRETCH: &str = "This is no single frame, but a stretch of the program from its first draw or \
     dispatch.";
 
@@ -209,6 +211,10 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
                 .into(),
         );
     }
+    if capture.ranges().any(|it| it.duration_ns().quality() == Quality::Estimated(Reason::Probed)) {
+        warnings.push(PROBED.into());
+    }
+    warnings.extend(super::lines::note(capture));
     warnings.extend(own_clock(capture));
     let (_, doubts) = readings(capture);
     warnings.extend(doubts.iter().map(|doubt| format!("During the capture {doubt}.")));

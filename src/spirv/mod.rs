@@ -5,6 +5,8 @@
 #![forbid(unsafe_code)]
 
 mod instructions;
+#[cfg(feature = "lines")]
+pub(crate) mod probes;
 #[cfg(test)]
 mod tests;
 

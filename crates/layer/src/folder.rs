@@ -44,6 +44,8 @@ pub struct Settings {
     pub detail: Detail,
     /// Where a frame ends.
     pub frame_end: FrameEnd,
+    /// Each capture has the lines of its costliest shaders.
+    pub measures_lines: bool,
     /// A request starts live mode.
     pub is_live: bool,
     /// More requests may follow the first.

@@ -116,9 +116,11 @@ unsafe extern "system" fn create_instance(
         let result = create(info, allocator, instance);
         if result == vk::Result::SUCCESS {
             layer::instance_created(*instance, &*info, next, false);
+            let handle = *instance;
             let engine =
                 (*info).p_application_info.as_ref().and_then(|it| it.engine_name_as_c_str());
             Process::serve(|process| {
+                process.measures_lines().then(|| layer::measure_lines(handle));
                 process.add_instance(engine.map(|it| it.to_string_lossy().into()))
             });
         } else {

@@ -134,6 +134,10 @@ impl Process {
         }
     }
 
+    pub fn measures_lines(&self) -> bool {
+        self.settings.measures_lines
+    }
+
     pub fn remove_instance(&self) {
         let mut inbox = lock(&self.inbox);
         inbox.instances = inbox.instances.saturating_sub(1);

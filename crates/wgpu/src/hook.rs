@@ -51,6 +51,16 @@ impl Hook {
         Self { detail, ..self }
     }
 
+    /// Has each capture measure the [lines](nvperf::Capture::lines) of its costliest shaders, on the
+    /// devices that `instance` makes from now on. WGSL keeps its lines with `InstanceFlags::DEBUG`.
+    #[cfg(feature = "lines")]
+    #[must_use]
+    pub fn lines(self, instance: &wgpu::Instance) -> Self {
+        #[cfg(any(windows, target_os = "linux"))]
+        super::vulkan::measure_lines(instance);
+        self
+    }
+
     /// Stands in for `adapter.request_device`, and gives the device's profiler too.
     pub fn request_device(
         &self,

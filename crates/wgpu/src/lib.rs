@@ -20,7 +20,7 @@
 //! ```
 //!
 //! The crate's root is for wgpu 31. The feature `wgpu-30` adds the same for wgpu 30, as `v30`.
-//! The features `puffin`, `report`, `tracy`, `tracy-remote`, `opt-in` and `enable` are those of [`nvperf`].
+//! The features `lines`, `puffin`, `report`, `tracy`, `tracy-remote`, `opt-in` and `enable` are those of [`nvperf`].
 #![cfg(any(feature = "wgpu-30", feature = "wgpu-31"))]
 // Each version of wgpu gets its own copy of the code that names wgpu's types.
 #![allow(clippy::duplicate_mod)]

@@ -60,3 +60,14 @@ pub(super) fn handle(device: &wgpu::Device) -> Option<vk::Device> {
     // SAFETY: nothing is destroyed.
     unsafe { device.as_hal::<hal::api::Vulkan>() }.map(|device| device.raw_device().handle())
 }
+
+#[cfg(feature = "lines")]
+pub(super) fn measure_lines(instance: &wgpu::Instance) {
+    // SAFETY: nothing is destroyed, and the instance keeps its handle alive.
+    unsafe {
+        let hal = instance.as_hal::<hal::api::Vulkan>();
+        hal.iter().for_each(|it| {
+            intercept::layer::measure_lines(it.shared_instance().raw_instance().handle())
+        });
+    }
+}

@@ -8,11 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::capture::{
     Capture, ClockRates, Column, Command, Device, Engine, FrameTimes, Losses, MAX_DEPTH, Occupancy,
-    PassedOver, Pipeline, RangeData, Readings, Reason, Rhythm, Sampling, Skipped, Tracks, Value,
+    PassedOver, Pipeline, RangeData, Readings, Reason, Rhythm, Sampling, ShaderLines, Skipped,
+    Tracks, Value,
 };
 use crate::text::printable::shortened;
 
 const LONGEST_HASH: usize = 64;
+const MOST_PROBED: usize = 256;
 
 /// A field added after version 1 must be optional.
 #[derive(Serialize, Deserialize)]
@@ -50,6 +52,8 @@ pub(super) struct Document<'a> {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pipelines: Vec<Cow<'a, Pipeline>>,
     ranges: Vec<StoredRange<'a>>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    lines: Cow<'a, [ShaderLines]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     samples: Option<Vec<Sample<'a>>>,
 }
@@ -135,6 +139,7 @@ impl<'a> Document<'a> {
             metrics: Cow::Borrowed(&capture.columns),
             ranges: ranges.collect(),
             pipelines: pipelines.into_iter().map(Cow::Borrowed).collect(),
+            lines: Cow::Borrowed(&capture.lines),
             samples,
         }
     }
@@ -144,6 +149,9 @@ impl<'a> Document<'a> {
         let pipelines =
             Vec::from_iter(self.pipelines.into_iter().map(|it| Arc::new(it.into_owned())));
         pipelines.iter().try_for_each(|it| check(it))?;
+        if self.lines.len() > MOST_PROBED {
+            return Err(format!("it has the lines of more than {MOST_PROBED} shaders"));
+        }
         Ok(Capture {
             label: self.label,
             device: self.device,
@@ -167,6 +175,7 @@ impl<'a> Document<'a> {
                 Vec::new()
             },
             raw_samples: Vec::new(),
+            lines: self.lines.into_owned(),
             columns: self.metrics.into_owned(),
             ranges: tree(self.ranges, width, &pipelines)?,
             tracks: self.samples.map(|samples| tracks(&samples, width)).transpose()?,

@@ -8,15 +8,17 @@ mod blocking;
 mod hold;
 mod jobs;
 mod open_frame;
+mod prober;
 mod requests;
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Condvar};
+use std::sync::{Arc, Condvar, OnceLock};
 use std::time::{Duration, Instant};
 
 pub(super) use jobs::Order;
 pub(crate) use open_frame::OpenFrame;
+pub(crate) use prober::{Prober, Probing};
 #[cfg(feature = "intercept")]
 pub(crate) use {hold::Hold, open_frame::Chores};
 
@@ -153,6 +155,8 @@ pub(crate) struct Profiler {
     gives_drafts: bool,
     /// It is asked of each draft.
     is_enough: Option<Enough>,
+    /// Set if its captures are to measure lines.
+    pub prober: OnceLock<Arc<dyn Prober>>,
     /// For how long any thread has been held.
     held_ns: AtomicU64,
 }

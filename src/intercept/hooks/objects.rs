@@ -11,8 +11,10 @@ use crate::intercept::dispatch::{Answer, next};
 use crate::intercept::frame_log::Entry;
 use crate::intercept::names::{KEPT, Key, key};
 use crate::intercept::pipelines::{Module, Pipeline, Stage};
+#[cfg(feature = "lines")]
+use crate::intercept::probes::{Probes, Twin};
 use crate::intercept::registry;
-use crate::intercept::statistics::{self, Asking, CreateInfo, Executable};
+use crate::intercept::statistics::{self, Asking, CreateInfo};
 use crate::intercept::structures::{array, find_in_chain, text};
 use crate::sync::{lock, read, write};
 
@@ -20,20 +22,6 @@ use crate::sync::{lock, read, write};
 fn compile<T>(device: &Device, call: impl FnOnce() -> T) -> T {
     let note = |is_done| device.with_session(|session| session.note(Entry::Compile { is_done }));
     (note(false), call(), note(true)).1
-}
-
-/// `libraries` are those that it is linked from.
-fn add(
-    device: &Device,
-    (object, kind): (Key, &str),
-    stages: Vec<Stage>,
-    libraries: &[vk::Pipeline],
-    executables: Vec<Executable>,
-) {
-    let libraries = read(&device.objects).pipelines.libraries(libraries);
-    let mut pipeline = Pipeline::new(kind, stages, libraries);
-    pipeline.executables = executables;
-    write(&device.objects).pipelines.all.insert(object, pipeline.into());
 }
 
 fn new_module(device: &Device, code: &[u8], is_spirv: bool) -> Arc<Module> {
@@ -76,6 +64,33 @@ unsafe fn module_in(device: &Device, chain: *const c_void) -> Arc<Module> {
     }
 }
 
+/// A structure whose pipeline may get a probed twin.
+trait Twinned {
+    #[cfg(feature = "lines")]
+    unsafe fn twin(&self, _: &Probes, _: &Pipeline) -> Option<Twin> {
+        None
+    }
+}
+
+impl Twinned for vk::ComputePipelineCreateInfo<'_> {
+    #[cfg(feature = "lines")]
+    unsafe fn twin(&self, probes: &Probes, pipeline: &Pipeline) -> Option<Twin> {
+        // SAFETY: passed on to the caller.
+        unsafe { probes.compute_twin(pipeline, self) }
+    }
+}
+
+impl Twinned for vk::GraphicsPipelineCreateInfo<'_> {
+    #[cfg(feature = "lines")]
+    unsafe fn twin(&self, probes: &Probes, pipeline: &Pipeline) -> Option<Twin> {
+        // SAFETY: passed on to the caller.
+        unsafe { probes.graphics_twin(pipeline, self) }
+    }
+}
+
+/// The program's shader binding table would not fit a twin.
+impl Twinned for vk::RayTracingPipelineCreateInfoKHR<'_> {}
+
 /// A pipeline's own stages, and its libraries.
 type Parts<'a> =
     (&'a [vk::PipelineShaderStageCreateInfo<'a>], Option<&'a vk::PipelineLibraryCreateInfoKHR<'a>>);
@@ -84,7 +99,7 @@ type Parts<'a> =
 ///
 /// # Safety
 /// The structures must be valid, and `call` must write a handle for each to `pipelines`.
-unsafe fn create_pipelines<'a, T: CreateInfo>(
+unsafe fn create_pipelines<'a, T: CreateInfo + Twinned>(
     device: &Device,
     kind: &str,
     (infos, pipelines): (&'a [T], *const vk::Pipeline),
@@ -93,10 +108,6 @@ unsafe fn create_pipelines<'a, T: CreateInfo>(
 ) -> vk::Result {
     // SAFETY: passed on to the caller.
     unsafe {
-        let reader = device.statistics.as_ref().filter(|_| !device.is_done());
-        let asking = Vec::from_iter(infos.iter().map(|&it| Asking::new(it, reader.is_some())));
-        let copies = Vec::from_iter(asking.iter().map(|it| it.info));
-        let result = compile(device, || call(copies.as_ptr()));
         let stage = |it: &vk::PipelineShaderStageCreateInfo| {
             let known = read(&device.objects).pipelines.modules.get(&key(it.module)).cloned();
             Stage {
@@ -106,24 +117,42 @@ unsafe fn create_pipelines<'a, T: CreateInfo>(
                 constants: constants(it.p_specialization_info),
             }
         };
-        let made = infos.iter().zip(&asking).zip(array(pipelines, infos.len()));
-        for ((info, asking), &pipeline) in made.filter(|it| !it.1.is_null() && !device.is_done()) {
-            device.contain(|| {
-                let (stages, libraries) = parts(info);
-                let libraries =
-                    libraries.map_or(&[][..], |it| array(it.p_libraries, it.library_count));
-                let is_nvidia = device.queries.gpu.facts.is_nvidia;
-                let executables = reader.filter(|_| asking.has_statistics);
-                let executables = executables.map(|it| statistics::read(it, pipeline, is_nvidia));
-                let stages = stages.iter().map(stage).collect();
-                add(
-                    device,
-                    (key(pipeline), kind),
-                    stages,
-                    libraries,
-                    executables.unwrap_or_default(),
-                );
-            });
+        let describe = |info| {
+            let (stages, libraries) = parts(info);
+            let libraries = libraries.map_or(&[][..], |it| array(it.p_libraries, it.library_count));
+            let libraries = read(&device.objects).pipelines.libraries(libraries);
+            Pipeline::new(kind, stages.iter().map(stage).collect(), libraries)
+        };
+        if device.is_done() {
+            return call(infos.as_ptr());
+        }
+        let described = Vec::from_iter(infos.iter().map(|info| device.contain(|| describe(info))));
+        let reader = device.statistics.as_ref();
+        let asking = Vec::from_iter(infos.iter().map(|&it| Asking::new(it, reader.is_some())));
+        let copies = Vec::from_iter(asking.iter().map(|it| it.info));
+        // First, so that a structure for feedback ends with that of the program's own.
+        #[cfg(feature = "lines")]
+        let twins = Vec::from_iter(infos.iter().zip(&described).map(|(info, pipeline)| {
+            let (probes, pipeline) = device.probes.as_ref().zip(pipeline.as_ref())?;
+            compile(device, || device.contain(|| info.twin(probes, pipeline)))?
+        }));
+        let (result, handles) =
+            (compile(device, || call(copies.as_ptr())), array(pipelines, infos.len()));
+        #[cfg(feature = "lines")]
+        for (&handle, twin) in handles.iter().zip(twins).filter(|it| !it.0.is_null()) {
+            device
+                .probes
+                .iter()
+                .zip([twin])
+                .for_each(|(probes, twin)| probes.set_twin(handle, twin));
+        }
+        for ((&handle, asking), pipeline) in handles.iter().zip(&asking).zip(described) {
+            let Some(mut pipeline) = pipeline.filter(|_| !handle.is_null()) else { continue };
+            if let Some(reader) = reader.filter(|_| asking.has_statistics) {
+                pipeline.executables =
+                    statistics::read(reader, handle, device.queries.gpu.facts.is_nvidia);
+            }
+            write(&device.objects).pipelines.all.insert(key(handle), pipeline.into());
         }
         result
     }
@@ -266,7 +295,8 @@ pub(super) unsafe extern "system" fn create_shaders_ext(
                 constants,
             };
             let kind = if info.stage == vk::ShaderStageFlags::COMPUTE { "cs" } else { "gfx" };
-            add(&device, (key(shader), kind), vec![stage], &[], Vec::new());
+            let pipeline = Pipeline::new(kind, vec![stage], Vec::new());
+            write(&device.objects).pipelines.all.insert(key(shader), pipeline.into());
         }
         result
     }
@@ -385,7 +415,7 @@ macro_rules! destroy {
             // SAFETY: the program keeps this function's contract.
             unsafe {
                 let Some(device) = registry::device(handle) else { return };
-                write(&device.objects).forget(key(object));
+                device.forget(key(object));
                 next!(device.$hook(handle, object, allocator))
             }
         }

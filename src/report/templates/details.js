@@ -56,6 +56,13 @@
     return all.length > shown.length ? [...shown, element("div", "hint", `and ${all.length - shown.length} more`)] : shown;
   }
 
+  /** A link to the measured lines of its costliest pipeline that has some. @param {Row} row */
+  function linesLink(row) {
+    const listings = rangesOf(row).flatMap((range) => range.pipelines.map((index) => data.pipelines[index][2] ?? Infinity));
+    const first = listings.reduce((least, it) => Math.min(least, it), Infinity);
+    return first < Infinity ? [element("p", "", Object.assign(element("a", "", "Show its lines"), { href: `#lines-${first}` }))] : [];
+  }
+
   /** @param {Row} row */
   function describe(row) {
     const time = element("p", "hint", valueElement("span", row, TIME));
@@ -80,6 +87,7 @@
       element("p", data.diagnosed ? "verdict" : "hint", row.verdict),
       element("p", "reason", row.reason),
       element("p", "advice", data.advice[row.advice ?? -1] ?? ""),
+      ...linesLink(row),
       ...group("Percent of peak", gauges),
       ...group("Shaders", pipelines(row)),
       ...group("All values", row.numbers.map((_, column) => pair(row, column))),

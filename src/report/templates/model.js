@@ -39,7 +39,7 @@ const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 /**
  * @type {{elapsed: number, diagnosed: boolean, by_name: boolean, columns: Column[],
  *   qualities: string[], spread: string, advice: string[], rows: Row[], groups: Row[], by_shader: Row[],
- *   pipelines: [title: string, shaders: [heading: string, facts: [string, string][]][]][], samples: Sample[]}}
+ *   pipelines: [title: string, shaders: [heading: string, facts: [string, string][]][], listing: number | null][], samples: Sample[]}}
  */
 const data = JSON.parse(byId("data").textContent ?? "");
 const { rows, groups, samples } = data;

@@ -41,6 +41,9 @@ pub struct Arguments {
     /// One shader's facts, calls and verdict: by its name, hash or source file, or a range's name
     #[arg(long, value_name = "NAME", conflicts_with_all = ["by", "summary"])]
     shader: Option<String>,
+    /// The lines that `run --lines` has measured
+    #[arg(long, conflicts_with_all = ["by", "summary", "shader"])]
+    lines: bool,
     #[command(flatten)]
     derived: Derived,
 }
@@ -63,7 +66,7 @@ enum View {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let Arguments { file, format, out, by, summary, shader, derived } = &arguments;
+    let Arguments { file, format, out, by, summary, shader, lines, derived } = &arguments;
     if out.as_deref().is_some_and(|out| is_same_file(file, out)) {
         return Err(Stop::bad_input("the report would replace its own input; choose another OUT"));
     }
@@ -79,18 +82,21 @@ pub fn run(arguments: Arguments) -> Outcome {
         return Err(Stop::bad_input("--shader gives text; the page has a view by shader"));
     } else if by.is_some() && format == Format::Trace {
         return Err(Stop::bad_input("a trace has no totals by name; use text, csv or html"));
+    } else if *lines && format == Format::Trace {
+        return Err(Stop::bad_input("a trace has no lines; use text, csv or html"));
     }
     match (load(file)?, out) {
         (Saved::Capture(mut capture), _) => {
             derived.add_to(&mut capture)?;
             match shader {
                 Some(name) => show_shader(&capture, name, &arguments),
+                None if *lines => show_lines(&capture, format, out.as_deref()),
                 None => show(&capture, format, &arguments),
             }
         }
-        _ if by.is_some() || *summary || shader.is_some() || !derived.is_empty() => {
+        _ if by.is_some() || *summary || shader.is_some() || *lines || !derived.is_empty() => {
             Err(Stop::bad_input(
-                "--by, --summary, --shader and --derive are for captures, and this is a sweep",
+                "--by, --summary, --shader, --lines and --derive are for captures, and this is a sweep",
             ))
         }
         (Saved::Sweep(sweep), Some(path)) => {
@@ -127,6 +133,17 @@ fn show(capture: &Capture, format: Format, arguments: &Arguments) -> Outcome {
         Format::Text => output::text(capture),
         _ if by_name => output::write(|out| format.write_by_name(capture, out)),
         _ => output::write(|out| format.write(capture, out)),
+    }
+}
+
+fn show_lines(capture: &Capture, format: Format, file: Option<&Path>) -> Outcome {
+    match file {
+        _ if capture.lines().is_empty() => {
+            Err(Stop::bad_input("this capture has no lines; take one with `nvperf run --lines`"))
+        }
+        Some(path) => output::save(path, |out| format.write_lines(capture, out)),
+        None if format == Format::Text => output::text(&capture.line_report()),
+        None => output::write(|out| format.write_lines(capture, out)),
     }
 }
 

@@ -47,6 +47,9 @@ pub struct Arguments {
     /// Measure every frame, by default with the live preset, and redraw a table; the last is saved
     #[arg(long, conflicts_with = "repeat")]
     pub live: bool,
+    /// Then measure the lines of the costliest shaders, with probes in twins of their pipelines
+    #[arg(long, conflicts_with = "live")]
+    lines: bool,
     /// Where a frame ends: auto, present, wait, submits:N, or all for a stretch from the start
     #[arg(long, value_name = "END", default_value = "auto", value_parser = frame_end)]
     pub frame: FrameEnd,
@@ -133,6 +136,7 @@ impl Arguments {
                 Some(Ranges::Draws) => Detail::Draws,
             },
             frame_end: self.frame,
+            measures_lines: self.lines,
             is_live: self.live,
             is_repeated: self.wait,
         })

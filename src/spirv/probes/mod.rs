@@ -1,0 +1,130 @@
+//! Adding probes to a shader, which count what each of its lines does and time its loops.
+//!
+//! They add to 64-bit words at a buffer address that is a constant in the module, so no layout
+//! changes. A word's index is a constant too, so none can write outside. They are calls of the
+//! functions in `runtime.comp`, which add no barrier, and do nothing until the host turns them on.
+
+mod addresses;
+mod code;
+mod instrument;
+mod plan;
+mod runtime;
+mod sources;
+#[cfg(test)]
+mod tests;
+mod work;
+
+use rspirv::dr::{Function, Operand};
+use rspirv::spirv::{BuiltIn, ExecutionMode, ExecutionModel, Op};
+
+use self::addresses::{Layouts, Memory};
+use self::code::{Code, bare, id, op, string};
+use self::instrument::Instrumenter;
+pub(crate) use self::plan::{CONTROL, COUNTS, Plan, TIMES};
+use self::runtime::Runtime;
+use self::sources::Sources;
+
+const LONGEST_MODULE_BYTES: usize = 16 << 20;
+/// A driver inlines each probe, and would take minutes for more.
+const MOST_WORDS: usize = 1 << 16;
+
+/// The stages that can get probes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stage {
+    Compute,
+    Vertex,
+    Fragment,
+}
+
+/// The shader to probe, and what its pipeline and its GPU allow.
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub stage: Stage,
+    pub entry_point: String,
+    /// That of its words.
+    pub address: u64,
+    pub has_subgroups: bool,
+    pub has_clock: bool,
+    /// Its pipeline takes no coverage from its alpha.
+    pub may_test_early: bool,
+}
+
+/// The module with only that entry point and with probes, or why there can be none.
+pub(crate) fn probe(words: &[u32], target: &Target) -> Result<(Vec<u32>, Plan), String> {
+    if size_of_val(words) > LONGEST_MODULE_BYTES {
+        return Err(format!("its module is over {} MiB", LONGEST_MODULE_BYTES >> 20));
+    }
+    let model = match target.stage {
+        Stage::Compute => ExecutionModel::GLCompute,
+        Stage::Vertex => ExecutionModel::Vertex,
+        Stage::Fragment => ExecutionModel::Fragment,
+    };
+    let mut code = Code::read(words)?;
+    let module = &mut code.module;
+    module.entry_points.retain(|it| {
+        it.operands.first() == Some(&model.into()) && string(it, 2) == Some(&target.entry_point)
+    });
+    module.entry_points.truncate(1);
+    let entry = id(module.entry_points.first().ok_or("its module lacks the entry point")?, 1);
+    module.execution_modes.retain(|it| id(it, 0) == entry && entry != 0);
+    // A twin cannot be bound while that is active.
+    if module.execution_modes.iter().any(|it| it.operands.contains(&ExecutionMode::Xfb.into())) {
+        return Err("it writes transform feedback".into());
+    }
+    let functions = code.call_tree(entry);
+    if model == ExecutionModel::Fragment
+        && target.may_test_early
+        && is_tested_early(&code, &functions)
+    {
+        let mode = [Operand::IdRef(entry), ExecutionMode::EarlyFragmentTests.into()];
+        code.module.execution_modes.push(bare(Op::ExecutionMode, mode));
+    }
+    let mut plan = Plan::new(Sources::new(&code), target.has_subgroups);
+    let runtime = Runtime::link(&mut code, target)?;
+    let mut instrumenter = Instrumenter::new(&mut code, &runtime, &mut plan, &functions);
+    functions.iter().for_each(|&at| instrumenter.instrument(at));
+    if plan.words() > MOST_WORDS {
+        return Err(format!("it would need more than {} probes", MOST_WORDS / 2));
+    }
+    let blocks = code.module.functions.iter_mut().flat_map(|it| &mut it.blocks);
+    blocks.for_each(|block| block.instructions.retain(|it| !plan.sources.is_debug(it)));
+    runtime.wrap(&mut code, model, target.address).ok_or("its entry point is damaged")?;
+    Ok((code.write(), plan))
+}
+
+/// Whether a driver would test depth before this shader by itself. It does not once a probe writes
+/// to memory, and hidden fragments would then be counted.
+fn is_tested_early(code: &Code, functions: &[usize]) -> bool {
+    use ExecutionMode::{
+        DepthReplacing, EarlyAndLateFragmentTestsAMD, EarlyFragmentTests, StencilRefReplacingEXT,
+    };
+    let decides = |it: &Operand| {
+        matches!(
+            it,
+            Operand::ExecutionMode(
+                DepthReplacing
+                    | StencilRefReplacingEXT
+                    | EarlyFragmentTests
+                    | EarlyAndLateFragmentTestsAMD
+            ) | Operand::BuiltIn(BuiltIn::SampleMask)
+        )
+    };
+    let (module, layouts) = (&code.module, Layouts::new(code));
+    let mut all =
+        functions.iter().map(|&at| &module.functions[at]).flat_map(Function::all_inst_iter);
+    !module
+        .execution_modes
+        .iter()
+        .chain(&module.annotations)
+        .flat_map(|it| &it.operands)
+        .any(decides)
+        && all.all(|it| match op(it) {
+            Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation | Op::ImageWrite => {
+                false
+            }
+            Op::Store | Op::CopyMemory => {
+                layouts.address(code, id(it, 0)).is_none_or(|it| it.memory != Memory::Buffer)
+            }
+            _ => !it.class.opname.starts_with("Atomic"),
+        })
+}
