@@ -28,6 +28,9 @@ impl Counters {
 
     /// Whether these are the counters of that request.
     pub fn serve(&self, request: &Request, engine: Engine, needs: Needs) -> bool {
+        let one_pass =
+            if self.plan.schedule.has_room { self.needs.one_pass } else { needs.one_pass };
+        let needs = Needs { one_pass, ..needs };
         (self.engine, self.needs, &self.request.presets) == (engine, needs, &request.presets)
             && self.request.metrics == request.metrics
     }

@@ -62,6 +62,8 @@ pub(crate) struct Schedule {
     pub spanning: Selection,
     /// The witnesses alone, for the frame that gives the durations; `None` if the chip has none.
     pub timing: Option<PassPlan>,
+    /// One pass holds the metrics and all witnesses, so [`Needs::one_pass`] makes no difference.
+    pub has_room: bool,
 }
 
 /// A pass in the making.
@@ -90,7 +92,8 @@ impl Packer<'_> {
         let witnesses = self.watched(Bin::default(), &wanted)?;
         let (counters, all) = (self.evaluator.raw_counters(metrics)?, (0..metrics.len()).collect());
         let (mut together, mut alone) = (witnesses.clone(), Bin::default());
-        let (bins, spanning) = if self.add(&mut together, &counters)? {
+        let has_room = self.add(&mut together, &counters)?;
+        let (bins, spanning) = if has_room {
             (vec![Bin { metrics: all, ..together }], Vec::new())
         } else if needs.one_pass && self.add(&mut alone, &counters)? {
             (vec![Bin { metrics: all, ..self.watched(alone, &wanted)? }], Vec::new())
@@ -131,7 +134,7 @@ impl Packer<'_> {
             true => None,
             false => finish(&[witnesses])?.pop(),
         };
-        Ok(Schedule { passes: finish(&bins)?, spanning: select(&spanning), timing })
+        Ok(Schedule { passes: finish(&bins)?, spanning: select(&spanning), timing, has_room })
     }
 
     /// The passes, and the metrics that span them.

@@ -56,6 +56,12 @@ impl ComputeCapability {
         Self::ALL.iter().find(|it| (it.major, it.minor) == number).copied()
     }
 
+    /// The shared memory that an SM gives Vulkan's workgroups together, where it is measured to be
+    /// less than CUDA's. The driver takes none of it.
+    pub(super) fn vulkan_shared_bytes(self) -> Option<u32> {
+        ((self.major, self.minor) == (9, 0)).then_some(48 * 1024)
+    }
+
     /// The shared memory that the driver takes from every block.
     pub(super) fn reserved_bytes(self) -> u32 {
         if self.major >= 8 { 1024 } else { 0 }

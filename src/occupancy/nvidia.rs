@@ -22,12 +22,13 @@ pub struct Shader {
     pub registers: u32,
     /// Shared memory for each workgroup.
     pub shared_bytes: u32,
+    pub(super) is_vulkan: bool,
 }
 
 impl Shader {
     /// A workgroup of this many threads, with no registers or shared memory yet.
     pub fn new(threads: u32) -> Self {
-        Self { threads, registers: 0, shared_bytes: 0 }
+        Self { threads, registers: 0, shared_bytes: 0, is_vulkan: false }
     }
 
     /// Sets the registers for each thread.
@@ -60,8 +61,9 @@ impl Shader {
     /// Its occupancy, and the occupancy against each of its three inputs.
     pub fn study(&self, capability: ComputeCapability) -> Result<OccupancyStudy, Error> {
         let occupancy = self.occupancy(capability)?;
-        let Self { threads, registers, shared_bytes } = *self;
-        let most_shared = capability.shared_bytes - capability.reserved_bytes();
+        let Self { threads, registers, shared_bytes, .. } = *self;
+        let (all_shared, reserved) = self.shared_memory(capability);
+        let most_shared = all_shared - reserved;
         let curves = vec![
             curve("Threads per workgroup", threads, steps(32, MAX_THREADS, 32), |threads| {
                 Self { threads, ..*self }.fit(capability)
@@ -80,16 +82,23 @@ impl Shader {
         Ok(OccupancyStudy { title, occupancy, curves })
     }
 
+    /// The bytes that an SM has for it, and those that the driver takes from each workgroup.
+    fn shared_memory(&self, sm: ComputeCapability) -> (u32, u32) {
+        let less = sm.vulkan_shared_bytes().filter(|_| self.is_vulkan);
+        less.map_or((sm.shared_bytes, sm.reserved_bytes()), |bytes| (bytes, 0))
+    }
+
     fn fit(&self, sm: ComputeCapability) -> Occupancy {
         let warps = self.threads.div_ceil(WARP_SIZE);
         let per_warp = (self.registers * WARP_SIZE).next_multiple_of(REGISTER_GRANULE);
         let by_registers =
             REGISTERS_PER_PARTITION.checked_div(per_warp).map(|fit| fit * PARTITIONS / warps);
-        let shared = (self.shared_bytes.min(sm.shared_bytes + 1) + sm.reserved_bytes())
+        let (all_shared, reserved) = self.shared_memory(sm);
+        let shared = (self.shared_bytes.min(all_shared + 1) + reserved)
             .next_multiple_of(sm.shared_granule());
         let blocks = [
             (Resource::Registers, by_registers),
-            (Resource::SharedMemory, sm.shared_bytes.checked_div(shared)),
+            (Resource::SharedMemory, all_shared.checked_div(shared)),
             (Resource::Warps, Some(sm.warps / warps)),
             (Resource::Blocks, Some(sm.blocks)),
         ];

@@ -19,7 +19,7 @@ impl Capture {
         let Ok(capability) = ComputeCapability::of_chip(chip) else { return };
         let occupancy = |it: &capture::Shader| {
             let threads = it.workgroup_size.filter(|_| it.stage == "compute")?;
-            let shader = Shader::new(threads.into_iter().try_fold(1, u32::checked_mul)?)
+            let shader = Shader::in_vulkan(threads.into_iter().try_fold(1, u32::checked_mul)?)
                 .registers(it.statistic(REGISTERS)? as u32)
                 .shared_bytes(it.statistic(SHARED_MEMORY)? as u32);
             shader.occupancy(capability).ok()
@@ -37,6 +37,10 @@ impl Capture {
 }
 
 impl Shader {
+    fn in_vulkan(threads: u32) -> Self {
+        Self { is_vulkan: true, ..Self::new(threads) }
+    }
+
     /// Asks NVIDIA's driver for the registers and shared memory of a compute pipeline whose
     /// workgroups have `threads` threads.
     ///
@@ -82,7 +86,7 @@ impl Shader {
             // NVIDIA's driver leaves stray bits in the upper half of some sizes.
             value.map(|value| value as u32).ok_or(Error::NoStatistic(wanted))
         };
-        Ok(Self::new(threads).registers(find(REGISTERS)?).shared_bytes(find(SHARED_MEMORY)?))
+        Ok(Self::in_vulkan(threads).registers(find(REGISTERS)?).shared_bytes(find(SHARED_MEMORY)?))
     }
 }
 
@@ -107,7 +111,19 @@ mod tests {
             statistic(c"Register Count", 72),
         ];
         let shader = Shader::from_statistics(128, &statistics).unwrap();
-        assert_eq!(shader, Shader::new(128).registers(72).shared_bytes(2048));
+        assert_eq!(shader, Shader::in_vulkan(128).registers(72).shared_bytes(2048));
+    }
+
+    #[test]
+    fn an_h100_gives_vulkan_less_shared_memory_than_cuda() {
+        let groups = |it: Shader| {
+            it.registers(16)
+                .shared_bytes(12 << 10)
+                .occupancy("9.0".parse().unwrap())
+                .unwrap()
+                .workgroups()
+        };
+        assert_eq!([Shader::in_vulkan(256), Shader::new(256)].map(groups), [4, 8]);
     }
 
     #[test]

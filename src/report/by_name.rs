@@ -173,7 +173,8 @@ struct Excerpt<'a> {
 impl fmt::Display for Excerpt<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { totals, size: (names, findings, most_warnings), limit } = *self;
-        write_paragraph(f, "", &costliest(totals), limit)?;
+        let lead = findings::lead(totals).map(|it| format!(" {it}")).unwrap_or_default();
+        write_paragraph(f, "", &(costliest(totals) + &lead), limit)?;
         writeln!(f)?;
         let capture = totals.capture();
         summary::write_facts(f, capture, limit)?;

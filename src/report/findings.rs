@@ -63,6 +63,13 @@ pub(super) fn untold<'a>(totals: &'a Totals<'a>) -> Option<(&'a Group<'a>, usize
     Some((group, totals.findings().iter().take(1).filter(|it| it.time_ns >= half_ns).count()))
 }
 
+/// The first finding in a sentence, if it comes before a costlier group with no diagnosis.
+pub(super) fn lead(totals: &Totals<'_>) -> Option<String> {
+    untold(totals).filter(|(_, place)| *place > 0)?;
+    let first = totals.findings().first()?;
+    Some(format!("Look first at {}, {}.", names(totals, first), first.diagnosis))
+}
+
 /// As in `blur and 3 more`.
 pub(super) fn names(totals: &Totals<'_>, finding: &Finding) -> String {
     let short = |title: &str| name(totals.group(title).map_or("", Group::short_title));

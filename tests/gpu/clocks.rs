@@ -44,7 +44,17 @@ fn kernels_read_the_same_under_any_load() {
     sleep(PAUSE);
     light.push(("after a pause", play(Duration::ZERO, 0)));
     sleep(PAUSE);
-    light.push(("once", unsafe { rig.profiler.capture_once(Preset::Triage, render) }.unwrap()));
+    let once = unsafe { rig.profiler.capture_once(Preset::Triage, render) }.unwrap();
+    light.push(("once", once));
+    // Any allocation empties the GPU's cache of page addresses. A program's only submit follows its
+    // own allocations, so that is what this one is compared with.
+    let cold = unsafe {
+        rig.profiler.capture_once(Preset::Triage, |frame| {
+            let _allocation = gpu.buffer(4 << 20, 0).unwrap();
+            render(frame)
+        })
+    }
+    .unwrap();
 
     let read = |capture: &Capture, name| {
         let range = capture.range(name).unwrap();
@@ -57,7 +67,8 @@ fn kernels_read_the_same_under_any_load() {
     }
     for ((load, capture), (name, _)) in light.iter().flat_map(|it| [it; 2].into_iter().zip(&works))
     {
-        let ((ns, limiter, quality), truth) = (read(capture, name), read(&busy, name));
+        let ((ns, limiter, quality), truth) =
+            (read(capture, name), read(if *load == "once" { &cold } else { &busy }, name));
         assert!((ns.unwrap() / truth.0.unwrap() - 1.0).abs() < 0.03, "{name}, {load}");
         assert_eq!((limiter, quality), (truth.1, nvperf::Quality::Exact), "{name}, {load}");
     }

@@ -6,6 +6,8 @@ mod command_buffers;
 mod common;
 mod frames;
 mod guest;
+#[cfg(feature = "lines")]
+mod lines;
 mod passes;
 mod pipelines;
 mod program;

@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use nvperf::ash::{ext, vk};
+use nvperf::ash::{Entry, ext, vk};
 use nvperf::intercept::{self, FrameEnd, Options, Profiler};
 use nvperf::{Capture, Engine, Request, Sdk};
 use nvperf_fake::Fake;
@@ -34,6 +34,10 @@ pub fn manual() -> Options {
 
 impl Program {
     pub fn new(machine: Machine, options: Options) -> Self {
+        Self::through(intercept::entry, machine, options)
+    }
+
+    pub fn through(entry: fn(&Entry) -> Entry, machine: Machine, options: Options) -> Self {
         static COUNTERS: Mutex<()> = Mutex::new(());
         // An instance gets the loader of the latest `entry`.
         static LOADER: Mutex<()> = Mutex::new(());
@@ -44,7 +48,7 @@ impl Program {
             .device(if is_real { DeviceChoice::Nvidia } else { DeviceChoice::Lavapipe })
             .extensions([ext::debug_utils::NAME])
             .validation(!is_real)
-            .through(intercept::entry);
+            .through(entry);
         let mut sdk = is_real.then(|| Sdk::load().unwrap());
         if let Some(Checked(fake)) = &fake {
             sdk = Some(unsafe { Sdk::load_from(fake.path()) }.unwrap());

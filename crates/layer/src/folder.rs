@@ -32,6 +32,8 @@ pub struct Settings {
     pub metrics: Vec<String>,
     /// See [`Request::repeat`].
     pub repeats: u32,
+    /// The baseline is of a frame, so a stretch would be of no use.
+    pub needs_a_frame: bool,
     /// The repeats end once this can tell how they compare with the [baseline](Folder::baseline).
     pub gate: Option<Gate>,
     /// See [`Options::hold`](nvperf::intercept::Options::hold).
@@ -184,7 +186,7 @@ impl Folder {
         library.map(std::mem::forget).map_err(io::Error::other)
     }
 
-    pub(crate) fn settings(&self) -> io::Result<Settings> {
+    pub fn settings(&self) -> io::Result<Settings> {
         Ok(serde_json::from_slice(&fs::read(self.0.join("settings"))?)?)
     }
 

@@ -164,7 +164,7 @@ impl Process {
             .for_live_mode(is_live)
             .hold(holds)
             .repeat_until(|median| self.can_tell(median))
-            .keep_improving(number < DEVICES_WITH_STRETCHES)
+            .keep_improving(number < DEVICES_WITH_STRETCHES && !self.settings.needs_a_frame)
             .keep_log(std::env::var_os(LOG_VARIABLE).is_some())
             .on_result(move |result| self.deliver(&mut lock(&of_sink), result));
         match Profiler::new(device, options) {

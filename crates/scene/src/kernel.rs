@@ -3,7 +3,7 @@ use ash::vk;
 use crate::buffer::Buffer;
 use crate::error::{Result, failed};
 use crate::gpu::Gpu;
-use crate::shader::Program;
+use crate::shader::{Program, compile_wgsl};
 
 /// A compute pipeline with its buffers.
 pub struct Kernel(Program);
@@ -20,7 +20,22 @@ impl Gpu {
         buffers: &[&Buffer],
         flags: vk::PipelineCreateFlags,
     ) -> Result<Kernel> {
-        let mut program = Program::new(self, wgsl, buffers)?;
+        // SAFETY: naga validated the module, and the rest is the caller's promise.
+        unsafe { self.spirv_kernel(&compile_wgsl(wgsl)?, buffers, flags) }
+    }
+
+    /// Builds a compute pipeline from a module.
+    ///
+    /// # Safety
+    /// It is valid, and as [`kernel`](Self::kernel) asks.
+    pub unsafe fn spirv_kernel(
+        &self,
+        code: &[u32],
+        buffers: &[&Buffer],
+        flags: vk::PipelineCreateFlags,
+    ) -> Result<Kernel> {
+        // SAFETY: the caller's promise.
+        let mut program = unsafe { Program::of_spirv(self, code, buffers) }?;
         let stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(vk::ShaderStageFlags::COMPUTE)
             .module(program.module)

@@ -46,7 +46,7 @@ pub use gpu::{DeviceOptions, Gpu, Handles, SecondQueue};
 pub use kernel::Kernel;
 pub use picture::Picture;
 pub use planted::Planted;
-pub use shader::compile_wgsl;
+pub use shader::{compile_wgsl, compile_wgsl_with_lines};
 pub use target::Rendering;
 pub use triangle::Triangle;
 pub use validation::Messages;

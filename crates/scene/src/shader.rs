@@ -10,13 +10,27 @@ use crate::gpu::Gpu;
 ///
 /// No bounds check or loop counter is added, so the GPU runs the instructions as written.
 pub fn compile_wgsl(source: &str) -> Result<Vec<u32>> {
+    compile(source, None)
+}
+
+/// As [`compile_wgsl`], with its names, its lines and its source as that file's.
+pub fn compile_wgsl_with_lines(source: &str, file: &str) -> Result<Vec<u32>> {
+    compile(source, Some(file))
+}
+
+fn compile(source: &str, file: Option<&str>) -> Result<Vec<u32>> {
     let module = naga::front::wgsl::parse_str(source)
         .map_err(|e| Error::Shader(e.emit_to_string(source)))?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::default())
         .validate(&module)
         .map_err(|e| Error::Shader(e.emit_to_string(source)))?;
     let options = spv::Options {
-        flags: spv::WriterFlags::empty(),
+        flags: file.map_or(spv::WriterFlags::empty(), |_| spv::WriterFlags::DEBUG),
+        debug_info: file.map(|file_name| spv::DebugInfo {
+            source_code: source,
+            file_name,
+            language: spv::SourceLanguage::WGSL,
+        }),
         force_loop_bounding: false,
         zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
         ..Default::default()
@@ -59,7 +73,11 @@ pub(crate) struct Program {
 
 impl Program {
     pub fn new(gpu: &Gpu, wgsl: &str, buffers: &[&Buffer]) -> Result<Self> {
-        let code = compile_wgsl(wgsl)?;
+        // SAFETY: naga validated the module.
+        unsafe { Self::of_spirv(gpu, &compile_wgsl(wgsl)?, buffers) }
+    }
+
+    pub unsafe fn of_spirv(gpu: &Gpu, code: &[u32], buffers: &[&Buffer]) -> Result<Self> {
         let mut program = Self {
             gpu: gpu.clone(),
             module: <_>::default(),
@@ -70,8 +88,8 @@ impl Program {
             set: <_>::default(),
             buffers: buffers.iter().copied().cloned().collect(),
         };
-        let info = vk::ShaderModuleCreateInfo::default().code(&code);
-        // SAFETY: naga validated the module.
+        let info = vk::ShaderModuleCreateInfo::default().code(code);
+        // SAFETY: the caller promises a valid module.
         program.module = unsafe { gpu.device.create_shader_module(&info, None) }
             .map_err(failed("vkCreateShaderModule"))?;
         program.create_set()?;

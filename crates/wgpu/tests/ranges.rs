@@ -44,6 +44,25 @@ fn adapter(instance: &wgpu::Instance) -> wgpu::Adapter {
     pollster::block_on(instance.request_adapter(&options)).unwrap()
 }
 
+#[cfg(feature = "lines")]
+#[test]
+fn one_option_gives_the_lines_of_wgsl() {
+    let (instance, hook) =
+        nvperf_wgpu::instance(descriptor(Flags::DEBUG | Flags::DISCARD_HAL_LABELS)).unwrap();
+    let (device, queue, profiler) =
+        hook.lines(&instance).request_device(&adapter(&instance), &Default::default()).unwrap();
+    let (renderer, screen) =
+        (Renderer::new(&device, renderer::FORMAT), image::image(&device, SIDE));
+    let app = App { device, queue, profiler, renderer, screen };
+    let capture = app.capture(Request::timing(), App::render);
+    let shader = capture.lines().iter().find(|it| it.stage != "vertex").unwrap();
+    let text = shader.text_of(capture.hot_lines(shader)[0].line).unwrap();
+    assert!(
+        include_str!("../examples/passes/shader.wgsl").contains(text) && text.len() > 8,
+        "{text}"
+    );
+}
+
 impl App {
     fn with(flags: Flags, detail: Detail, wanted: &wgpu::DeviceDescriptor) -> Self {
         let (instance, hook) = nvperf_wgpu::instance(descriptor(flags)).unwrap();

@@ -87,6 +87,8 @@ pub(crate) struct Rules {
     /// PCIe load below this may be the profiler's own.
     pub(super) least_pcie_percent: f64,
     pub(super) interval_ns: Option<f64>,
+    /// How much longer a range's samples may last in one pass than in another.
+    pub(super) passes_apart_ns: f64,
     has_gaps: bool,
 }
 
@@ -119,6 +121,7 @@ impl Rules {
                 SAMPLE_PCIE_PERCENT_NS / interval_ns + PCIE_MARGIN_POINTS
             }),
             interval_ns,
+            passes_apart_ns: interval_ns.filter(|_| capture.passes > 1).unwrap_or(0.0),
             has_gaps: capture.sampling.is_none_or(|sampling| sampling.gaps_ns > 0),
         }
     }

@@ -101,7 +101,8 @@ impl Rules {
         let named = profile.loads().find(|load| verdict.limiter() == Some(load.limiter));
         let quality = named.map_or(quality, |load| quality.worst(load.quality));
         // A short range's rates are all off by one factor, which matters only near a threshold.
-        let error = subject.pieces as f64 * BOUNDARY_ERROR_NS / profile.call_ns;
+        let error_ns = subject.pieces as f64 * BOUNDARY_ERROR_NS + self.passes_apart_ns;
+        let error = error_ns / profile.call_ns;
         let holds = |lean: f64| {
             let other = decide(lean * error / CLOSE_SHARE).limiter();
             other.is_some() && [verdict.limiter(), close_second].contains(&other)

@@ -15,7 +15,7 @@ const SAME_INSTRUCTIONS: f64 = 0.01;
 /// Where instructions show the work to be the same, and where only the time can.
 const SAME_WORK: Tolerance = Tolerance { share: 0.1, piece_ns: 3000.0, pause_ns: PAUSE_NS };
 const SAME_TIME: Tolerance = Tolerance { share: 0.03, piece_ns: 750.0, pause_ns: 0.0 };
-/// For a value whose counters come from several frames.
+/// For a count whose counters come from several frames.
 const SAME_TO_ONE_PERCENT: Tolerance = Tolerance { share: 0.01, piece_ns: 64.0, pause_ns: 0.0 };
 
 /// One range in one counter frame.
@@ -38,6 +38,8 @@ pub(super) struct Take {
     pub values: Vec<Value>,
     /// Set if it cannot be shown to be like the range's other takes.
     pub is_unlike: bool,
+    /// Of several passes whose times agree well enough for a rate, but not for a count.
+    has_rough_counts: bool,
 }
 
 impl Take {
@@ -75,6 +77,7 @@ impl Take {
             step_ns: timeline.step_ns,
             values: Vec::new(),
             is_unlike: false,
+            has_rough_counts: false,
         }
     }
 
@@ -102,7 +105,10 @@ impl Take {
             let number = metric.without_gaps(number, &extent, idle.map(|idle| idle.numbers[at]));
             let own_share =
                 metric.own_share(number, &extent, idle.map(|idle| (idle.numbers[at], idle)));
-            let value = metric.value(number, &extent, self.quality);
+            let mut value = metric.value(number, &extent, self.quality);
+            if self.has_rough_counts && !metric.is_rate() {
+                value = value.degraded(Quality::Estimated(Reason::WorkChanged));
+            }
             value.degraded(metric.beside_copy(value, self.disturbance.copy_share).worst(own_share))
         };
         self.values = metrics.zip(&total.numbers).enumerate().map(value).collect();
@@ -173,7 +179,7 @@ impl Tally {
         let first = self.0.first()?.as_ref().filter(|_| self.0.iter().all(Option::is_some))?;
         let totals = || self.takes().filter_map(|take| take.total.as_ref());
         let mut quality = self.takes().map(|it| it.quality).fold(Quality::Exact, Quality::worst);
-        if self.takes().any(|it| it.is_unlike || !it.has_time_of(first, SAME_TO_ONE_PERCENT)) {
+        if self.takes().any(|it| it.is_unlike || !it.has_time_of(first, SAME_TIME)) {
             quality = quality.worst(Quality::Estimated(Reason::WorkChanged));
         }
         let sampled_ns = || totals().map(|total| total.sampled_ns);
@@ -188,6 +194,7 @@ impl Tally {
         Some(Take {
             total,
             quality,
+            has_rough_counts: self.takes().any(|it| !it.has_time_of(first, SAME_TO_ONE_PERCENT)),
             time: self.takes().fold(first.time, |time, it| time.degraded(it.time.quality())),
             disturbance: Disturbance { copy_share, ..first.disturbance },
             divisor_ns: mean(self.takes().map(|take| take.divisor_ns))?,

@@ -103,8 +103,12 @@ impl Metric {
         }
     }
 
+    pub fn is_rate(self) -> bool {
+        self.scaling == Scaling::Rate
+    }
+
     fn is_load(self) -> bool {
-        self.is_percent && self.scaling == Scaling::Rate
+        self.is_percent && self.is_rate()
     }
 
     /// Whether `value` holds beside a copy that ran for this share of the range's time.

@@ -137,6 +137,8 @@ impl Code {
 
     pub fn write(mut self) -> Vec<u32> {
         self.module.header.iter_mut().for_each(|it| it.bound = self.bound);
+        // Slang names its debug instructions, which are gone.
+        self.module.debug_names.clear();
         self.module.assemble()
     }
 

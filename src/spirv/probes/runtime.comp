@@ -45,8 +45,10 @@ void begin_compute(const uint64_t address, const uvec3 group, const uvec3 groups
     begin(address, unit, groups.x * groups.y * groups.z, false);
 }
 
+// Every draw has the same first vertices, so only the clock samples small meshes fairly.
 void begin_vertex(const uint64_t address, const uint vertex, const uint instance) {
-    begin(address, vertex / 32 + instance * 1021, ~0u, false);
+    uint chance = (uint(clockARB()) * 0x9e3779b9u) >> 16;
+    begin(address, vertex / 32 + instance * 1021 + chance, ~0u, false);
 }
 
 void begin_fragment(const uint64_t address, const vec4 position, const bool is_helper) {

@@ -97,3 +97,29 @@ fn only_our_files_leave_a_folder_of_shaders() {
     let count = |folder| fs::read_dir(trial.0.path().join(folder)).unwrap().count();
     assert_eq!([count("shaders"), count("previous/shaders")], [1, 2]);
 }
+
+#[test]
+fn lines_come_with_one_option_and_their_source_stays_text() {
+    for (way, is_probed_run) in [("pipeline", false), ("once", true)] {
+        let trial = Trial::on(Stack::System);
+        let ran = trial.run("--lines", &format!("named {way}"));
+        assert_eq!(ran.status, 0, "{}", ran.err);
+        assert!(ran.err.contains(r"[2Jidle.comp:1  void main() {} // </script>"), "{}", ran.err);
+        assert_eq!(ran.err.contains("did not repeat"), is_probed_run, "{}", ran.err);
+        let report = |options: &str| {
+            run(nvperf(&format!("report capture.json --lines {options}")).current_dir(&trial.0))
+        };
+        let text = report("").out;
+        assert!(text.contains("ran 56 times") && !(text + &ran.err).contains('\u{1b}'));
+        assert_eq!(report("--format csv").out.lines().count(), 2);
+        let page = fs::read_to_string(trial.0.path().join("report.html")).unwrap();
+        assert!(page.contains("void main() {}") && !page.contains("// </script>"));
+    }
+}
+
+#[test]
+fn a_capture_with_no_lines_says_how_to_get_them() {
+    let trial = named(Stack::System, "pipeline").0;
+    run(nvperf("report capture.json --lines").current_dir(&trial.0))
+        .assert_refused(2, "run --lines");
+}

@@ -127,6 +127,7 @@ impl Arguments {
             metrics,
             repeats: self.repeat.unwrap_or(if gate.is_some() { MOST_REPEATS } else { 1 }),
             gate,
+            needs_a_frame: false,
             clocks_as_is: self.clocks == Some(Clocks::AsIs),
             skipped_frames: self.skip.unwrap_or(0),
             detail: match self.ranges {

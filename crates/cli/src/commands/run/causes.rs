@@ -37,6 +37,10 @@ pub fn of_no_capture(arguments: &Arguments, folder: &Folder) -> String {
             "live mode found no repeating frame (submits with work: {submits}). Drop --live, or say \
              where a frame ends with --frame wait or --frame submits:N"
         )
+    } else if folder.settings().is_ok_and(|it| it.needs_a_frame) {
+        format!(
+            "the baseline is of a frame, and the program ended before one could be measured (frames: {frames})"
+        )
     } else if arguments.settings().is_ok_and(|it| !it.holds) {
         "the program ended too soon for --preset time, which does not hold it. Drop that".into()
     } else if arguments.skip.is_some() || arguments.after.is_some() || arguments.wait {

@@ -10,7 +10,7 @@ mod results;
 mod signals;
 
 use std::io::BufRead;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
@@ -33,16 +33,16 @@ const SIGNAL_MEMORY: Duration = Duration::from_secs(10);
 const GRACE: Duration = Duration::from_secs(2);
 
 pub fn run(arguments: Arguments) -> Outcome {
-    let settings = arguments.settings()?;
+    let mut settings = arguments.settings()?;
+    // First, since it may be the last run's.
+    let old = arguments.baseline.as_ref().map(|it| load_baseline(it, &arguments)).transpose()?;
+    settings.needs_a_frame = old.as_ref().is_some_and(|it| !it.rhythm.is_stretch);
     let signals = Signals::watch().map_err(Stop::unable)?;
     let (_removed_when_dropped, folder) = launch::prepare(&settings)?;
     let out = Out::claim(&arguments.out)?;
-    // First, since it may be the last run's.
-    let baseline = arguments
-        .baseline
-        .as_ref()
-        .map(|it| baseline(it, &arguments, &folder, &out))
-        .transpose()?;
+    old.iter().try_for_each(|old| output::save(&folder.baseline(), |out| old.write_json(out)))?;
+    let baseline =
+        old.zip(arguments.baseline.as_ref().map(|it| out.once_set_aside(it)).transpose()?);
     out.set_aside()?;
     let mut results = Results::new(&arguments, &folder, out);
     if arguments.wait {
@@ -76,17 +76,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     Err(Stop::Status(code(status)))
 }
 
-/// Reads it, and gives the layer a copy. With it comes where its file will be.
-fn baseline(
-    file: &Path,
-    arguments: &Arguments,
-    folder: &Folder,
-    out: &Out,
-) -> Result<(Capture, PathBuf), Stop> {
+fn load_baseline(file: &Path, arguments: &Arguments) -> Result<Capture, Stop> {
     arguments.comparing.check(&[file])?;
-    let capture = Capture::load(file).map_err(Stop::bad_input)?;
-    output::save(&folder.baseline(), |out| capture.write_json(out))?;
-    Ok((capture, out.once_set_aside(file)?))
+    Capture::load(file).map_err(Stop::bad_input)
 }
 
 /// Gives the program's status, once nothing is left that is worth waiting for.

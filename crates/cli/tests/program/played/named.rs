@@ -6,7 +6,7 @@ use nvperf_scene::{Adapter, DeviceOptions};
 pub const FILE: &str = "../../<b>\u{1b}[2Jidle.comp";
 pub const SOURCE: &str = "void main() {} // </script>";
 
-/// A compute shader that does nothing, with its source.
+/// A compute shader that adds two numbers in vain, with its source.
 pub fn module() -> Vec<u32> {
     let text = |text: &str| {
         let padded = [text.as_bytes(), &[0; 4]].concat();
@@ -21,14 +21,18 @@ pub fn module() -> Vec<u32> {
         (3, [vec![2, 450, 5], text(SOURCE)].concat()),
         (19, vec![2]),
         (33, vec![3, 2]),
+        (21, vec![6, 32, 0]),
+        (43, vec![6, 7, 1]),
         (54, vec![2, 1, 0, 3]),
         (248, vec![4]),
+        (8, vec![5, 1, 1]),
+        (128, vec![6, 8, 7, 7]),
         (253, vec![]),
         (56, vec![]),
     ];
     let words = instructions
         .map(|(opcode, rest)| [vec![(rest.len() as u32 + 1) << 16 | opcode], rest].concat());
-    [vec![0x0723_0203, 0x0001_0000, 0, 6, 0], words.concat()].concat()
+    [vec![0x0723_0203, 0x0001_0000, 0, 9, 0], words.concat()].concat()
 }
 
 #[expect(deprecated, reason = "programs still use debug markers")]
@@ -90,6 +94,6 @@ pub fn play(way: &str) {
             device.cmd_dispatch(commands, 7, 1, 1);
             (way == "marker").then(|| markers.cmd_debug_marker_end(commands));
         };
-        (0..24).for_each(|_| gpu.submit_and_wait(record).unwrap());
+        (0..if way == "once" { 1 } else { 24 }).for_each(|_| gpu.submit_and_wait(record).unwrap());
     }
 }
