@@ -20,6 +20,31 @@ const MOST_SLOTS: usize = 128;
 const FRAMES_BETWEEN_SLOTS: u32 = 32;
 const IDLE_CHECK: Duration = Duration::from_millis(50);
 
+/// The interval grows so much once frames were lost in so many runs of so many frames in a row.
+const SLOWER: u32 = 4;
+const RUNS_BEHIND: u32 = 3;
+const RUN_FRAMES: u32 = 64;
+
+/// Tells a worker that cannot keep up from one that was held up for a moment.
+#[derive(Default)]
+struct Lag {
+    frames: u32,
+    lost_before: u64,
+    runs_behind: u32,
+}
+
+impl Lag {
+    /// For each measured frame, with all that were lost so far.
+    fn is_lasting(&mut self, lost: u64) -> bool {
+        self.frames = (self.frames + 1) % RUN_FRAMES;
+        if self.frames == 0 {
+            let has_lost = std::mem::replace(&mut self.lost_before, lost) < lost;
+            self.runs_behind = if has_lost { self.runs_behind + 1 } else { 0 };
+        }
+        self.runs_behind >= RUNS_BEHIND
+    }
+}
+
 /// Runs until it is interrupted or fails.
 pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infallible, JobEnd> {
     let (blank, counters) = resources.set_up(request, true)?;
@@ -28,7 +53,7 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
     // Otherwise the first frames and their samples would pile up meanwhile.
     frames.reserve(FIRST_SLOTS, &spec)?;
     let mut sampled = match &counters {
-        Some(counters) => Some(LiveSampler::start(sampler, counters, request.live_interval)?),
+        Some(it) => Some(LiveSampler::start(sampler, it, request.live_interval, <_>::default())?),
         None => None,
     };
     for _ in 0..FIRST_SLOTS {
@@ -38,9 +63,19 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
     let mut rolling = Rolling::default();
     let (mut last_mistake, mut slots, mut wanted_slots, mut since_growing) =
         (None, FIRST_SLOTS, FIRST_SLOTS, 0);
+    // Before the interval changes, this counts down the slots whose frames have yet to be read.
+    let (mut lag, mut draining) = (sampled.as_ref().map(|_| Lag::default()), None);
     loop {
+        if let (Some(0), Some(counters)) = (draining, &counters) {
+            let count = sampled.take().map(|it| it.count).unwrap_or_default();
+            sampled =
+                Some(LiveSampler::start(sampler, counters, SLOWER * request.live_interval, count)?);
+            (0..slots).try_for_each(|_| frames.offer(spec.clone(), None).map(drop))?;
+            frames.profiler.set_live_restarts(false);
+            draining = None;
+        }
         let Some(frame) = frames.next_frame(Some(IDLE_CHECK))? else {
-            let no_frame_is_open = frames.profiler.open_offers() == slots;
+            let no_frame_is_open = frames.profiler.open_offers() == draining.unwrap_or(slots);
             sampled
                 .as_mut()
                 .filter(|_| no_frame_is_open)
@@ -48,14 +83,23 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
                 .transpose()?;
             continue;
         };
-        frames.offer(spec.clone(), None)?;
-        if frames.profiler.open_offers() < slots / 2 {
-            wanted_slots = MOST_SLOTS.min(2 * slots);
+        let unmeasured = frames.profiler.unmeasured_frames();
+        if lag.take_if(|lag| lag.is_lasting(unmeasured)).is_some() {
+            frames.profiler.set_live_restarts(true);
+            draining = Some(slots);
         }
-        since_growing = FRAMES_BETWEEN_SLOTS.min(since_growing + 1);
-        if slots < wanted_slots && since_growing == FRAMES_BETWEEN_SLOTS {
+        if let Some(left) = &mut draining {
+            *left -= 1;
+        } else {
             frames.offer(spec.clone(), None)?;
-            (slots, since_growing) = (slots + 1, 0);
+            if frames.profiler.open_offers() < slots / 2 {
+                wanted_slots = MOST_SLOTS.min(2 * slots);
+            }
+            since_growing = FRAMES_BETWEEN_SLOTS.min(since_growing + 1);
+            if slots < wanted_slots && since_growing == FRAMES_BETWEEN_SLOTS {
+                frames.offer(spec.clone(), None)?;
+                (slots, since_growing) = (slots + 1, 0);
+            }
         }
         if frame.is_skipped() {
             continue;
@@ -63,7 +107,6 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
         let mut capture = timing::capture(blank.clone(), &frame.timeline, request, frames);
         let keys = path_keys(&capture.ranges);
         if let Some(sampled) = &mut sampled {
-            let unmeasured = frames.profiler.unmeasured_frames();
             sampled.add_counters(&mut capture, &frame.timeline, &keys, unmeasured)?;
         }
         capture.held_ns = frames.profiler.time_held().as_nanos() as u64;

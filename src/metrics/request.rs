@@ -173,7 +173,8 @@ impl Request {
     }
 
     /// Sets the time between live mode's samples: 100 us by default, from 20 us to 10 ms. A shorter
-    /// one separates short ranges better, and costs the worker more.
+    /// one separates short ranges better, and costs the worker more. If that keeps losing frames,
+    /// the interval becomes four times as long.
     pub fn live_interval(mut self, interval: Duration) -> Self {
         self.live_interval = interval.clamp(Duration::from_micros(20), Duration::from_millis(10));
         self

@@ -165,6 +165,24 @@ fn live_mode_reports_an_overflow_and_recovers_by_itself() {
 }
 
 #[test]
+fn live_mode_lengthens_its_interval_once_it_keeps_losing_frames() {
+    let mut stage = Stage::new(Engine::Sampled);
+    start_live(&mut stage);
+    let first = stage.next_live_frame().sampling.unwrap();
+    let later = until(|| {
+        // More at once than it ever has slots for.
+        let frames = Vec::from_iter((0..140).map(|_| unsafe { stage.rig.profiler.begin_frame() }));
+        frames.into_iter().for_each(|it| unsafe { stage.rig.profiler.end_frame(it) });
+        Some(stage.next_live_frame())
+            .filter(|it| it.sampling.unwrap().interval_ns != first.interval_ns)
+    });
+    assert_eq!(later.sampling.unwrap().interval_ns, 4 * first.interval_ns);
+    assert!(later.losses.frames_without_counters > 0 && later.sampling.unwrap().live_frames > 140);
+    let value = |it: Capture| it.range("frame").unwrap().value(GROUPS).unwrap().number();
+    assert!(until(|| value(stage.next_live_frame())) > 0.0);
+}
+
+#[test]
 fn live_mode_gives_back_what_it_decodes_so_the_record_buffer_wraps_round() {
     let mut stage = Stage::new(Engine::Sampled);
     start_live(&mut stage);

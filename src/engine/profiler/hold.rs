@@ -52,7 +52,7 @@ impl Profiler {
                 self.changed.notify_all();
             }
             gap = state.offer().map(|it| it.slot.frame.spec.instrumentation.gap());
-            let is_starting = state.live.is_some() && !state.live_running;
+            let is_starting = state.live.is_some() && (!state.live_running || state.live_restarts);
             gap.is_none() && (is_starting || !state.requests.is_empty()) && !state.runs_on(hold)
         });
         gap

@@ -212,7 +212,11 @@ impl Profiler {
     /// From now on, a frame that finds no offer counts as lost.
     pub(in crate::engine) fn live_began(&self) {
         let mut state = self.state();
-        (state.live_running, state.unmeasured_frames) = (true, 0);
+        (state.live_running, state.live_restarts, state.unmeasured_frames) = (true, false, 0);
+    }
+
+    pub(in crate::engine) fn set_live_restarts(&self, restarts: bool) {
+        self.state().live_restarts = restarts;
     }
 
     /// How many have, since then.

@@ -75,6 +75,8 @@ struct State {
     overview: Option<Arc<Overview>>,
     /// Live mode has begun, so a frame that finds no offer is lost.
     live_running: bool,
+    /// It is changing its interval, which a program is held for as for its start.
+    live_restarts: bool,
     lost_frames: u64,
     /// How many have found none since it began.
     unmeasured_frames: u64,

@@ -35,9 +35,14 @@ pub(in crate::engine) struct LiveSampler<'a> {
     fit: RateFit,
     /// In a row, with no sample at all.
     unsampled_frames: usize,
-    /// Since the start, and those of them that lack samples.
-    frames: u64,
-    frames_without_counters: u64,
+    pub count: FrameCount,
+}
+
+/// The frames since live mode began, and those of them that lack samples.
+#[derive(Clone, Copy, Default)]
+pub(in crate::engine) struct FrameCount {
+    all: u64,
+    unsampled: u64,
 }
 
 impl<'a> LiveSampler<'a> {
@@ -45,6 +50,7 @@ impl<'a> LiveSampler<'a> {
         sampler: &'a mut Sampler,
         counters: &'a Counters,
         interval: Duration,
+        count: FrameCount,
     ) -> Result<Self> {
         let pass = counters.only_pass()?;
         let pacing = Pacing { interval_ns: interval.as_nanos() as u64, buffer_bytes: BUFFER_BYTES };
@@ -56,18 +62,7 @@ impl<'a> LiveSampler<'a> {
         let sums =
             summed.then(|| Sums::new(&counters.evaluator, pass, stream.data())).transpose()?;
         stream.restart(session)?;
-        let (unsampled_frames, frames, frames_without_counters) = Default::default();
-        Ok(Self {
-            counters,
-            pass,
-            session,
-            stream,
-            sums,
-            fit,
-            unsampled_frames,
-            frames,
-            frames_without_counters,
-        })
+        Ok(Self { counters, pass, session, stream, sums, fit, unsampled_frames: 0, count })
     }
 
     /// Keeps the record buffer from filling while the renderer is paused.
@@ -126,9 +121,9 @@ impl<'a> LiveSampler<'a> {
 
         self.unsampled_frames =
             if coverage.span.is_empty() { self.unsampled_frames + 1 } else { 0 };
-        self.frames += 1;
+        self.count.all += 1;
         if !coverage.covers(&hull) {
-            self.frames_without_counters += 1;
+            self.count.unsampled += 1;
             capture.losses.overflows = self.session.status()?.overflowed.into();
             if coverage.damaged || capture.losses.overflows > 0 {
                 self.stream.restart(self.session)?;
@@ -174,10 +169,10 @@ impl<'a> LiveSampler<'a> {
                 .collect();
         }
         prepend(capture, &plan.columns, values);
-        capture.losses.frames_without_counters = self.frames_without_counters + unmeasured_frames;
+        capture.losses.frames_without_counters = self.count.unsampled + unmeasured_frames;
         capture.sampling = Some(Sampling {
             interval_ns: self.session.interval_ns,
-            live_frames: self.frames + unmeasured_frames,
+            live_frames: self.count.all + unmeasured_frames,
             ..Sampling::default()
         });
         (capture.passes, capture.tracks) = (1, Some(tracks));
