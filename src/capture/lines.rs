@@ -123,6 +123,7 @@ fn is_zero(count: &u64) -> bool {
     *count == 0
 }
 
+#[cfg(feature = "lines")]
 impl Counts {
     pub(crate) fn operations(&self) -> u64 {
         let all =

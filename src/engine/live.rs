@@ -9,9 +9,9 @@ use super::job::JobEnd;
 use super::sampled::LiveSampler;
 use super::setup::Resources;
 use super::timing;
-use crate::Request;
 use crate::capture::history::Rolling;
 use crate::capture::matching::path_keys;
+use crate::{Capture, Request};
 
 /// Frames in flight, and those that pile up while the worker is held up. Short frames need more.
 const FIRST_SLOTS: usize = 32;
@@ -23,23 +23,24 @@ const IDLE_CHECK: Duration = Duration::from_millis(50);
 /// The interval grows so much once frames were lost in so many runs of so many frames in a row.
 const SLOWER: u32 = 4;
 const RUNS_BEHIND: u32 = 3;
-const RUN_FRAMES: u32 = 64;
+const RUN_FRAMES: u64 = 64;
 
 /// Tells a worker that cannot keep up from one that was held up for a moment.
 #[derive(Default)]
 struct Lag {
-    frames: u32,
-    lost_before: u64,
+    /// All frames when the run began, and the lost ones.
+    before: (u64, u64),
     runs_behind: u32,
 }
 
 impl Lag {
-    /// For each measured frame, with all that were lost so far.
-    fn is_lasting(&mut self, lost: u64) -> bool {
-        self.frames = (self.frames + 1) % RUN_FRAMES;
-        if self.frames == 0 {
-            let has_lost = std::mem::replace(&mut self.lost_before, lost) < lost;
-            self.runs_behind = if has_lost { self.runs_behind + 1 } else { 0 };
+    /// For each frame that is read.
+    fn is_lasting(&mut self, capture: &Capture) -> bool {
+        let all = capture.sampling.map_or(0, |it| it.live_frames);
+        let lost = capture.losses.frames_without_counters;
+        if all >= self.before.0 + RUN_FRAMES {
+            self.runs_behind = if lost > self.before.1 { self.runs_behind + 1 } else { 0 };
+            self.before = (all, lost);
         }
         self.runs_behind >= RUNS_BEHIND
     }
@@ -64,7 +65,7 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
     let (mut last_mistake, mut slots, mut wanted_slots, mut since_growing) =
         (None, FIRST_SLOTS, FIRST_SLOTS, 0);
     // Before the interval changes, this counts down the slots whose frames have yet to be read.
-    let (mut lag, mut draining) = (sampled.as_ref().map(|_| Lag::default()), None);
+    let (mut lag, mut draining) = (Some(Lag::default()), None);
     loop {
         if let (Some(0), Some(counters)) = (draining, &counters) {
             let count = sampled.take().map(|it| it.count).unwrap_or_default();
@@ -83,11 +84,6 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
                 .transpose()?;
             continue;
         };
-        let unmeasured = frames.profiler.unmeasured_frames();
-        if lag.take_if(|lag| lag.is_lasting(unmeasured)).is_some() {
-            frames.profiler.set_live_restarts(true);
-            draining = Some(slots);
-        }
         if let Some(left) = &mut draining {
             *left -= 1;
         } else {
@@ -107,7 +103,12 @@ pub(super) fn run(resources: &mut Resources, request: &Request) -> Result<Infall
         let mut capture = timing::capture(blank.clone(), &frame.timeline, request, frames);
         let keys = path_keys(&capture.ranges);
         if let Some(sampled) = &mut sampled {
+            let unmeasured = frames.profiler.unmeasured_frames();
             sampled.add_counters(&mut capture, &frame.timeline, &keys, unmeasured)?;
+            if lag.take_if(|lag| lag.is_lasting(&capture)).is_some() {
+                frames.profiler.set_live_restarts(true);
+                draining = Some(slots);
+            }
         }
         capture.held_ns = frames.profiler.time_held().as_nanos() as u64;
         capture.derive_or_skip(request.derived());

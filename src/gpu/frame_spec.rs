@@ -15,6 +15,7 @@ use crate::{Result, Sdk};
 
 /// How to mark a boundary. The default is one timestamp.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "intercept"), allow(dead_code))]
 pub(crate) struct Instrumentation {
     /// How many more timestamps make an idle gap that outlasts a sampling interval.
     pub gap_timestamps: u32,
@@ -28,6 +29,7 @@ pub(crate) struct Instrumentation {
     pub statistics: Option<Stages>,
 }
 
+#[cfg_attr(not(feature = "intercept"), allow(dead_code))]
 impl Instrumentation {
     /// What intercepted command buffers are to be recorded with.
     pub fn gap(&self) -> u32 {

@@ -130,9 +130,7 @@ impl Device {
     /// For an object that is being destroyed.
     pub fn forget(&self, object: Key) {
         #[cfg(feature = "lines")]
-        for probes in self.probes.iter().filter(|_| object.0 == vk::ObjectType::PIPELINE) {
-            probes.set_twin(vk::Handle::from_raw(object.1), None);
-        }
+        self.probes.iter().for_each(|probes| probes.set_twin(object, None));
         let objects = &mut *write(&self.objects);
         objects.pipelines.modules.remove(&object);
         objects.pipelines.all.remove(&object);

@@ -305,22 +305,32 @@ impl Tracker {
 
     /// It has the pipeline's layout and state, so all else that is bound stays.
     unsafe fn bind_twin(&self, device: &Device, point: usize) {
-        use vk::Handle;
-        let bound = self.bound[point].filter(|it| it.0 == vk::ObjectType::PIPELINE);
+        use super::dispatch::next;
+        use super::probes::TwinHandle;
         for commands in self.probed(device) {
-            let twin = device
-                .probes
-                .as_ref()
-                .zip(bound)
-                .and_then(|(probes, it)| probes.twin_of(vk::Pipeline::from_raw(it.1)));
+            let bound = device.probes.as_ref().zip(self.bound[point]);
             // SAFETY: passed on to the caller. Only graphics and compute have twins, as 0 and 1.
-            twin.into_iter().for_each(|twin| unsafe {
-                device.queries.gpu.recording_device().cmd_bind_pipeline(
-                    commands,
-                    vk::PipelineBindPoint::from_raw(point as i32),
-                    twin,
-                )
-            });
+            unsafe {
+                match bound.and_then(|(probes, it)| probes.twin_of(it)) {
+                    Some(TwinHandle::Pipeline(twin)) => {
+                        let point = vk::PipelineBindPoint::from_raw(point as i32);
+                        device
+                            .queries
+                            .gpu
+                            .recording_device()
+                            .cmd_bind_pipeline(commands, point, twin);
+                    }
+                    Some(TwinHandle::Shader(twin)) => {
+                        next!(device.cmd_bind_shaders_ext(
+                            commands,
+                            1,
+                            &vk::ShaderStageFlags::COMPUTE,
+                            &twin
+                        ))
+                    }
+                    None => {}
+                }
+            }
         }
     }
 }

@@ -37,7 +37,7 @@ pub(super) struct Time {
     pub ns: f64,
     /// How many of them have none.
     pub missing: usize,
-    calls: f64,
+    pub calls: f64,
     /// The part that other work, or a low clock, may have added.
     doubtful_ns: f64,
     /// Their spreads added up, for a file that does not keep each repeat's time.

@@ -13,6 +13,11 @@ pub(crate) const JITTER_NS: f64 = 2000.0;
 /// The frame's check has the others together.
 const MATTERS: f64 = 0.02;
 
+/// That of so many calls together.
+fn jitter_ns(calls: f64) -> f64 {
+    JITTER_NS * calls.max(1.0).sqrt()
+}
+
 pub(super) struct Judge<'a> {
     threshold: f64,
     captures: [&'a Capture; 2],
@@ -69,7 +74,8 @@ impl<'a> Judge<'a> {
         self.explainer.add_group(&mut total, groups, self.longest_pair(&calls[1]));
         let matters = |side: usize| {
             let self_ns = groups[side].self_ns().number().unwrap_or(0.0);
-            self_ns >= MATTERS * self.gated[side].whole.ns && self.threshold * self_ns >= JITTER_NS
+            let jitter_ns = jitter_ns(groups[side].calls() as f64);
+            self_ns >= MATTERS * self.gated[side].whole.ns && self.threshold * self_ns >= jitter_ns
         };
         if !ruling.is_told && total.exemption.is_none() && (matters(0) || matters(1)) {
             total.is_untold = true;
@@ -137,7 +143,7 @@ impl<'a> Judge<'a> {
         let is_sure = |bound_ns: f64| (bound_ns - growth_ns).abs() <= allowed_ns;
         let change = match growth_ns.abs() {
             size_ns if size_ns <= allowed_ns => Change::Unchanged,
-            ..=JITTER_NS => Change::WithinNoise,
+            size_ns if size_ns <= jitter_ns(old.calls.min(new.calls)) => Change::WithinNoise,
             _ if growth_ns > 0.0 && (is_sure(low_ns) || low_ns > allowed_ns) => Change::Slower,
             _ if growth_ns < 0.0 && (is_sure(high_ns) || high_ns < -allowed_ns) => Change::Faster,
             _ => Change::WithinNoise,

@@ -90,6 +90,19 @@ fn a_name_is_judged_by_its_totals_in_each_repeat() {
     assert!(Comparison::new(&median, &median).passed());
 }
 
+#[test]
+fn a_name_of_short_calls_may_move_by_their_jitter_together() {
+    let with = |ns, repeats_ns: [f64; 5]| {
+        let one = |more| frame(&[vec![("k", ns + more); 8], vec![("rest", 1e6)]].concat(), 0, None);
+        Capture::median(&repeats_ns.map(one)).unwrap()
+    };
+    let outcome =
+        |ns, repeats_ns| Comparison::new(&with(5200.0, [0.0; 5]), &with(ns, repeats_ns)).outcome;
+    assert_eq!(outcome(5500.0, [0.0; 5]), Passed);
+    assert_eq!(outcome(5200.0, [0.0, 300.0, -300.0, 600.0, -600.0]), Passed);
+    assert_eq!(outcome(6200.0, [0.0; 5]), Slower);
+}
+
 /// Each row is a name, a shader unless that is empty, and milliseconds.
 fn dispatches(rows: &[(&str, &str, f64)]) -> Capture {
     let mut capture =

@@ -140,11 +140,9 @@ unsafe fn create_pipelines<'a, T: CreateInfo + Twinned>(
             (compile(device, || call(copies.as_ptr())), array(pipelines, infos.len()));
         #[cfg(feature = "lines")]
         for (&handle, twin) in handles.iter().zip(twins).filter(|it| !it.0.is_null()) {
-            device
-                .probes
-                .iter()
-                .zip([twin])
-                .for_each(|(probes, twin)| probes.set_twin(handle, twin));
+            if let Some(probes) = &device.probes {
+                probes.set_twin(key(handle), twin);
+            }
         }
         for ((&handle, asking), pipeline) in handles.iter().zip(&asking).zip(described) {
             let Some(mut pipeline) = pipeline.filter(|_| !handle.is_null()) else { continue };
@@ -296,6 +294,11 @@ pub(super) unsafe extern "system" fn create_shaders_ext(
             };
             let kind = if info.stage == vk::ShaderStageFlags::COMPUTE { "cs" } else { "gfx" };
             let pipeline = Pipeline::new(kind, vec![stage], Vec::new());
+            #[cfg(feature = "lines")]
+            if let Some(probes) = &device.probes {
+                let twin = || probes.shader_twin(&device.next, &pipeline, info);
+                probes.set_twin(key(shader), compile(&device, || device.contain(twin)).flatten());
+            }
             write(&device.objects).pipelines.all.insert(key(shader), pipeline.into());
         }
         result

@@ -116,8 +116,9 @@ impl Counters {
     /// Each of a pipeline's shaders, with its plan and its words.
     fn words(&self, hash: &str) -> Result<Vec<(Probed, Plan, Vec<u64>)>, String> {
         self.abilities?;
-        let shaders =
-            self.known(hash).ok_or("ray-tracing pipelines and shader objects get no probes")??;
+        let shaders = self
+            .known(hash)
+            .ok_or("ray-tracing pipelines and shader objects that draw get no probes")??;
         let read = |it: Probed| {
             let words = lock(&self.state)
                 .buffer

@@ -13,6 +13,8 @@ use ash::vk::{self, PipelineCreateFlags as Flags, ShaderStageFlags};
 
 use self::counters::{Counters, Probed};
 pub(super) use self::features::{Abilities, Features};
+use super::dispatch::Next;
+use super::names::Key;
 use super::pipelines::{Pipeline, Stage};
 use super::statistics::flags_of;
 use super::structures::{array, find_in_chain};
@@ -25,14 +27,26 @@ const STAGES: [(ShaderStageFlags, probes::Stage, &str); 3] = [
     (ShaderStageFlags::FRAGMENT, probes::Stage::Fragment, "fragment"),
     (ShaderStageFlags::VERTEX, probes::Stage::Vertex, "vertex"),
 ];
+const MAKING: &str = "making its probed twin";
 const LINKED: &str = "it is linked from libraries";
 
 type StageInfo<'a> = vk::PipelineShaderStageCreateInfo<'a>;
-pub(super) type Twin = Owned<vk::Pipeline>;
+
+pub(super) enum Twin {
+    Pipeline(Owned<vk::Pipeline>),
+    /// A compute shader object, with the function that destroys it.
+    Shader(Owned<(vk::ShaderEXT, vk::PFN_vkDestroyShaderEXT)>),
+}
+
+/// The handle of a [`Twin`].
+pub(super) enum TwinHandle {
+    Pipeline(vk::Pipeline),
+    Shader(vk::ShaderEXT),
+}
 
 pub(super) struct Probes {
     pub counters: Arc<Counters>,
-    twins: Mutex<HashMap<vk::Pipeline, Twin>>,
+    twins: Mutex<HashMap<Key, Twin>>,
 }
 
 impl Probes {
@@ -97,6 +111,57 @@ impl Probes {
         }
     }
 
+    /// Only a compute shader gets one, as the others are bound in any company.
+    ///
+    /// # Safety
+    /// As for [`compute_twin`](Self::compute_twin). `next` must be the device's.
+    pub unsafe fn shader_twin(
+        &self,
+        next: &Next,
+        pipeline: &Pipeline,
+        info: &vk::ShaderCreateInfoEXT<'_>,
+    ) -> Option<Twin> {
+        unsafe fn destroy(
+            device: &ash::Device,
+            (shader, destroy): (vk::ShaderEXT, vk::PFN_vkDestroyShaderEXT),
+            _: Option<&vk::AllocationCallbacks<'_>>,
+        ) {
+            // SAFETY: passed on to the caller.
+            unsafe { destroy(device.handle(), shader, std::ptr::null()) }
+        }
+        let functions = next.create_shaders_ext.zip(next.destroy_shader_ext);
+        let (create, destroy_shader) =
+            functions.filter(|_| info.stage == ShaderStageFlags::COMPUTE)?;
+        self.build(pipeline, |shaders| {
+            let code = shaders[0].probe(false)?.0;
+            let info = vk::ShaderCreateInfoEXT {
+                p_code: code.as_ptr().cast(),
+                code_size: size_of_val(&*code),
+                ..*info
+            };
+            let twin = self.counters.gpu.create(MAKING, destroy, |device| {
+                let mut shader = vk::ShaderEXT::null();
+                // SAFETY: passed on to the caller, and the code is alive.
+                let result =
+                    unsafe { create(device.handle(), 1, &info, std::ptr::null(), &mut shader) };
+                result.result_with_success((shader, destroy_shader))
+            });
+            twin.map(Twin::Shader).map_err(|it| it.to_string())
+        })
+    }
+
+    /// Gives `make` the pipeline's shaders, and notes why there is no twin if it fails.
+    fn build(
+        &self,
+        pipeline: &Pipeline,
+        make: impl FnOnce(&[Probed]) -> Result<Twin, String>,
+    ) -> Option<Twin> {
+        let (abilities, hash) = (self.counters.abilities.ok()?, &pipeline.hash);
+        let add = || self.counters.note(hash, self.add(pipeline, &abilities));
+        let shaders = self.counters.known(hash).unwrap_or_else(add).ok()?;
+        make(&shaders).map_err(|refusal| self.counters.note(hash, Err(refusal))).ok()
+    }
+
     unsafe fn twin(
         &self,
         pipeline: &Pipeline,
@@ -107,11 +172,8 @@ impl Probes {
             &[StageInfo<'_>],
         ) -> Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
     ) -> Option<Twin> {
-        let (Counters { gpu, abilities, .. }, hash) = (&*self.counters, &pipeline.hash);
-        let abilities = abilities.ok()?;
-        let add = || self.counters.note(hash, self.add(pipeline, &abilities));
-        let shaders = self.counters.known(hash).unwrap_or_else(add).ok()?;
-        let build = || -> Result<Twin, String> {
+        let gpu = &self.counters.gpu;
+        self.build(pipeline, |shaders| {
             let (mut modules, mut infos) = (Vec::new(), infos.to_vec());
             // The rest of a stage's chain is about its own module.
             let mut sizes =
@@ -144,13 +206,11 @@ impl Probes {
                 }
                 info.module = *modules[modules.len() - 1];
             }
-            let twin =
-                gpu.create("making its probed twin", ash::Device::destroy_pipeline, |device| {
-                    create(device, &infos).map(|made| made[0]).map_err(|(_, result)| result)
-                });
-            twin.map_err(|it| it.to_string())
-        };
-        build().map_err(|refusal| self.counters.note(hash, Err(refusal))).ok()
+            let twin = gpu.create(MAKING, ash::Device::destroy_pipeline, |device| {
+                create(device, &infos).map(|made| made[0]).map_err(|(_, result)| result)
+            });
+            twin.map(Twin::Pipeline).map_err(|it| it.to_string())
+        })
     }
 
     /// In the order of [`STAGES`].
@@ -176,7 +236,7 @@ impl Probes {
     }
 
     /// With `None`, destroys the twin that the pipeline had.
-    pub fn set_twin(&self, pipeline: vk::Pipeline, twin: Option<Twin>) {
+    pub fn set_twin(&self, pipeline: Key, twin: Option<Twin>) {
         let mut twins = lock(&self.twins);
         let old = match twin {
             Some(twin) => twins.insert(pipeline, twin),
@@ -185,8 +245,11 @@ impl Probes {
         drop((twins, old));
     }
 
-    pub fn twin_of(&self, pipeline: vk::Pipeline) -> Option<vk::Pipeline> {
-        lock(&self.twins).get(&pipeline).map(|twin| **twin)
+    pub fn twin_of(&self, pipeline: Key) -> Option<TwinHandle> {
+        lock(&self.twins).get(&pipeline).map(|twin| match twin {
+            Twin::Pipeline(it) => TwinHandle::Pipeline(**it),
+            Twin::Shader(it) => TwinHandle::Shader(it.0),
+        })
     }
 
     /// For the end of the device.

@@ -52,6 +52,14 @@ mod recent {
     }
 
     #[test]
+    fn a_compute_shader_object_has_its_lines() {
+        let trial = Trial::on(Stack::Recent);
+        let ran = trial.run("--lines", "named object");
+        assert_eq!(ran.status, 0, "{}", ran.err);
+        assert_eq!(trial.capture("capture.json").lines()[0].lines[0].invocations, 56);
+    }
+
+    #[test]
     fn meshes_shader_objects_and_rays_have_their_shaders() {
         let trial = Trial::on(Stack::Recent);
         let ran = trial.run("", "stages");
