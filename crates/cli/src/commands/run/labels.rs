@@ -6,7 +6,8 @@ use nvperf::{Capture, Range};
 pub const HARMLESS: [(&str, &str); 1] = [("GGML_VK_DEBUG_MARKERS", "1")];
 /// These slow their engine down, so they are for the user to set. The names are those given to Vulkan.
 const OTHERS: [(&str, &str, &str); 3] = [
-    ("wgpu", "WGPU_DEBUG", "1"),
+    // With `1`, Python's wgpu looks for a debug build of its library, and stops.
+    ("wgpu", "WGPU_DEBUG", "on"),
     ("DXVK", "DXVK_DEBUG", "markers"),
     ("vkd3d", "VKD3D_CONFIG", "debug_utils"),
 ];
@@ -21,6 +22,7 @@ pub fn advice(engine: &str, capture: &Capture) -> Option<String> {
         is_command
             || ["render pass ", "command buffer"].iter().any(|it| range.name().starts_with(it))
     };
+    let in_code = if *name == "wgpu" { ", or give its instance the flag Debug" } else { "" };
     (!is_set && capture.ranges().all(is_ours))
-        .then(|| format!("{name} labels its work if you run it with {variable}={value}"))
+        .then(|| format!("{name} labels its work if you run it with {variable}={value}{in_code}"))
 }
