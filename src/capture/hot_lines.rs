@@ -148,7 +148,7 @@ impl Cost {
             atomic_addresses,
             ..
         } = line.counts;
-        let active = line.invocations as f64 / (line.runs as f64).max(1.0);
+        let active = line.active_lanes();
         // An operation takes a subgroup as long, however few of its lanes run.
         let issued = |count: u64, weight: f64| weight * count as f64 / active.max(1.0);
         let (doubles, divisions) =
@@ -256,7 +256,7 @@ impl Capture {
     }
 
     fn pipeline_calls(&self) -> impl Iterator<Item = (&str, Range<'_>, f64)> {
-        self.ranges().filter(|it| it.descendants().next().is_none()).flat_map(|range| {
+        self.ranges().filter(Range::is_leaf).flat_map(|range| {
             let (time_ns, data) = (range.duration_ns().number().unwrap_or(0.0), range.data());
             data.pipelines.iter().enumerate().map(move |(at, it)| {
                 let share = data

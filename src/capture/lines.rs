@@ -65,6 +65,13 @@ pub struct Line {
     pub time_percent: Option<f64>,
 }
 
+impl Line {
+    /// How many lanes of a subgroup ran it, on average.
+    pub(crate) fn active_lanes(&self) -> f64 {
+        self.invocations as f64 / (self.runs as f64).max(1.0)
+    }
+}
+
 macro_rules! counts {
     ($(#[$doc:meta] $name:ident,)+) => {
         /// What a [`Line`] did. Operations are those of the module, for each thread and component.

@@ -141,6 +141,10 @@ impl<'a> Range<'a> {
         self.descendants().filter(move |range| range.depth() == depth + 1)
     }
 
+    pub(crate) fn is_leaf(&self) -> bool {
+        self.descendants().next().is_none()
+    }
+
     pub(crate) fn descendants(&self) -> impl Iterator<Item = Range<'a>> + use<'a> {
         let (capture, depth) = (self.capture, self.depth());
         (self.index + 1..capture.ranges.len())

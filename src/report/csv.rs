@@ -127,7 +127,7 @@ pub(super) fn write_lines(capture: &Capture, out: &mut dyn Write) -> io::Result<
     let last = ["time_percent", "stride", "memory", "source"];
     writer.write_record(first.into_iter().chain(counts).chain(last)).map_err(unwrapped)?;
     for shader in capture.lines() {
-        let name = capture.pipeline_of(shader).map_or(shader.pipeline.clone(), ToString::to_string);
+        let name = super::lines::pipeline_name(capture, shader);
         for HotLine { line, percent, fault } in capture.hot_lines(shader) {
             let mut row = Vec::from(
                 [&name, &shader.stage, shader.file_of(line).unwrap_or_default()].map(text),

@@ -53,7 +53,7 @@ pub(super) fn numbers(shader: &ShaderLines, &HotLine { line, fault, .. }: &HotLi
         true => some(cost, &format!("{what} where {} would do", count(least))),
         false => some(cost, what),
     };
-    let lanes = line.invocations as f64 / (line.runs as f64).max(1.0);
+    let lanes = line.active_lanes();
     let has_idle_lanes = shader.has_subgroups && lanes < FEW_LANES * f64::from(shader.lanes);
     let of_lanes = if has_idle_lanes {
         format!(", on {lanes:.1} of {} lanes", shader.lanes)
@@ -93,9 +93,14 @@ pub(super) fn numbers(shader: &ShaderLines, &HotLine { line, fault, .. }: &HotLi
     fault.map_or(text.clone(), |fault| format!("{fault}: {text}"))
 }
 
+/// Or its hash, if no range ran it. It is not yet escaped.
+pub(super) fn pipeline_name(capture: &Capture, shader: &ShaderLines) -> String {
+    capture.pipeline_of(shader).map_or(shader.pipeline.clone(), ToString::to_string)
+}
+
 /// Which shader it is, and what its lines are ranked by. It is not yet escaped.
 pub(super) fn heading(capture: &Capture, shader: &ShaderLines, ranking: &Ranking<'_>) -> String {
-    let pipeline = capture.pipeline_of(shader).map_or(shader.pipeline.clone(), ToString::to_string);
+    let pipeline = pipeline_name(capture, shader);
     let (pipeline, stage) =
         (shortened(&pipeline, 2 * NAME_WIDTH), shortened(&shader.stage, NAME_WIDTH));
     let scaled = if shader.stride > 1 {
@@ -128,6 +133,11 @@ pub(super) fn pipelines(capture: &Capture) -> Vec<&str> {
     let mut hashes = Vec::from_iter(capture.lines().iter().map(|it| &*it.pipeline));
     hashes.dedup();
     hashes
+}
+
+/// The shaders of each of those in turn.
+pub(super) fn ranked(capture: &Capture) -> impl Iterator<Item = (&ShaderLines, Ranking<'_>)> {
+    pipelines(capture).into_iter().flat_map(|it| of_pipeline(capture, it))
 }
 
 /// The first lines of one shader, the loops and calls that take its time, and the advice.
@@ -202,9 +212,7 @@ struct Report<'a>(&'a Capture);
 impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (capture, limit) = (self.0, f.width().unwrap_or(DEFAULT_WIDTH));
-        for (at, shader) in
-            pipelines(capture).into_iter().flat_map(|it| of_pipeline(capture, it)).enumerate()
-        {
+        for (at, shader) in ranked(capture).enumerate() {
             (at > 0).then(|| writeln!(f)).transpose()?;
             write(f, capture, &shader, ALL_LINES, limit)?;
         }

@@ -33,14 +33,12 @@ fn printable(text: &str) -> String {
 
 /// A pipeline's costliest shader comes first.
 pub(super) fn all(capture: &Capture) -> Vec<Listing> {
-    let shaders =
-        lines::pipelines(capture).into_iter().flat_map(|it| lines::of_pipeline(capture, it));
     let listing = |(shader, ranking): (&ShaderLines, Ranking<'_>)| Listing {
         pipeline: shader.pipeline.clone(),
         heading: printable(lines::heading(capture, shader, &ranking).trim_end_matches(':')),
         rows: rows(shader, &ranking.lines),
     };
-    shaders.map(listing).collect()
+    lines::ranked(capture).map(listing).collect()
 }
 
 fn rows(shader: &ShaderLines, ranked: &[HotLine<'_>]) -> Vec<Row> {

@@ -27,6 +27,11 @@ struct Bounds {
     ran_again: bool,
 }
 
+/// The time that one of a stream's boundaries took, if it has that one and it was read.
+fn boundary_span(origin: Origin, stream: &Stream, at: usize) -> Option<Range<u64>> {
+    origin.span(stream.boundaries.get(at)?.stamp, stream.track > 0).ok()
+}
+
 impl Timeline {
     /// `own` were written on the profiler's `queue`. `stamps` gives `None` for what did not run.
     pub fn new<T>(
@@ -81,8 +86,7 @@ impl Timeline {
         }
 
         for stream in &streams {
-            let span =
-                |at: usize| origin.span(stream.boundaries.get(at)?.stamp, stream.track > 0).ok();
+            let span = |at| boundary_span(origin, stream, at);
             let between = |&at: &usize| {
                 span(at.wrapping_sub(1)).map_or(0, |it| it.end)
                     ..span(at).map_or(u64::MAX, |it| it.start)
@@ -160,9 +164,7 @@ impl Timeline {
                 }
                 let parent = open.last().map(|&(_, parent)| parent);
                 adopted.extend(stream.parent.filter(|_| parent.is_none()).map(|id| (node, id)));
-                let span = |at: usize| {
-                    origin.span(stream.boundaries.get(at)?.stamp, stream.track > 0).ok()
-                };
+                let span = |at| boundary_span(origin, stream, at);
                 let time_ns = |next: usize| {
                     Some(span(next)?.start.saturating_sub(span(next.checked_sub(1)?)?.end))
                 };

@@ -186,7 +186,7 @@ impl Folder {
         library.map(std::mem::forget).map_err(io::Error::other)
     }
 
-    pub fn settings(&self) -> io::Result<Settings> {
+    pub(crate) fn settings(&self) -> io::Result<Settings> {
         Ok(serde_json::from_slice(&fs::read(self.0.join("settings"))?)?)
     }
 

@@ -15,7 +15,7 @@ pub enum Change {
     Faster,
     /// Within the threshold.
     Unchanged,
-    /// Past the threshold, but within the noise, or within 2 us.
+    /// Past the threshold, but within the noise, or the jitter of its calls.
     WithinNoise,
     /// One of the two times is missing.
     NotComparable,

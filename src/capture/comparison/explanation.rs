@@ -39,8 +39,7 @@ impl<'a> Explainer<'a> {
             let own = range.command().and_then(|it| it.shader());
             BTreeSet::from_iter(range.pipelines().map(|it| &*it.hash).chain(own))
         });
-        let is_innermost = new.descendants().next().is_none();
-        let shader_changed = is_innermost
+        let shader_changed = new.is_leaf()
             && !old_hashes.is_empty()
             && !new_hashes.is_empty()
             && old_hashes != new_hashes;
@@ -146,7 +145,9 @@ fn shader_changes([old, new]: [Range<'_>; 2]) -> Vec<ShaderChange> {
         // Another driver may compile the same pipeline differently.
         costliest.clone().find(|it| !others.contains(&it.hash)).or(own.pipelines().next())
     });
-    if let ([Some(before), Some(after)], None) = (own, new.descendants().next()) {
+    if let [Some(before), Some(after)] = own
+        && new.is_leaf()
+    {
         for (old, new) in
             before.shaders.iter().zip(&after.shaders).filter(|(old, new)| old.stage == new.stage)
         {

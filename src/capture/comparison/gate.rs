@@ -114,7 +114,7 @@ impl Gate {
             None => {
                 let is_idle =
                     |it: Range<'_>| it.value("sm_active").and_then(|it| it.number()) < Some(1.0);
-                old.descendants().next().is_none()
+                old.is_leaf()
                     && is_idle(old)
                     && rules.judge(old).verdict.limiter() == Some(Limiter::Pcie)
             }

@@ -240,8 +240,8 @@ pub(super) unsafe extern "system" fn create_ray_tracing_pipelines_khr(
     unsafe {
         let Some(device) = registry::device(handle) else { return Answer::ABSENT };
         // A deferred call gives no handles yet, and any driver may decline to defer.
-        let declines = !deferred.is_null() && !device.is_done();
-        if !deferred.is_null() && !declines {
+        let is_deferred = !deferred.is_null();
+        if is_deferred && device.is_done() {
             return next!(device.create_ray_tracing_pipelines_khr(
                 handle, deferred, cache, count, infos, allocator, pipelines
             ));
@@ -260,7 +260,7 @@ pub(super) unsafe extern "system" fn create_ray_tracing_pipelines_khr(
         match create_pipelines(&device, "rt", (array(infos, count), pipelines), call, |info| {
             (array(info.p_stages, info.stage_count), info.p_library_info.as_ref())
         }) {
-            vk::Result::SUCCESS if declines => vk::Result::OPERATION_NOT_DEFERRED_KHR,
+            vk::Result::SUCCESS if is_deferred => vk::Result::OPERATION_NOT_DEFERRED_KHR,
             result => result,
         }
     }

@@ -15,6 +15,7 @@ use crate::sync::lock;
 const WORDS: usize = 1 << 21;
 /// One in so many is sampled until a shader's cost is known, and in a run that cannot be repeated.
 const FIRST_STRIDE: u32 = 64;
+const FIRST_CONTROL: u64 = FIRST_STRIDE as u64 | COUNTS | TIMES;
 const LARGEST_STRIDE: u64 = 1 << 12;
 /// How many probes a shader may run: for each nanosecond of its own, and at least.
 const PROBES_A_NS: f64 = 0.05;
@@ -80,7 +81,7 @@ impl Counters {
         let words = Some(*taken..*taken + len).filter(|it| it.end <= WORDS);
         let words = words.ok_or("the program has made too many pipelines before it")?;
         *taken = words.end;
-        buffer.write(words.start + CONTROL, &[u64::from(FIRST_STRIDE) | COUNTS | TIMES]);
+        buffer.write(words.start + CONTROL, &[FIRST_CONTROL]);
         let target = Target { address: *address + 8 * words.start as u64, ..target };
         Ok(Probed { stage, module: module.clone(), target, words, stride: FIRST_STRIDE })
     }
@@ -139,7 +140,7 @@ impl Prober for Counters {
     fn reset(&self) {
         self.each(|_, it, buffer| {
             buffer.write(it.words.start, &vec![0; it.words.len()]);
-            buffer.write(it.words.start + CONTROL, &[u64::from(FIRST_STRIDE) | COUNTS | TIMES]);
+            buffer.write(it.words.start + CONTROL, &[FIRST_CONTROL]);
         });
     }
 

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use nvperf_layer::folder::{Folder, Status};
+use nvperf_layer::folder::{Folder, Settings, Status};
 use nvperf_scene::Adapter;
 
 use super::Arguments;
@@ -12,7 +12,7 @@ use super::launch::is_set;
 /// How a 32-bit Linux program begins.
 const ELF_32: &[u8; 5] = b"\x7fELF\x01";
 
-pub fn of_no_capture(arguments: &Arguments, folder: &Folder) -> String {
+pub fn of_no_capture(arguments: &Arguments, settings: &Settings, folder: &Folder) -> String {
     let statuses = folder.statuses();
     let devices = statuses.iter().flat_map(|status| &status.devices);
     let Some(busiest) = devices.max_by_key(|device| device.submits) else {
@@ -37,11 +37,11 @@ pub fn of_no_capture(arguments: &Arguments, folder: &Folder) -> String {
             "live mode found no repeating frame (submits with work: {submits}). Drop --live, or say \
              where a frame ends with --frame wait or --frame submits:N"
         )
-    } else if folder.settings().is_ok_and(|it| it.needs_a_frame) {
+    } else if settings.needs_a_frame {
         format!(
             "the baseline is of a frame, and the program ended before one could be measured (frames: {frames})"
         )
-    } else if arguments.settings().is_ok_and(|it| !it.holds) {
+    } else if !settings.holds {
         "the program ended too soon for --preset time, which does not hold it. Drop that".into()
     } else if arguments.skip.is_some() || arguments.after.is_some() || arguments.wait {
         "the program did too little after the capture was to begin. Begin earlier".into()

@@ -59,7 +59,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let status = watch(family, signals, arguments.after, &folder, &mut results);
     let status = status.map_err(Stop::unable)?;
     let outcome = results.finish().unwrap_or_else(|| {
-        let cause = causes::of_no_capture(&arguments, &folder);
+        let cause = causes::of_no_capture(&arguments, &settings, &folder);
         Err(Stop::Unable(format!("nothing was captured: {cause}")))
     });
     if status.success() {
