@@ -35,8 +35,6 @@ pub(crate) use clock_rates::STEADY_CLOCK;
 pub use clock_rates::{ClockRates, FrameClocks};
 pub use command::Command;
 #[cfg(feature = "json")]
-pub(crate) use comparison::JITTER_NS;
-#[cfg(feature = "json")]
 pub use comparison::{
     Change, Compared, Comparison, Exemption, Explanation, Former, FrameChange, Gate, GroupChange,
     MetricChange, Outcome, RangeChange, ShaderChange,

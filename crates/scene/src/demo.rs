@@ -6,6 +6,7 @@ use crate::gpu::Gpu;
 use crate::kernel::Kernel;
 use crate::picture::Picture;
 use crate::raster::{Blend, Raster};
+use crate::shader::compile_wgsl;
 use crate::target::{Rendering, Target};
 use crate::workload::with_constants;
 
@@ -71,7 +72,7 @@ impl Demo {
         let (light, scratch, glow) = (&samples()?, &samples()?, &samples()?);
         let target = Target::new(gpu, width, height, Rendering::RenderPass)?;
         let raster = |body, buffers: &[&Buffer], blend| {
-            Raster::new(gpu, &source(body, &[]), buffers, &target, blend)
+            Raster::new(gpu, &compile_wgsl(&source(body, &[]))?, buffers, &target, blend)
         };
         let blur = include_str!("shaders/demo/blur.wgsl");
         Ok(Self {

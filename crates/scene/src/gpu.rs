@@ -8,7 +8,7 @@ use ash::{khr, vk};
 use crate::adapter::{Adapter, name_pointers};
 use crate::error::{Error, Result, failed};
 
-/// How to create the device. By default: no extension and no optional feature.
+/// How to create the device. By default: no extension, and no optional feature but doubles.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct DeviceOptions {
@@ -172,7 +172,10 @@ impl Adapter {
         queues: &[vk::DeviceQueueCreateInfo<'_>],
     ) -> Result<ash::Device> {
         let mut extensions = options.extensions.clone();
+        // SAFETY: the physical device belongs to the instance.
+        let offered = unsafe { self.instance.get_physical_device_features(self.physical) };
         let core = vk::PhysicalDeviceFeatures::default()
+            .shader_float64(offered.shader_float64 != 0)
             .pipeline_statistics_query(options.pipeline_statistics);
         let mut timeline =
             vk::PhysicalDeviceTimelineSemaphoreFeatures::default().timeline_semaphore(true);

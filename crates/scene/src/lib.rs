@@ -40,7 +40,7 @@ pub use buffer::Buffer;
 pub use commands::{CommandPool, Fence};
 pub use demo::Demo;
 pub use error::{Error, Result};
-pub use faults::Fault;
+pub use faults::{Fault, Sound};
 pub use frames::Frames;
 pub use gpu::{DeviceOptions, Gpu, Handles, SecondQueue};
 pub use kernel::Kernel;

@@ -3,7 +3,7 @@ use std::time::Duration;
 use ash::vk;
 
 use crate::buffer::Buffer;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::kernel::Kernel;
 use crate::raster::Raster;
@@ -11,8 +11,8 @@ use crate::target::Target;
 
 /// Work with a [`Fault`](crate::Fault), or its twin, which computes the same without it.
 pub struct Planted {
-    pub(crate) gpu: Gpu,
-    pub(crate) work: Work,
+    gpu: Gpu,
+    work: Work,
 }
 
 pub(crate) enum Work {
@@ -24,6 +24,19 @@ pub(crate) enum Work {
     Copy { from: Buffer, to: Buffer, bytes: u64 },
     /// A render pass of one draw.
     Draw { raster: Raster, target: Target, triangles: u32 },
+}
+
+impl Work {
+    pub fn on(self, gpu: &Gpu) -> Result<Planted> {
+        match self {
+            Work::Dispatches { groups, .. }
+                if groups > gpu.properties.limits.max_compute_work_group_count[0] =>
+            {
+                Err(Error::Unsupported(format!("a row of {groups} workgroups")))
+            }
+            work => Ok(Planted { gpu: gpu.clone(), work }),
+        }
+    }
 }
 
 impl Planted {
@@ -59,7 +72,7 @@ impl Planted {
         }
     }
 
-    /// What the last run computed; of a copy, the first word.
+    /// What the last run computed; of a copy, the first word; of a draw, its first target.
     pub fn results(&self) -> Result<Vec<u32>> {
         match &self.work {
             Work::Dispatches { kernel, .. } | Work::Halves { kernel, .. } => {

@@ -19,12 +19,13 @@ pub(crate) enum Blend {
 impl Raster {
     pub fn new(
         gpu: &Gpu,
-        wgsl: &str,
+        code: &[u32],
         buffers: &[&Buffer],
         target: &Target,
         blend: Blend,
     ) -> Result<Self> {
-        let mut program = Program::new(gpu, wgsl, buffers)?;
+        // SAFETY: this crate compiles its modules with naga, which validates them.
+        let mut program = unsafe { Program::of_spirv(gpu, code, buffers) }?;
         let stage = vk::PipelineShaderStageCreateInfo::default().module(program.module);
         let stages = [
             stage.stage(vk::ShaderStageFlags::VERTEX).name(c"vertex"),
@@ -44,12 +45,13 @@ impl Raster {
         let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
         let samples = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let attachments = [vk::PipelineColorBlendAttachmentState::default()
+        let attachment = vk::PipelineColorBlendAttachmentState::default()
             .blend_enable(blend == Blend::Add)
             .src_color_blend_factor(vk::BlendFactor::ONE)
             .dst_color_blend_factor(vk::BlendFactor::ONE)
             .dst_alpha_blend_factor(vk::BlendFactor::ONE)
-            .color_write_mask(vk::ColorComponentFlags::RGBA)];
+            .color_write_mask(vk::ColorComponentFlags::RGBA);
+        let attachments = vec![attachment; target.attachments as usize];
         let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
         let mut dynamic =
             vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&[FORMAT]);

@@ -21,9 +21,10 @@ pub fn compile_wgsl_with_lines(source: &str, file: &str) -> Result<Vec<u32>> {
 fn compile(source: &str, file: Option<&str>) -> Result<Vec<u32>> {
     let module = naga::front::wgsl::parse_str(source)
         .map_err(|e| Error::Shader(e.emit_to_string(source)))?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::default())
-        .validate(&module)
-        .map_err(|e| Error::Shader(e.emit_to_string(source)))?;
+    let info =
+        Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::FLOAT64)
+            .validate(&module)
+            .map_err(|e| Error::Shader(e.emit_to_string(source)))?;
     let options = spv::Options {
         flags: file.map_or(spv::WriterFlags::empty(), |_| spv::WriterFlags::DEBUG),
         debug_info: file.map(|file_name| spv::DebugInfo {
@@ -72,11 +73,6 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn new(gpu: &Gpu, wgsl: &str, buffers: &[&Buffer]) -> Result<Self> {
-        // SAFETY: naga validated the module.
-        unsafe { Self::of_spirv(gpu, &compile_wgsl(wgsl)?, buffers) }
-    }
-
     pub unsafe fn of_spirv(gpu: &Gpu, code: &[u32], buffers: &[&Buffer]) -> Result<Self> {
         let mut program = Self {
             gpu: gpu.clone(),

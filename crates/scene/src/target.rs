@@ -29,16 +29,31 @@ pub(crate) struct Target {
     gpu: Gpu,
     pub extent: vk::Extent2D,
     pub views: u32,
+    /// Each has `views` layers of the image.
+    pub attachments: u32,
     /// Null with dynamic rendering.
     pub pass: vk::RenderPass,
     pub image: vk::Image,
     memory: vk::DeviceMemory,
-    view: vk::ImageView,
+    image_views: Vec<vk::ImageView>,
     framebuffer: vk::Framebuffer,
 }
 
 impl Target {
     pub fn new(gpu: &Gpu, width: u32, height: u32, rendering: Rendering) -> Result<Self> {
+        Self::create(gpu, vk::Extent2D { width, height }, rendering, 1)
+    }
+
+    pub fn with_attachments(gpu: &Gpu, width: u32, height: u32, count: u32) -> Result<Self> {
+        Self::create(gpu, vk::Extent2D { width, height }, Rendering::RenderPass, count)
+    }
+
+    fn create(
+        gpu: &Gpu,
+        extent: vk::Extent2D,
+        rendering: Rendering,
+        attachments: u32,
+    ) -> Result<Self> {
         let (enabled, views) = match rendering {
             Rendering::RenderPass => (true, 1),
             Rendering::Multiview => (gpu.options.multiview, 2),
@@ -50,12 +65,13 @@ impl Target {
         }
         let mut target = Self {
             gpu: gpu.clone(),
-            extent: vk::Extent2D { width, height },
+            extent,
             views,
+            attachments,
             pass: <_>::default(),
             image: <_>::default(),
             memory: <_>::default(),
-            view: <_>::default(),
+            image_views: <_>::default(),
             framebuffer: <_>::default(),
         };
         target.create_image()?;
@@ -76,13 +92,13 @@ impl Target {
             .format(FORMAT)
             .extent(self.extent.into())
             .mip_levels(1)
-            .array_layers(self.views)
+            .array_layers(self.views * self.attachments)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC);
         let whole = vk::ImageSubresourceRange::default()
             .aspect_mask(vk::ImageAspectFlags::COLOR)
             .level_count(1)
-            .layer_count(self.views);
+            .layer_count(self.views * self.attachments);
         // SAFETY: the handles are this device's, and Drop frees them on every path.
         unsafe {
             self.image = device.create_image(&info, None).map_err(failed("vkCreateImage"))?;
@@ -94,10 +110,12 @@ impl Target {
             let info = vk::ImageViewCreateInfo::default()
                 .image(self.image)
                 .view_type(vk::ImageViewType::TYPE_2D_ARRAY)
-                .format(FORMAT)
-                .subresource_range(whole);
-            self.view =
-                device.create_image_view(&info, None).map_err(failed("vkCreateImageView"))?;
+                .format(FORMAT);
+            for at in 0..self.attachments {
+                let layers = whole.base_array_layer(at * self.views).layer_count(self.views);
+                let view = device.create_image_view(&info.subresource_range(layers), None);
+                self.image_views.push(view.map_err(failed("vkCreateImageView"))?);
+            }
             let images = [vk::ImageMemoryBarrier::default()
                 .image(self.image)
                 .new_layout(LAYOUT)
@@ -110,14 +128,16 @@ impl Target {
     }
 
     fn create_pass(&mut self) -> Result<()> {
-        let attachments = [vk::AttachmentDescription::default()
+        let attachment = vk::AttachmentDescription::default()
             .format(FORMAT)
             .samples(vk::SampleCountFlags::TYPE_1)
             .load_op(vk::AttachmentLoadOp::CLEAR)
             .store_op(vk::AttachmentStoreOp::STORE)
             .initial_layout(LAYOUT)
-            .final_layout(LAYOUT)];
-        let colors = [vk::AttachmentReference { attachment: 0, layout: LAYOUT }];
+            .final_layout(LAYOUT);
+        let attachments = vec![attachment; self.attachments as usize];
+        let color = |attachment| vk::AttachmentReference { attachment, layout: LAYOUT };
+        let colors = Vec::from_iter((0..self.attachments).map(color));
         let subpasses = [vk::SubpassDescription::default().color_attachments(&colors)];
         let after_last_pass = [vk::SubpassDependency::default()
             .src_subpass(vk::SUBPASS_EXTERNAL)
@@ -137,14 +157,13 @@ impl Target {
         // SAFETY: everything that `info` points to is alive.
         self.pass = unsafe { self.gpu.device.create_render_pass(&info, None) }
             .map_err(failed("vkCreateRenderPass"))?;
-        let views = [self.view];
         let info = vk::FramebufferCreateInfo::default()
             .render_pass(self.pass)
-            .attachments(&views)
+            .attachments(&self.image_views)
             .width(self.extent.width)
             .height(self.extent.height)
             .layers(1);
-        // SAFETY: the view matches the pass.
+        // SAFETY: the views match the pass.
         self.framebuffer = unsafe { self.gpu.device.create_framebuffer(&info, None) }
             .map_err(failed("vkCreateFramebuffer"))?;
         Ok(())
@@ -155,7 +174,7 @@ impl Target {
             // SAFETY: the caller keeps the recording contract.
             return unsafe { self.begin_dynamic(commands, contents) };
         }
-        let clear = [vk::ClearValue::default()];
+        let clear = vec![vk::ClearValue::default(); self.attachments as usize];
         let info = vk::RenderPassBeginInfo::default()
             .render_pass(self.pass)
             .framebuffer(self.framebuffer)
@@ -167,7 +186,7 @@ impl Target {
 
     unsafe fn begin_dynamic(&self, commands: vk::CommandBuffer, contents: vk::SubpassContents) {
         let colors = [vk::RenderingAttachmentInfo::default()
-            .image_view(self.view)
+            .image_view(self.image_views[0])
             .image_layout(LAYOUT)
             .load_op(vk::AttachmentLoadOp::CLEAR)
             .store_op(vk::AttachmentStoreOp::STORE)];
@@ -212,7 +231,7 @@ impl Target {
         pool.inheriting(&inheritance, vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE)
     }
 
-    /// The views, one below the other.
+    /// The first attachment's views, one below the other.
     pub fn read(&self) -> Result<Picture> {
         let (width, height) = (self.extent.width, self.extent.height * self.views);
         let layers = vk::ImageSubresourceLayers::default()
@@ -237,7 +256,7 @@ impl Drop for Target {
         unsafe {
             device.destroy_framebuffer(self.framebuffer, None);
             device.destroy_render_pass(self.pass, None);
-            device.destroy_image_view(self.view, None);
+            self.image_views.iter().for_each(|&view| device.destroy_image_view(view, None));
             device.destroy_image(self.image, None);
             device.free_memory(self.memory, None);
         }

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::picture::Picture;
 use crate::raster::{Blend, Raster};
+use crate::shader::compile_wgsl;
 use crate::target::{Rendering, Target};
 
 /// A graphics pass whose one triangle covers a 512 x 512 target exactly. Needs no barrier.
@@ -18,7 +19,10 @@ impl Gpu {
     pub fn triangle(&self, rendering: Rendering) -> Result<Triangle> {
         let target = Target::new(self, Triangle::SIDE, Triangle::SIDE, rendering)?;
         let source = include_str!("shaders/triangle.wgsl");
-        Ok(Triangle { raster: Raster::new(self, source, &[], &target, Blend::Replace)?, target })
+        Ok(Triangle {
+            raster: Raster::new(self, &compile_wgsl(source)?, &[], &target, Blend::Replace)?,
+            target,
+        })
     }
 }
 

@@ -3,7 +3,8 @@
 
 use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
 use nvperf_scene::{
-    Adapter, DeviceChoice, DeviceOptions, Error, Fault, Gpu, InstanceOptions, Rendering, Triangle,
+    Adapter, DeviceChoice, DeviceOptions, Error, Fault, Gpu, InstanceOptions, Rendering, Sound,
+    Triangle,
 };
 
 fn lavapipe() -> InstanceOptions {
@@ -175,6 +176,11 @@ fn each_planted_fault_computes_what_its_twin_does() {
                 work.results().unwrap()
             });
             assert!(faulty == fixed && faulty.last() != Some(&0), "{fault:?}");
+        }
+        for &kernel in Sound::ALL {
+            let work = gpu.sound(kernel, 128).unwrap();
+            work.run(|_| (), |_, ()| ()).unwrap();
+            assert!(!work.results().unwrap().contains(&0), "{kernel:?}");
         }
         assert!(matches!(gpu.plant(Fault::LongTail, 3), Err(Error::Unsupported(_))));
     });

@@ -54,6 +54,9 @@ pub struct RangeChange {
     pub metrics: Vec<MetricChange>,
     /// If it is slower or faster, what else tells why.
     pub explanation: Option<Explanation>,
+    /// It grew by more than the jitter of its calls.
+    #[serde(skip)]
+    pub(crate) is_past_jitter: bool,
 }
 
 impl RangeChange {
@@ -75,6 +78,7 @@ impl RangeChange {
             new_limiter,
             metrics,
             explanation,
+            is_past_jitter: false,
         }
     }
 

@@ -8,7 +8,7 @@ use super::{Change, Exemption, FrameChange, GroupChange, RangeChange};
 use crate::capture::{Capture, Group, Quality, Range, Value};
 
 /// Timestamps around a short range move by this much from run to run.
-pub(crate) const JITTER_NS: f64 = 2000.0;
+const JITTER_NS: f64 = 2000.0;
 /// A name with this share of the time must be told, unless its threshold lies within the jitter.
 /// The frame's check has the others together.
 const MATTERS: f64 = 0.02;
@@ -120,6 +120,8 @@ impl<'a> Judge<'a> {
                 .filter(|it| it.iter().all(|it| it.is_finite())),
             regressed,
             exemption,
+            is_past_jitter: whole[1].ns - whole[0].ns
+                > jitter_ns(whole[0].calls.min(whole[1].calls)),
             ..RangeChange::new(
                 path,
                 old_ns,

@@ -19,7 +19,6 @@ pub use self::changes::{
     ShaderChange,
 };
 pub use self::gate::Gate;
-pub(crate) use self::judge::JITTER_NS;
 use self::judge::Judge;
 use super::{Capture, Engine, Range, Sensor, Value};
 

@@ -7,8 +7,8 @@ mod text;
 
 use super::widths::NAME_WIDTH;
 use crate::capture::{
-    Change, Compared, Comparison, Exemption, FrameChange, GroupChange, JITTER_NS, MetricChange,
-    Outcome, Quality, RangeChange, Value,
+    Change, Compared, Comparison, Exemption, FrameChange, GroupChange, MetricChange, Outcome,
+    Quality, RangeChange, Value,
 };
 use crate::text::numbers::{counted, grouped, quantity, time};
 use crate::text::printable::shortened;
@@ -165,7 +165,7 @@ fn result(change: &RangeChange) -> String {
         (Change::Slower, Some(Exemption::Pcie)) => "slower; PCIe",
         (Change::Slower, Some(_)) => "slower; ignored",
         (Change::Slower, None) => "slower; does not count",
-        (Change::WithinNoise, None) if change.growth_ns() > JITTER_NS => "cannot tell",
+        (Change::WithinNoise, None) if change.is_past_jitter => "cannot tell",
         (change, _) => judgement(change),
     };
     let parts = [result, if change.former.is_some() { "changed" } else { "" }];

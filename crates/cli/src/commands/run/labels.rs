@@ -15,7 +15,7 @@ const OTHERS: [(&str, &str, &str); 3] = [
 /// For a capture in which the program named nothing.
 pub fn advice(engine: &str, capture: &Capture) -> Option<String> {
     let (name, variable, value) = OTHERS.iter().find(|(name, ..)| engine.starts_with(name))?;
-    let is_set = std::env::var(variable).is_ok_and(|it| it.contains(value));
+    let is_set = std::env::var(variable).is_ok_and(|it| it.contains(value) || it == "1");
     let is_ours = |range: Range<'_>| {
         let is_command = range.command().is_some()
             && range.pipelines().next().is_none_or(|it| it.name == range.name());

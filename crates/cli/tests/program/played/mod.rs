@@ -5,6 +5,7 @@ mod frames;
 pub mod named;
 mod newer;
 mod plan;
+mod planted;
 mod random;
 mod stages;
 
@@ -33,6 +34,7 @@ fn play(script: &str) {
         "random-intercepted" => random::play(rest.parse().unwrap(), random::Machine::Intercepted),
         "shaped" => frames::play(rest),
         "named" => named::play(rest),
+        "planted" => planted::play(rest),
         "stages" => stages::play(),
         "refused" => ask_for_too_much(),
         "generated" => newer::generate_commands(),

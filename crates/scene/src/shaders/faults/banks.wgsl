@@ -9,7 +9,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>, @builtin(local_invocation_
     workgroupBarrier();
     var sum = 0u;
     for (var i = 0u; i < 64u; i++) {
-        sum += tile[thread % 32u * PITCH + (i * 7u + id.x / 32u) % 32u];
+        sum += tile[thread % 32u * PITCH + (i * 7u + id.x / 32u) % 32u]; // at fault
     }
     results[id.x] = sum;
 }

@@ -10,8 +10,3 @@ fn shade(item: u32, rounds: u32) -> u32 {
     }
     return bitcast<u32>(x.x + x.y + x.z + x.w);
 }
-
-fn hash(seed: u32) -> u32 {
-    let x = seed * 2654435761u;
-    return ((x ^ (x >> 15u)) * 2246822519u) >> 4u;
-}
