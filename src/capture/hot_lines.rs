@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use super::{Capture, Counts, Limiter, Line, Pipeline, Range, Rules, ShaderLines};
+use super::{Capture, Cause, Counts, Limiter, Line, Pipeline, Range, ShaderLines};
 
 /// About what each takes of an SM's time, where a subgroup's float operation takes 1.
 const SPECIAL: f64 = 4.0;
@@ -104,6 +104,7 @@ pub(crate) enum Measure {
     /// What passes through L1, and what may go on past it.
     Accesses,
     Traffic,
+    Barriers,
     Cost,
 }
 
@@ -114,6 +115,7 @@ impl fmt::Display for Measure {
             Measure::IdleLanes => "idle lanes",
             Measure::Accesses => "accesses",
             Measure::Traffic => "memory traffic",
+            Measure::Barriers => "waits at barriers",
             Measure::Cost => "estimated cost",
         })
     }
@@ -131,6 +133,8 @@ struct Cost {
     arithmetic: f64,
     traffic: f64,
     shared: f64,
+    /// Its share of the time, if it is a barrier.
+    waits: f64,
     /// The share of its lanes that are idle.
     idle: f64,
     wastes: [(LineFault, f64); 7],
@@ -173,6 +177,7 @@ impl Cost {
             arithmetic,
             traffic: SECTOR * sectors as f64 + ATOMIC * atomics as f64 + local + textures,
             shared: BANK_CYCLE * bank_cycles as f64,
+            waits: line.time_percent.filter(|_| line.counts.barriers > 0).unwrap_or(0.0),
             idle,
             wastes: [
                 (LineFault::PartUsedSectors, SECTOR * excess(sectors, fewest_sectors, WASTEFUL)),
@@ -198,6 +203,7 @@ impl Cost {
             Measure::IdleLanes => self.idle * self.by(Measure::Cost),
             Measure::Accesses => self.traffic + self.shared,
             Measure::Traffic => self.traffic,
+            Measure::Barriers => self.waits,
             Measure::Cost => self.arithmetic + self.traffic + self.shared,
         }
     }
@@ -226,14 +232,17 @@ impl Capture {
         let total = |measure| costs.iter().map(|it| it.by(measure)).sum::<f64>();
         let calls = self.calls_of(&shader.pipeline);
         let longest = calls.max_by(|one, other| one.1.total_cmp(&other.1));
-        let measure =
-            match longest.and_then(|(range, _)| Rules::new(self).judge(range).verdict.limiter()) {
-                Some(Limiter::Arithmetic) => Measure::Arithmetic,
-                Some(Limiter::IdleLanes) => Measure::IdleLanes,
-                Some(Limiter::L1Texture) => Measure::Accesses,
-                Some(Limiter::L2 | Limiter::Dram | Limiter::Pcie) => Measure::Traffic,
-                _ => Measure::Cost,
-            };
+        let diagnosis = longest.map(|(range, _)| range.diagnosis());
+        let measure = match diagnosis.as_ref().and_then(|it| it.verdict.limiter()) {
+            _ if diagnosis.is_some_and(|it| it.cause == Some(Cause::BarrierWaits)) => {
+                Measure::Barriers
+            }
+            Some(Limiter::Arithmetic) => Measure::Arithmetic,
+            Some(Limiter::IdleLanes) => Measure::IdleLanes,
+            Some(Limiter::L1Texture) => Measure::Accesses,
+            Some(Limiter::L2 | Limiter::Dram | Limiter::Pcie) => Measure::Traffic,
+            _ => Measure::Cost,
+        };
         let measure = if total(measure) > 0.0 { measure } else { Measure::Cost };
         let (whole, least_waste) =
             (total(measure).max(f64::MIN_POSITIVE), LEAST_WASTE * total(Measure::Cost));

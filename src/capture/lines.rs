@@ -123,6 +123,8 @@ counts! {
     special_ops,
     /// Integer divisions and remainders by a number that is no constant.
     divisions,
+    /// Workgroup barriers.
+    barriers,
 }
 
 #[cfg(feature = "json")]

@@ -147,7 +147,7 @@ fn median_ns(times: impl Iterator<Item = u64>) -> Option<u64> {
     quantile(&sorted(times.map(|time| time as f64)), 0.5).map(|time| time.round() as u64)
 }
 
-fn sorted(numbers: impl Iterator<Item = f64>) -> Vec<f64> {
+pub(super) fn sorted(numbers: impl Iterator<Item = f64>) -> Vec<f64> {
     let mut numbers: Vec<f64> = numbers.collect();
     numbers.sort_by(f64::total_cmp);
     numbers

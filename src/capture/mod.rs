@@ -43,7 +43,7 @@ pub use context::{
     Calibration, ClockState, Device, Engine, FrameTimes, Losses, PassedOver, Sampling, Skipped,
 };
 pub use derived::ExpressionError;
-pub use diagnosis::{Cause, Diagnosis, Evidence, Limiter, Verdict};
+pub use diagnosis::{Cause, Diagnosis, Evidence, Limiter, Outlook, Verdict};
 pub(crate) use diagnosis::{Judgement, Rules};
 #[cfg(feature = "json")]
 pub use file::{FormatError, LoadError};
@@ -96,6 +96,8 @@ pub struct Capture {
     pub rhythm: Rhythm,
     /// How many frames collected counters, for each repeat.
     pub passes: u32,
+    /// How many more collected the counters that its findings called for, once.
+    pub further_passes: u32,
     /// How many captures the values are the median of.
     pub repeats: u32,
     /// How the sampled engine was set up.
@@ -133,6 +135,7 @@ impl Capture {
             frame: FrameTimes::default(),
             rhythm: Rhythm::default(),
             passes: 0,
+            further_passes: 0,
             repeats: 1,
             sampling: None,
             clock_rates: ClockRates::default(),

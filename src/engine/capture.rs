@@ -4,10 +4,9 @@ use std::time::Instant;
 
 use super::frame_source::FrameSource;
 use super::job::{JobEnd, unless_ended};
-use super::profiler::Activity;
 use super::sampled::{Clocks, FrameSampler};
 use super::setup::Resources;
-use super::{lines, merge, native, sampled, shares, timing};
+use super::{causes, lines, merge, native, sampled, shares, timing};
 use crate::{Capture, Engine, Error, Reason, Request};
 
 /// The median of the repeats so far may take one part in so many of the time.
@@ -35,7 +34,8 @@ pub(super) fn run(
 ) -> Result<Capture, JobEnd> {
     let outcome = loop {
         resources.engine = None;
-        let outcome = measure(resources, request, timings);
+        let outcome =
+            measure(resources, request, timings).and_then(|it| follow_up(resources, request, it));
         let may_repeat = request.single_frame.is_none() || !resources.frames.has_measured();
         match (&outcome, resources.engine) {
             // Permission and busy counters are for the user to mend, and would stop any engine.
@@ -59,6 +59,29 @@ pub(super) fn run(
         *timings = Some(timing::capture(capabilities.blank(), &frame.timeline, request, frames));
     }
     outcome
+}
+
+/// Adds what frames of their own must measure, now that the capture shows where to look.
+fn follow_up(
+    resources: &mut Resources,
+    request: &Request,
+    mut capture: Capture,
+) -> Result<Capture, JobEnd> {
+    let profiler = resources.frames.profiler.clone();
+    let (further, prober) = (causes::request(&capture, request, &profiler), profiler.prober.get());
+    if let Some(further) = further {
+        profiler.give_so_far(&capture);
+        match measure(resources, &further, &mut None) {
+            Ok(further) => causes::add(&mut capture, further),
+            Err(JobEnd::Failed(error)) => causes::skip(&mut capture, &error),
+            Err(interrupted) => return Err(interrupted),
+        }
+    }
+    if let Some(prober) = prober {
+        request.single_frame.is_none().then(|| profiler.give_so_far(&capture));
+        lines::add(&mut capture, &mut resources.frames, request, &**prober)?;
+    }
+    Ok(Capture { held_ns: profiler.time_held().as_nanos() as u64, ..capture })
 }
 
 fn measure(
@@ -91,7 +114,8 @@ fn measure(
         Some(monitor) => Some(frames.warm_up().map(|()| monitor.start())?),
         None => None,
     };
-    let prober = frames.profiler.prober.get().cloned();
+    let has_follow_up = frames.profiler.prober.get().is_some()
+        || frames.profiler.wants_causes.is_some() && request.optional.is_empty();
     let mut sampler = match (&counters, first, request.single_frame) {
         (Some(counters), Some(first), _) => {
             Ok(FrameSampler::new(frames, sampler, counters, &first)?)
@@ -106,7 +130,7 @@ fn measure(
         let is_last = repeats.len() + 1 >= request.repeats as usize;
         let repeat = match &mut sampler {
             Ok(sampler) => {
-                sampler.is_last_repeat = is_last && prober.is_none();
+                sampler.is_last_repeat = is_last && !has_follow_up;
                 sampled::collect(sampler, &blank, request, timings)
             }
             Err(frames) => {
@@ -145,14 +169,7 @@ fn measure(
     };
     #[cfg(feature = "monitor")]
     let capture = Capture { readings: window.and_then(|window| window.stop_or_log()), ..capture };
-    let Some(prober) = prober else { return Ok(capture) };
-    let (mut capture, frames) = (capture, &mut resources.frames);
-    if request.single_frame.is_none() {
-        frames.profiler.set_activity(Activity::Working);
-        frames.profiler.give_draft(|| capture.clone());
-    }
-    lines::add(&mut capture, frames, request, &*prober)?;
-    Ok(Capture { held_ns: frames.profiler.time_held().as_nanos() as u64, ..capture })
+    Ok(capture)
 }
 
 /// An intercepted program cannot give one, and with no sampler nothing else can tell its clocks.

@@ -32,6 +32,7 @@ impl Counters {
             if self.plan.schedule.has_room { self.needs.one_pass } else { needs.one_pass };
         let needs = Needs { one_pass, ..needs };
         (self.engine, self.needs, &self.request.presets) == (engine, needs, &request.presets)
-            && self.request.metrics == request.metrics
+            && (&self.request.metrics, &self.request.optional)
+                == (&request.metrics, &request.optional)
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::failure::Failure;
 use super::job::JobEnd;
-use super::sampled::LiveSampler;
+use super::sampled::{LiveSampler, MOST_SLOTS};
 use super::setup::Resources;
 use super::timing;
 use crate::capture::history::Rolling;
@@ -15,7 +15,6 @@ use crate::{Capture, Request};
 
 /// Frames in flight, and those that pile up while the worker is held up. Short frames need more.
 const FIRST_SLOTS: usize = 32;
-const MOST_SLOTS: usize = 128;
 /// Making one takes as long as ten short frames, from which the worker must catch up.
 const FRAMES_BETWEEN_SLOTS: u32 = 32;
 const IDLE_CHECK: Duration = Duration::from_millis(50);

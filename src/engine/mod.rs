@@ -18,6 +18,7 @@
 
 mod capabilities;
 mod capture;
+mod causes;
 mod counters;
 mod exit;
 mod failure;

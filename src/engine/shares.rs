@@ -17,7 +17,11 @@ pub(super) fn measure(
     request: &Request,
     first: &Timeline,
 ) -> Result<Vec<RangeData>, JobEnd> {
-    if request.single_frame.is_some() || !first.nodes.iter().any(|it| it.can_be_split) {
+    let is_follow_up = !request.optional.is_empty();
+    if is_follow_up
+        || request.single_frame.is_some()
+        || !first.nodes.iter().any(|it| it.can_be_split)
+    {
         return Ok(Vec::new());
     }
     let instrumentation = Instrumentation { splits_passes: true, ..Instrumentation::default() };

@@ -36,6 +36,7 @@ pub struct Options {
     pub(super) keeps_log: bool,
     pub(super) sink: Option<Sink>,
     pub(super) is_enough: Option<Enough>,
+    pub(super) wants_causes: Option<Enough>,
 }
 
 impl Options {
@@ -88,6 +89,13 @@ impl Options {
         is_enough: impl Fn(&Capture) -> bool + Send + Sync + 'static,
     ) -> Self {
         Self { is_enough: Some(Arc::new(is_enough)), ..self }
+    }
+
+    /// Has a capture go on, if `is_wanted` says so of it, to take those counters of
+    /// [`Preset::Causes`](crate::Preset::Causes) that its findings call for. Not a stable interface.
+    #[doc(hidden)]
+    pub fn find_causes(self, is_wanted: impl Fn(&Capture) -> bool + Send + Sync + 'static) -> Self {
+        Self { wants_causes: Some(Arc::new(is_wanted)), ..self }
     }
 
     /// Keeps the command log as text, for `take_log`. Not a stable interface.

@@ -69,7 +69,7 @@ impl Profiler {
     #[doc(hidden)]
     pub fn inert(cause: Error) -> Self {
         Self {
-            profiler: engine::Profiler::new(None, false, None, Some(cause)).into(),
+            profiler: engine::Profiler::new(None, false, None, None, Some(cause)).into(),
             session: None,
             device: Weak::new(),
         }

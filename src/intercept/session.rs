@@ -53,6 +53,7 @@ impl Session {
                 options.sink.clone(),
                 options.improves,
                 options.is_enough.clone(),
+                options.wants_causes.clone(),
                 None,
             )),
             log: Lock::new(FrameLog::new(options.frame_end, options.keeps_log)),

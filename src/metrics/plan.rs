@@ -73,17 +73,18 @@ impl Plan {
                 misses.push(Skipped { name: entry.name.into(), reason });
             }
         };
-        for preset in &request.presets {
-            for entry in preset.entries(engine) {
-                if has(&chosen, &entry) {
-                    continue;
-                } else if needs.no_pcie && entry.name.starts_with("pcie_") {
-                    skip(&entry, "drivers of the R570 branch cannot collect it".into());
-                } else if let Err(miss) =
-                    planner.choose(&entry, preset.max_passes(engine), &mut chosen)?
-                {
-                    skip(&entry, planner.explain(miss, &entry));
-                }
+        let of_presets = request.presets.iter().flat_map(|preset| {
+            preset.entries(engine).into_iter().map(|entry| (entry, preset.max_passes(engine)))
+        });
+        let optional = request.optional.iter().filter_map(|name| Some((Entry::named(name)?, None)));
+        let lacks = |entry: &Entry| needs.no_pcie && entry.name.starts_with("pcie_");
+        for (entry, max_passes) in of_presets.chain(optional) {
+            if has(&chosen, &entry) {
+                continue;
+            } else if lacks(&entry) {
+                skip(&entry, "drivers of the R570 branch cannot collect it".into());
+            } else if let Err(miss) = planner.choose(&entry, max_passes, &mut chosen)? {
+                skip(&entry, planner.explain(miss, &entry));
             }
         }
         for metric in &asked {
@@ -106,7 +107,7 @@ impl Plan {
             let reserved = first..first + witnesses.len();
             chosen.extend(witnesses.into_iter().map(|metric| ("", metric)));
             let passes = planner.build(&chosen)?.passes();
-            for entry in extras {
+            for entry in extras.into_iter().filter(|it| !lacks(it)) {
                 if !has(&chosen, &entry)
                     && let Err(miss) = planner.choose(&entry, Some(passes), &mut chosen)?
                 {

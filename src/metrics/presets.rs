@@ -26,6 +26,9 @@ pub enum Preset {
     Graphics,
     /// Rays, the RT cores, and the divergence and cache misses that go with them.
     Raytracing,
+    /// What tells the causes of a limit apart: sectors, local memory, bank conflicts, atomics and
+    /// barriers. Add it to `Triage`. `nvperf run` takes what it needs of it by itself.
+    Causes,
     /// As much of `Triage` as the sampled engine can collect in every frame.
     Live,
 }
@@ -61,6 +64,7 @@ impl Preset {
         Preset::Shader,
         Preset::Graphics,
         Preset::Raytracing,
+        Preset::Causes,
         Preset::Live,
     ];
 
@@ -72,6 +76,7 @@ impl Preset {
             Preset::Shader => "shader",
             Preset::Graphics => "graphics",
             Preset::Raytracing => "raytracing",
+            Preset::Causes => "causes",
             Preset::Live => "live",
         }
     }
@@ -111,6 +116,12 @@ impl Preset {
                 &[SM_THROUGHPUT, OCCUPANCY, VERTEX_THREADS, PIXEL_THREADS], TEXTURE,
                 &[DRAWS, PRIMITIVES, EARLY_Z_KILLED], FIXED_FUNCTION,
             ],
+            Preset::Causes => &[
+                &[ISSUE, FP64_PIPE, LSU_PIPE, LSU_INSTRUCTIONS, L1_SECTORS, TEXTURE_SECTORS],
+                &[LOCAL_LOAD_SECTORS, LOCAL_STORE_SECTORS, ATOMIC_SECTORS, REDUCTION_SECTORS],
+                &[SHARED_DATA, BANK_CONFLICTS, SHARED_ATOMICS, STALL_BARRIER, PIXEL_THREADS],
+                &[L2_DATA, DRAM_READ_BYTES, DRAM_WRITE_BYTES, PCIE_READ_BYTES, PCIE_WRITE_BYTES],
+            ],
             Preset::Raytracing => &[
                 &[RT_CORE_THROUGHPUT, RAYS, SM_THROUGHPUT], CORE,
                 &[ACTIVE_LANES, L1_HIT_RATE, L2_HIT_RATE],
@@ -135,6 +146,7 @@ impl Preset {
         const CAUSES: &[Entry] = &[
             BUSIEST_SM_ACTIVE, ACTIVE_LANES, TRIAGE_WORKGROUPS, DRAWS, PIXEL_OCCUPANCY,
             REGISTERS_USED, SHARED_MEMORY_USED, COMPUTE_WARPS, L2_BYTES, L2_ACCESSES,
+            BUSIEST_L2, L2_DATA, ISSUE, FP64_PIPE, PCIE_READ_BYTES, PCIE_WRITE_BYTES,
         ];
         match self {
             Preset::Triage if chip.starts_with("GB2") => [UNITS, ENGINES, BLACKWELL, CAUSES].concat(),

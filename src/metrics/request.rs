@@ -30,6 +30,8 @@ pub struct Request {
     /// In the order of [`Preset::ALL`].
     pub(crate) presets: Vec<Preset>,
     pub(crate) metrics: Vec<String>,
+    /// Stable names of further metrics, which are skipped where the chip lacks them.
+    pub(crate) optional: Vec<&'static str>,
     /// The same names, so that a long list is not searched for each.
     named: BTreeSet<String>,
     derived: Vec<Result<Derived, ExpressionError>>,
@@ -55,6 +57,7 @@ impl Request {
         Self {
             presets: Vec::new(),
             metrics: Vec::new(),
+            optional: Vec::new(),
             named: BTreeSet::new(),
             derived: Vec::new(),
             engine: None,
@@ -207,6 +210,11 @@ impl Request {
         self
     }
 
+    /// For these metrics alone, once, on that engine and at this request's clocks.
+    pub(crate) fn follow_up(&self, engine: Engine, optional: Vec<&'static str>) -> Self {
+        Self { optional, warms_clocks: self.warms_clocks, ..Self::timing().engine(engine) }
+    }
+
     pub(crate) fn derived(&self) -> impl Iterator<Item = &Derived> {
         self.derived.iter().flatten()
     }
@@ -226,7 +234,7 @@ impl Request {
     }
 
     pub(crate) fn wants_counters(&self) -> bool {
-        !self.presets.is_empty() || !self.metrics.is_empty()
+        !self.presets.is_empty() || !self.metrics.is_empty() || !self.optional.is_empty()
     }
 }
 

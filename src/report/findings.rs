@@ -5,12 +5,14 @@ use std::fmt;
 
 use super::lines;
 use super::widths::{NAME_WIDTH, name};
-use crate::capture::{Capture, Finding, Group, Judgement, Limiter, Pipeline, Totals, Verdict};
+use crate::capture::{
+    Capture, Finding, Group, Judgement, Limiter, Outlook, Pipeline, Totals, Verdict,
+};
 use crate::text::numbers::{counted, time};
 use crate::text::printable::shortened;
 use crate::text::table::write_paragraph;
 
-/// A finding that could save less of the time in ranges than this is left out, unless it is the first.
+/// A finding with less at stake than this share of the time in ranges is left out, unless it is the first.
 const LEAST_GAIN: f64 = 0.01;
 /// A finding names so many of a render pass's pipelines, if they take this much of it.
 const SHARES: usize = 3;
@@ -22,9 +24,14 @@ const LINES: usize = 3;
 pub(crate) fn brief(Judgement { verdict, close_second, .. }: Judgement) -> String {
     let first = match verdict {
         Verdict::Limited { limiter, percent } => match (limiter, percent) {
-            (Limiter::Launches | Limiter::FewWorkgroups | Limiter::LongTail, _) => {
-                limiter.to_string()
-            }
+            (
+                Limiter::Launches
+                | Limiter::FewWorkgroups
+                | Limiter::LongTail
+                | Limiter::LaunchRate
+                | Limiter::Latency,
+                _,
+            ) => limiter.to_string(),
             (Limiter::Idle | Limiter::IdleLanes, _) => {
                 format!("{limiter} {:.0}%", 100.0 - percent.clamp(0.0, 100.0))
             }
@@ -48,7 +55,7 @@ pub(super) fn worth_a_look<'a>(
     let in_ranges: f64 = totals.groups().iter().filter_map(|it| it.self_ns().number()).sum();
     let findings = totals.findings().iter().take(count).enumerate();
     findings
-        .filter(move |(at, it)| *at == 0 || it.gain_ns >= LEAST_GAIN * in_ranges)
+        .filter(move |(at, it)| *at == 0 || it.stake_ns() >= LEAST_GAIN * in_ranges)
         .map(|(_, it)| it)
 }
 
@@ -136,13 +143,9 @@ pub(super) fn write(
     limit: usize,
 ) -> fmt::Result {
     let found = worth_a_look(totals, count).map(|finding| {
-        let (cost, gain) = (cost(finding.time_ns, finding.calls), time(finding.gain_ns));
+        let cost = cost(finding.time_ns, finding.calls);
         let group = totals.group(&finding.names[0]).filter(|_| finding.names.len() == 1);
-        (
-            format!("{} ({cost}, up to {gain} to gain)", names(totals, finding)),
-            group,
-            &finding.diagnosis,
-        )
+        (format!("{} ({cost})", names(totals, finding)), group, &finding.diagnosis)
     });
     let (mut all, mut advised) = (Vec::from_iter(found), Vec::new());
     if let Some((group, place)) = untold(totals).filter(|_| count > 0) {
@@ -165,6 +168,10 @@ pub(super) fn write(
         let is_new = !advised.contains(&diagnosis.advice);
         advised.push(diagnosis.advice);
         write_paragraph(f, "  try: ", if is_new { diagnosis.advice } else { "As above." }, limit)?;
+        match diagnosis.outlook {
+            Outlook::Unknown => {}
+            outlook => write_paragraph(f, " time: ", &format!("{outlook}."), limit)?,
+        }
         let Some(hash) =
             group.and_then(|it| probed_pipeline(capture, it)).filter(|it| !shown.contains(it))
         else {

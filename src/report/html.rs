@@ -13,7 +13,6 @@ use super::{Printable, by_name, findings, legend, shader, summary};
 use crate::capture::{
     Capture, Diagnosis, Group, Limiter, Pipeline, Quality, Range, Rules, Totals, Value,
 };
-use crate::text::numbers::time;
 use crate::text::printable::shortened;
 
 const FINDINGS: usize = 3;
@@ -237,11 +236,8 @@ fn cards(totals: &Totals<'_>) -> Vec<Card> {
     });
     let found =
         findings::worth_a_look(totals, FINDINGS - usize::from(untold.is_some())).map(|it| {
-            let cost = format!(
-                "{}; up to {} to gain",
-                findings::cost(it.time_ns, it.calls),
-                time(it.gain_ns)
-            );
+            let parts = [findings::cost(it.time_ns, it.calls), it.diagnosis.outlook.to_string()];
+            let cost = Vec::from_iter(parts.into_iter().filter(|it| !it.is_empty())).join("; ");
             card(&it.names[0], findings::names(totals, it), cost, &it.diagnosis)
         });
     let mut cards = Vec::from_iter(found);

@@ -60,6 +60,9 @@ pub(crate) fn facts(capture: &Capture) -> Vec<(&'static str, String)> {
     if capture.passes > 0 {
         engine.push(counted(capture.passes.into(), "pass", "passes"));
     }
+    if capture.further_passes > 0 {
+        engine.push(format!("{} more for the causes", capture.further_passes));
+    }
     if capture.repeats > 1 {
         engine.push(format!("median of {} repeats", capture.repeats));
     }

@@ -1,4 +1,4 @@
-//! The verdicts and the advice, on work with known faults.
+//! The presets and live mode, on work with known faults.
 
 use nvperf::capture::{Cause, Diagnosis, Limiter};
 use nvperf::vulkan::Recorder;
@@ -6,30 +6,6 @@ use nvperf::{Capture, Preset, Request};
 use nvperf_scene::{Demo, DeviceOptions, Fault, Planted};
 
 use crate::common::{Rig, until};
-
-const CAPTURES: usize = 10;
-const DRAWS: [&str; 4] = ["HeavyFragmentShader", "HeavyVertexShader", "gas", "stars"];
-
-/// The verdict that names a fault, and the cause that `triage` can show.
-fn expected(fault: Fault) -> (Limiter, Option<Cause>) {
-    match fault {
-        Fault::OneThreadWorkgroups => (Limiter::IdleLanes, Some(Cause::SmallWorkgroups)),
-        Fault::Divergence => (Limiter::IdleLanes, Some(Cause::Divergence)),
-        Fault::TooFewWorkgroups => (Limiter::FewWorkgroups, None),
-        Fault::LongTail => (Limiter::LongTail, None),
-        Fault::RegisterPressure => (Limiter::Occupancy, Some(Cause::Registers)),
-        Fault::ScatteredLoads => (Limiter::L2, Some(Cause::ScatteredAccess)),
-        Fault::WideFormat => (Limiter::Dram, None),
-        Fault::TinyDispatches => (Limiter::Launches, None),
-        Fault::CpuWait => (Limiter::Idle, None),
-        Fault::Readback | Fault::HostMemory => (Limiter::Pcie, None),
-        Fault::HeavyFragmentShader => (Limiter::Arithmetic, Some(Cause::FragmentShader)),
-        Fault::HeavyVertexShader => (Limiter::Arithmetic, Some(Cause::VertexShader)),
-        Fault::SharedMemoryPressure => (Limiter::Occupancy, Some(Cause::SharedMemory)),
-        Fault::BankConflicts => (Limiter::L1Texture, None),
-        _ => panic!("{fault:?} has no expected verdict"),
-    }
-}
 
 /// Each fault and its twin, and then the demo's passes back to back.
 struct Scene {
@@ -39,10 +15,9 @@ struct Scene {
 }
 
 impl Scene {
-    fn new(shrink: u32) -> Self {
+    fn new() -> Self {
         let rig = Rig::nvidia(DeviceOptions::default());
-        let planted =
-            Fault::ALL.iter().map(|&it| (it, rig.gpu.plant(it, shrink).unwrap())).collect();
+        let planted = Fault::ALL.iter().map(|&it| (it, rig.gpu.plant(it, 1).unwrap())).collect();
         Self { planted, demo: rig.gpu.demo().unwrap(), rig }
     }
 
@@ -88,73 +63,37 @@ fn diagnosis(capture: &Capture, fault: Fault) -> Diagnosis {
     capture.range(&format!("{fault:?}")).unwrap().diagnosis()
 }
 
-fn check_faults(shrink: u32) {
-    let mut scene = Scene::new(shrink);
-    let captures: Vec<_> = (0..CAPTURES).map(|_| scene.capture(Preset::Triage)).collect();
-    println!("{:400}", captures[0]);
-    let mut wrong = Vec::new();
-    for &fault in Fault::ALL {
-        let is_named = |it: &Diagnosis| {
-            it.verdict.limiter().map(|limiter| (limiter, it.cause)) == Some(expected(fault))
-        };
-        let diagnoses: Vec<_> = captures.iter().map(|capture| diagnosis(capture, fault)).collect();
-        let named = diagnoses.iter().filter(|it| is_named(it) && it.close_second.is_none()).count();
-        let speed_up = |capture: &Capture| {
-            let time = |suffix| capture.range(&format!("{fault:?}{suffix}")).unwrap().duration_ns();
-            time("").number().unwrap() / time(" fixed").number().unwrap()
-        };
-        let least = captures.iter().map(speed_up).fold(f64::MAX, f64::min);
-        let shown = diagnoses.iter().find(|it| !is_named(it)).unwrap_or(&diagnoses[0]);
-        println!("{fault:?}: {named} of {CAPTURES}; twin {least:.1}x; {shown}. {}", shown.reason);
-        wrong.extend((named < CAPTURES || least < 1.2).then_some(fault));
-    }
-    let ranges = captures.iter().flat_map(Capture::ranges);
-    for draw in ranges.filter(|range| DRAWS.iter().any(|name| range.name().starts_with(name))) {
-        assert!(!draw.diagnosis().advice.contains("workgroup"), "{draw:?}");
-    }
-    assert!(wrong.is_empty(), "{wrong:?}");
-}
-
-#[test]
-#[ignore = "needs an NVIDIA GPU"]
-fn each_planted_fault_is_named_and_its_twin_is_faster() {
-    check_faults(1);
-}
-
-#[test]
-#[ignore = "needs an NVIDIA GPU"]
-fn so_it_is_at_half_the_size() {
-    check_faults(2);
-}
-
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn the_memory_and_shader_presets_sharpen_the_verdicts() {
     let request = Request::from(Preset::Triage).preset(Preset::Memory).preset(Preset::Shader);
-    let capture = Scene::new(1).capture(request.derive("written = pcie_write_bytes / duration_ns"));
+    let capture = Scene::new().capture(request.derive("written = pcie_write_bytes / duration_ns"));
     let causes = [Fault::Readback, Fault::HostMemory].map(|fault| diagnosis(&capture, fault).cause);
     assert_eq!(causes, [Some(Cause::Readback), Some(Cause::HostReads)], "{}", capture.summary());
-    assert!(diagnosis(&capture, Fault::OneThreadWorkgroups).reason.contains("has 1 thread"));
-    assert!(diagnosis(&capture, Fault::WideFormat).reason.contains("it read 1.0"));
+    assert!(diagnosis(&capture, Fault::OneThreadWorkgroups).reason.contains("only 1 thread"));
+    assert!(diagnosis(&capture, Fault::WideFormat).reason.contains("It read 1.0"));
     let written = capture.range("Readback").unwrap().value("written").unwrap().number();
     assert!(written.is_some_and(|gigabytes_a_second| gigabytes_a_second > 5.0), "{written:?}");
 }
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
-fn nine_live_verdicts_in_ten_agree_with_an_exact_capture() {
-    let mut scene = Scene::new(1);
-    scene.capture(Preset::Triage);
-    let exact = scene.capture(Preset::Triage);
+fn no_live_verdict_contradicts_an_exact_capture() {
+    let mut scene = Scene::new();
+    let exact = scene.capture(Request::from(Preset::Triage).preset(Preset::Causes));
     scene.rig.profiler.start_live(Preset::Live);
     let frames: Vec<_> =
         (0..100).map(|_| until(|| (scene.frame(), scene.rig.profiler.poll_live()).1)).collect();
     let (mut given, mut agreed) = (0, 0);
     for range in exact.ranges() {
-        let truth = range.diagnosis().verdict.limiter();
+        let limiters =
+            |it: Diagnosis| Vec::from_iter(it.verdict.limiter().into_iter().chain(it.close_second));
+        let truth = limiters(range.diagnosis());
         let live =
-            frames.iter().filter_map(|it| it.range(&range.path())?.diagnosis().verdict.limiter());
-        let (right, wrong): (Vec<_>, Vec<_>) = live.partition(|&limiter| Some(limiter) == truth);
+            frames.iter().filter_map(|it| Some(limiters(it.range(&range.path())?.diagnosis())));
+        let (right, wrong): (Vec<_>, Vec<_>) = live
+            .filter(|it| !it.is_empty() && !truth.is_empty())
+            .partition(|it| it.iter().any(|it| truth.contains(it)));
         println!(
             "{}: {truth:?} in {}, {:?} in {}",
             range.name(),
@@ -168,7 +107,7 @@ fn nine_live_verdicts_in_ten_agree_with_an_exact_capture() {
         "{agreed} of {given} verdicts agree, in {} ranges",
         frames.len() * exact.ranges().len()
     );
-    assert!(given >= 1000 && 10 * agreed >= 9 * given, "{:400}", frames[99]);
+    assert!(given >= 1000 && agreed == given);
 }
 
 #[test]

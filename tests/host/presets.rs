@@ -35,6 +35,7 @@ fn check_every_chip(engine: Engine) {
             Preset::Triage => (&FOR_A_DIAGNOSIS, 3),
             Preset::Live => (&FOR_A_DIAGNOSIS, 1),
             Preset::Memory => (&FOR_A_DIAGNOSIS[1..4], 12),
+            Preset::Causes => (&["lsu_pipe", "bank_conflicts", "stall_barrier"], 16),
             _ => (&["sm_throughput", "occupancy"], 12),
         };
         // The oldest library has no one-pass L2 counter for these two chips.
@@ -106,6 +107,8 @@ fn triage_and_live_take_one_pass_on_every_geforce_chip() {
             "l2_accesses",
         ];
         let may_lack = &may_lack[if chip.starts_with("TU") { 0 } else { 5 }..];
+        // `run` takes these later if it needs them.
+        let may_lack = [may_lack, &["l2_data", "fp64_pipe"]].concat();
         let lacks_more = crowded_out.iter().any(|name| !may_lack.contains(&name.as_str()));
         assert!(most_passes > 1 || !lacks_more, "{chip}: {crowded_out:?}");
         let has_units = ["tensor_pipe", "gpu_active"].iter().all(|name| has(&triage, name));

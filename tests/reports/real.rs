@@ -83,8 +83,8 @@ fn a_token_is_one_kernel_and_many_launches() {
         .iter()
         .map(|it| (it.names.len(), it.diagnosis.verdict.limiter().unwrap()));
     assert!(found.eq([
-        (13, Limiter::Launches),
         (1, Limiter::Arithmetic),
+        (13, Limiter::Launches),
         (1, Limiter::Arithmetic)
     ]));
     assert_eq!(

@@ -21,7 +21,8 @@ pub(crate) fn show(ui: &mut Ui, sheet: &Sheet, selected: Option<&Line>) {
 
 fn explain(ui: &mut Ui, subject: &str, diagnosis: &Diagnosis) {
     paragraph(ui, RichText::new(format!("{subject}: {diagnosis}.")).strong());
-    for (lead, text) in [("Why", diagnosis.reason.as_str()), ("Try", diagnosis.advice)] {
+    let time = diagnosis.outlook.to_string();
+    for (lead, text) in [("Why", &*diagnosis.reason), ("Try", diagnosis.advice), ("Time", &time)] {
         if !text.is_empty() {
             paragraph(ui, format!("{lead}: {text}").into());
         }

@@ -67,14 +67,14 @@ impl Sheet {
                 text: Text::new(group.title(), group.self_ns(), calls, diagnosis).into(),
             }
         };
-        let of_finding = |Finding { names, gain_ns, diagnosis, .. }: &Finding| {
+        let of_finding = |Finding { names, time_ns, diagnosis, .. }: &Finding| {
             let more = if names.len() > 1 {
                 format!(" and {} more", names.len() - 1)
             } else {
                 String::new()
             };
             let first = names.first().map(|name| shown(name)).unwrap_or_default();
-            (format!("{first}{more} (up to {} to gain)", format_time(*gain_ns)), diagnosis.clone())
+            (format!("{first}{more} ({})", format_time(*time_ns)), diagnosis.clone())
         };
         let cause = capture.passed_over.first().filter(|_| capture.columns().is_empty());
         Self {

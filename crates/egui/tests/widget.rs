@@ -104,7 +104,7 @@ fn the_tree_folds_and_a_selected_range_gets_its_advice_and_plot() {
     user.sees("l1_throughput");
     assert_eq!([user.place("sm_active"), user.place("occupancy")], [None; 2]);
     let first = live.by_name().findings()[0].clone();
-    user.sees(&format!("{} (up to", first.names[0]));
+    user.sees(&format!("{} (", first.names[0]));
     user.sees(&format!("Try: {}", first.diagnosis.advice));
 
     user.clicks(child.name(), 3.0);

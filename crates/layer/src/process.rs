@@ -7,11 +7,12 @@ use std::fs::File;
 use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use nvperf::ash::vk;
+use nvperf::capture::{Change, Comparison, GroupChange};
 use nvperf::intercept::layer::{holds_a_lock, without_signals};
 use nvperf::intercept::{Options, Profiler, Progress};
 use nvperf::{Capture, Error, Failure, Quality, Reason, Sdk, spawn};
@@ -74,6 +75,7 @@ pub(crate) struct Process {
     saved: Mutex<Status>,
     inbox: Mutex<Inbox>,
     captures: AtomicUsize,
+    baseline: OnceLock<Option<Capture>>,
 }
 
 impl Process {
@@ -106,9 +108,17 @@ impl Process {
         if let Some(process) = current.filter(|process| process.id == id) {
             return Some(process);
         }
-        let (tended, saved, inbox, captures) = Default::default();
-        let process =
-            &*Box::leak(Box::new(Self { id, folder, settings, tended, saved, inbox, captures }));
+        let (tended, saved, inbox, captures, baseline) = Default::default();
+        let process = &*Box::leak(Box::new(Self {
+            id,
+            folder,
+            settings,
+            tended,
+            saved,
+            inbox,
+            captures,
+            baseline,
+        }));
         *current = Some(process);
         drop(current);
         _ = process.folder.save_status(&Status { process: id, ..Status::default() });
@@ -164,6 +174,7 @@ impl Process {
             .for_live_mode(is_live)
             .hold(holds)
             .repeat_until(|median| self.can_tell(median))
+            .find_causes(|capture| self.wants_causes(capture))
             .keep_improving(number < DEVICES_WITH_STRETCHES && !self.settings.needs_a_frame)
             .keep_log(std::env::var_os(LOG_VARIABLE).is_some())
             .on_result(move |result| self.deliver(&mut lock(&of_sink), result));
@@ -179,13 +190,22 @@ impl Process {
 
     /// Whether the repeats so far are enough for the comparison.
     fn can_tell(&self, median: &Capture) -> bool {
-        let Some(gate) = self.settings.gate.as_ref().filter(|_| median.repeats >= FEWEST_REPEATS)
-        else {
-            return false;
-        };
-        let comparison =
-            Capture::load(self.folder.baseline()).map(|old| gate.compare(&old, median));
-        comparison.map_or(true, |it| !it.wants_repeats())
+        self.settings.gate.is_some()
+            && median.repeats >= FEWEST_REPEATS
+            && self.compare(median).is_none_or(|it| !it.wants_repeats())
+    }
+
+    /// A comparison needs them only for a time that has moved.
+    fn wants_causes(&self, capture: &Capture) -> bool {
+        let has_moved =
+            |it: &GroupChange| matches!(it.total.change, Change::Slower | Change::Faster);
+        self.compare(capture).is_none_or(|it| it.groups.iter().any(has_moved))
+    }
+
+    fn compare(&self, capture: &Capture) -> Option<Comparison> {
+        let gate = self.settings.gate.as_ref()?;
+        let baseline = self.baseline.get_or_init(|| Capture::load(self.folder.baseline()).ok());
+        Some(gate.compare(baseline.as_ref()?, capture))
     }
 
     /// The program may exit next, with no instance and so no thread of ours.

@@ -3,7 +3,7 @@
 //! Times are medians, and their standard errors come from their interquartile ranges, so that one
 //! disturbed repeat moves neither.
 
-use crate::capture::median::spread;
+use crate::capture::median::{quantile, sorted, spread};
 use crate::capture::{Quality, RangeData, Reason};
 
 /// Student's t for 1 to 10 degrees of freedom, and for infinitely many.
@@ -19,6 +19,8 @@ const BETWEEN_RUNS: Noise = Noise { share: 0.0025, call_ns: 100.0 };
 const FEWEST_REPEATS: f64 = 3.0;
 /// From so many, it also stands for a capture that has none.
 const TELLING_REPEATS: f64 = 5.0;
+/// A spread counts up to so many times the way from the shortest repeat to the median.
+const LOPSIDED: f64 = 6.0;
 
 struct Noise {
     share: f64,
@@ -83,9 +85,18 @@ impl Time {
         self.spread_ns = self.spread_ns.into_iter().chain(other.spread_ns).reduce(|a, b| a + b);
     }
 
+    /// Other work only ever adds to a time. So where most repeats agree on the least, a few that lie
+    /// far above say nothing of their median.
+    fn spread_of_repeats(&self) -> Option<f64> {
+        let repeats = sorted(self.repeats_ns.iter().copied());
+        let below_ns = quantile(&repeats, 0.5)? - repeats[0];
+        let most_ns = Some(LOPSIDED * below_ns).filter(|_| repeats.len() as f64 >= TELLING_REPEATS);
+        Some(spread(repeats.into_iter())?.min(most_ns.unwrap_or(f64::MAX)))
+    }
+
     /// How many repeats it has, and the variance of one.
     fn scatter(&self, repeats: u32) -> Option<(f64, f64)> {
-        let (count, spread_ns) = match spread(self.repeats_ns.iter().copied()) {
+        let (count, spread_ns) = match self.spread_of_repeats() {
             Some(spread_ns) => (self.repeats_ns.len() as f64, spread_ns),
             None => (repeats.max(2).into(), self.spread_ns?),
         };
@@ -193,4 +204,18 @@ fn nearly_all_intervals_of_equal_times_hold_zero() {
         let count = (0..2000).filter(holds).count();
         assert!((1940..1998).contains(&count), "{count} for {repeats:?}");
     }
+}
+
+#[test]
+fn a_few_long_repeats_widen_nothing_and_many_do() {
+    let width = |long: usize| {
+        let mut all =
+            Vec::from_iter((0..16).map(|at| 1e6 + 300.0 * at as f64 + 2e5 * f64::from(at < long)));
+        all.sort_by(f64::total_cmp);
+        let new = Time { ns: all[8], calls: 8.0, repeats_ns: all, ..Time::default() };
+        let old = Time { ns: 1e6, calls: 8.0, ..Time::default() };
+        let Interval { low_ns, high_ns, .. } = Interval::new([&old, &new], [1, 16]);
+        (high_ns - low_ns) / 2.0
+    };
+    assert!(width(5) < 5e4 && width(9) > 2e5, "{} {}", width(5), width(9));
 }

@@ -20,7 +20,7 @@ pub use self::changes::{
 };
 pub use self::gate::Gate;
 use self::judge::Judge;
-use super::{Capture, Engine, Range, Sensor, Value};
+use super::{Capture, Engine, Range, Rules, Sensor, Value};
 
 /// How a [`Comparison`] ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -52,7 +52,7 @@ pub struct Compared {
     pub sm_mhz: Option<f64>,
     /// That of its memory.
     pub memory_mhz: Option<f64>,
-    /// The metrics that the other capture lacks.
+    /// The metrics that the other capture lacks, but for those that its findings called for.
     pub own_metrics: Vec<String>,
 }
 
@@ -60,6 +60,8 @@ impl Compared {
     fn new(own: &Capture, other: &Capture) -> Self {
         let monitored = |sensor| Some(own.readings.as_ref()?.get(sensor)?.median);
         let columns = own.columns.iter().zip(explanation::same_columns(own, other));
+        let own_metrics = columns.filter(|it| it.1.is_none()).map(|it| it.0.name.clone());
+        let is_by_chance = |name: &str| own.further_passes > 0 && Rules::is_further(name);
         Self {
             file: None,
             device: own.device.name.clone(),
@@ -68,7 +70,7 @@ impl Compared {
             repeats: own.repeats,
             sm_mhz: own.clock_rates.sm_mhz().or(monitored(Sensor::GraphicsClock)),
             memory_mhz: own.clock_rates.memory_mhz().or(monitored(Sensor::MemoryClock)),
-            own_metrics: columns.filter(|it| it.1.is_none()).map(|it| it.0.name.clone()).collect(),
+            own_metrics: own_metrics.filter(|it| !is_by_chance(it)).collect(),
         }
     }
 }

@@ -1,20 +1,30 @@
 //! What to try.
 
-use super::profile::Kind;
+use super::causes::MOST;
+use super::profile::{Kind, Profile};
 use super::{Cause, Limiter, Verdict};
 
-/// `sms_were_idle` says that most SMs had nothing to run.
+/// With the SMs active less than this, they lack work rather than room for it.
+const IDLE_SMS_PERCENT: f64 = 50.0;
+
 pub(super) fn advice(
     verdict: Verdict,
     cause: Option<Cause>,
-    kind: Kind,
-    sms_were_idle: bool,
+    profile: Option<&Profile<'_>>,
 ) -> &'static str {
+    let kind = profile.map_or(Kind::Unknown, |it| it.kind);
+    let sms_were_idle =
+        profile.is_some_and(|it| it.sm_active < IDLE_SMS_PERCENT) && kind != Kind::Draw;
+    let is_of_vertices = profile.and_then(Profile::pixel_share).is_some_and(|it| it < MOST);
     match (verdict, cause) {
         (Verdict::Limited { limiter, .. }, Some(cause)) => for_cause(cause, limiter, kind),
         (Verdict::Limited { limiter: Limiter::Occupancy, .. }, None) if sms_were_idle => {
             "Most SMs had nothing to run. Give each command more work, merge small ones, remove \
              barriers between them, or overlap this with other work."
+        }
+        (Verdict::Limited { limiter: Limiter::Occupancy, .. }, None) if is_of_vertices => {
+            "Few warps reach the SMs. Draw fewer, larger triangles, pass fewer attributes between \
+             the stages, and use fewer registers."
         }
         (Verdict::Limited { limiter, .. }, None) => for_limiter(limiter, kind),
         (Verdict::Mixed, _) => "Look at its longest parts, or split it into ranges.",
@@ -25,9 +35,12 @@ pub(super) fn advice(
             "Measure it in a range with its neighbours. Outside live mode, a frame of fewer ranges parts them."
         }
         (Verdict::CannotTell, _) if kind == Kind::Copy => "Copy fewer bytes, in fewer regions.",
+        (Verdict::CannotTell, _) if profile.is_some_and(Profile::is_live) => {
+            "Take an exact capture, which has the counters that live mode has no room for."
+        }
         (Verdict::CannotTell, _) => {
-            "Take an exact triage capture with this version, or on a GeForce or RTX card. To tell \
-             pixels from geometry meanwhile, halve the resolution and compare."
+            "To tell pixels from geometry, halve the resolution and compare. A GeForce or RTX card \
+             has counters for both."
         }
         (Verdict::NoCounters, _) => {
             "Capture with the triage preset, on an engine that reads counters."
@@ -47,15 +60,14 @@ fn for_limiter(limiter: Limiter, kind: Kind) -> &'static str {
             "Run fewer instructions: precompute, use 16-bit types, or shade fewer pixels and vertices."
         }
         (Limiter::Arithmetic, _) => {
-            "Run fewer instructions: hoist work out of loops, precompute, or use 16-bit types. The \
-             shader preset shows each pipe."
+            "Run fewer instructions: hoist work out of loops, precompute, or use 16-bit types."
         }
         (Limiter::Tensor, _) => {
             "The matrix units are full. Use narrower types, or do fewer multiplications."
         }
         (Limiter::L1Texture, Dispatch) => {
-            "Make fewer, wider accesses: have neighbouring threads read neighbouring addresses, pad \
-             shared arrays against bank conflicts, and use cheaper filtering or narrower formats."
+            "Make fewer, wider accesses: load vectors, and keep a value in a register while it is \
+             used again."
         }
         (Limiter::L1Texture, _) => {
             "Take fewer samples and loads, with cheaper filtering, mipmaps and narrower formats."
@@ -97,8 +109,8 @@ fn for_limiter(limiter: Limiter, kind: Kind) -> &'static str {
              targets and samples."
         }
         (Limiter::Occupancy, Draw) => {
-            "Few warps reach the SMs. Draw fewer, larger triangles, pass fewer attributes between \
-             the stages, and use fewer registers."
+            "The SMs wait for the units around them. Write fewer or narrower render targets, blend \
+             less, and use fewer registers."
         }
         (Limiter::Occupancy, Dispatch) => {
             "Put more warps on each SM: use fewer registers and less shared memory, and workgroups \
@@ -109,8 +121,8 @@ fn for_limiter(limiter: Limiter, kind: Kind) -> &'static str {
              and less shared memory."
         }
         (Limiter::Latency, Dispatch) => {
-            "The warps mostly wait. Start loads earlier, shorten chains of dependent loads, and use \
-             fewer workgroup barriers. The shader preset shows what they wait for."
+            "The warps mostly wait. Issue several loads before using any, and shorten chains in \
+             which one gives the next one's address. The shader preset shows what they wait for."
         }
         (Limiter::Latency, _) => {
             "The warps mostly wait. Start loads and samples earlier, and avoid those whose address \
@@ -137,6 +149,7 @@ fn for_limiter(limiter: Limiter, kind: Kind) -> &'static str {
              that differ between neighbouring threads."
         }
         (Limiter::FewWorkgroups, _) => MORE_WORKGROUPS,
+        (Limiter::LaunchRate, _) => FEWER_WORKGROUPS,
         (Limiter::LongTail, Dispatch) => {
             "A few workgroups take far longer than the rest. Split the large ones, start them \
              first, or overlap the next dispatch by dropping the barrier."
@@ -150,12 +163,15 @@ fn for_limiter(limiter: Limiter, kind: Kind) -> &'static str {
 
 const MORE_WORKGROUPS: &str = "Launch more workgroups, several for each SM: give each less of the \
     work, or run independent dispatches with no barrier between them.";
+const FEWER_WORKGROUPS: &str = "Launch fewer, larger workgroups: 64 to 256 threads each, and \
+    several items for each thread if it has little to do.";
 
 fn for_cause(cause: Cause, limiter: Limiter, kind: Kind) -> &'static str {
     match (cause, limiter) {
+        (Cause::SmallWorkgroups, Limiter::LaunchRate) => FEWER_WORKGROUPS,
         (Cause::SmallWorkgroups, _) => {
             "Use larger workgroups: a warp has 32 lanes, and a workgroup does best with 64 to 256 \
-             threads. If yours has 32, look for branches that differ between them."
+             threads."
         }
         (Cause::Divergence, _) => {
             "Have neighbouring threads take the same path: sort or compact the items by cost, or \
@@ -170,8 +186,8 @@ fn for_cause(cause: Cause, limiter: Limiter, kind: Kind) -> &'static str {
         }
         (Cause::FewWorkgroups, _) => MORE_WORKGROUPS,
         (Cause::ScatteredAccess, _) => {
-            "Have neighbouring threads read and write neighbouring addresses: sort the work by \
-             address, or store arrays of fields rather than arrays of structs."
+            "Have neighbouring threads use neighbouring addresses: swap the indices, give each field \
+             of a struct its own array, transpose through shared memory, or sort the work by address."
         }
         (Cause::SpecialFunctions, _) => {
             "Use fewer divisions, roots, powers, trigonometry and conversions: hoist them, or use a \
@@ -204,5 +220,51 @@ fn for_cause(cause: Cause, limiter: Limiter, kind: Kind) -> &'static str {
             "Use fewer workgroup barriers, even out the work between them, or use smaller workgroups."
         }
         (Cause::FetchWaits, _) => "Make the shader smaller: unroll and inline less.",
+        (Cause::Atomics, _) => {
+            "Add up within the subgroup or in shared memory first, and make one atomic for all."
+        }
+        (Cause::SharedAtomics, _) => {
+            "Have each thread add up its own share in a register, or the subgroup add up first, and \
+             make one atomic at the end."
+        }
+        (Cause::HotSlice, _) => {
+            "Look for atomics or stores that all threads make to the same few addresses. Combine \
+             them within the workgroup first, or spread them over copies."
+        }
+        (Cause::LocalMemory, _) => {
+            "An array stays in registers only if every index is a constant. Unroll the loops over \
+             it, compute its values where they are used, or move it to shared memory."
+        }
+        (Cause::Spills, _) => {
+            "Keep fewer values alive, or split the shader. A workgroup of 256 threads or fewer may \
+             have 255 registers a thread, and one of 1,024 only 64."
+        }
+        (Cause::BankConflicts, _) => {
+            "Pad the shared array's rows by one element, or index it so that neighbouring threads \
+             use neighbouring words."
+        }
+        (Cause::LoadInstructions, _) => {
+            "Use each loaded value more often: have a thread compute a block of results, such as \
+             4 x 4, and load vectors."
+        }
+        (Cause::Doubles, _) => {
+            "Use floats, and look for a literal or a function that makes a double by accident."
+        }
+        (Cause::TextureReads, _) => {
+            "Read fewer texels: load what neighbouring threads share into shared memory once, let \
+             the filter or a gather combine them, or use a narrower format."
+        }
+        (Cause::ManyTargets, _) => {
+            "Write fewer or narrower targets: drop those that nothing reads, pack the others, and \
+             rebuild positions from depth."
+        }
+        (Cause::NoRtCores, _) => {
+            "Trace fewer or shorter rays, end paths that add nothing, and mark geometry opaque. For \
+             an RTX card, measure there: its limits will be others."
+        }
+        (Cause::IdleTensorCores, _) => {
+            "If it multiplies matrices, and 16-bit floats or 8-bit integers will do as factors, use \
+             VK_KHR_cooperative_matrix."
+        }
     }
 }

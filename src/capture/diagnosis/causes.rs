@@ -1,19 +1,28 @@
-//! What lies behind a verdict, and the numbers that show it.
+//! What lies behind a limiter, and the numbers that show it.
 
-use super::inputs::{Input, busiest};
+use super::inputs::Input;
 use super::profile::{Kind, Profile};
-use super::{Cause, Limiter, Verdict};
-use crate::text::numbers::{counted, grouped, quantity, time};
+use super::{Cause, Limiter};
+use crate::capture::Resource;
+use crate::text::numbers::{counted, grouped, quantity};
 
-const WARP_THREADS: f64 = 32.0;
+pub(super) const WARP_THREADS: f64 = 32.0;
 /// With this much in use, there is no room for another workgroup of a usual size.
 const USED_UP_PERCENT: f64 = 70.0;
 /// The driver sets only part of L1 aside as shared memory: an H200 was full at 14%.
 const MUCH_SHARED_PERCENT: f64 = 10.0;
-/// A warp that reads neighbouring words asks for 128 bytes at once, and a lone thread for 32.
-const SCATTERED_BYTES: f64 = 48.0;
+/// The theoretical occupancy explains an achieved one that is this share of it.
+const NEAR_THEORY: std::ops::Range<f64> = 0.6..1.1;
 /// One part of the warps or the traffic stands for the whole from this share.
-const MOST: f64 = 0.7;
+pub(super) const MOST: f64 = 0.7;
+const MANY_TARGETS: f64 = 4.0;
+/// A matrix product's instructions are mostly FMAs, with several for each access to shared memory
+/// and hardly a root or a division. An SM starts four FMAs in the time of one access.
+const PRODUCT_FMA_SHARE: f64 = 0.55;
+const PRODUCT_SHARED: std::ops::Range<f64> = 0.1..1.0;
+const PRODUCT_SFU: f64 = 0.1;
+/// Conversions fill their pipe long before the doubles fill theirs.
+const SOME_DOUBLES_PERCENT: f64 = 1.0;
 const STALLS: [(Input, Cause); 4] = [
     (Input::StallMemory, Cause::MemoryWaits),
     (Input::StallShared, Cause::SharedWaits),
@@ -21,52 +30,109 @@ const STALLS: [(Input, Cause); 4] = [
     (Input::StallFetch, Cause::FetchWaits),
 ];
 
-/// A cause, and a clause with its numbers.
-type Shown = Option<(Cause, String)>;
+/// A cause, and a sentence with its numbers.
+pub(super) type Shown = Option<(Cause, String)>;
 
 impl Profile<'_> {
     pub fn cause(&self, limiter: Limiter) -> Shown {
+        use Limiter::*;
+        let first = |tests: &[fn(&Self) -> Shown]| tests.iter().find_map(|test| test(self));
         match limiter {
-            Limiter::IdleLanes => self.workgroup_size(),
-            Limiter::Occupancy => self
-                .in_use(Input::Registers, USED_UP_PERCENT, Cause::Registers, "registers in use")
-                .or_else(|| self.few_workgroups())
-                .or_else(|| {
-                    self.in_use(
-                        Input::SharedMemory,
-                        MUCH_SHARED_PERCENT,
-                        Cause::SharedMemory,
-                        "L1 as shared memory",
-                    )
-                }),
-            Limiter::Arithmetic => self.stage().or_else(|| self.special_functions()),
-            Limiter::L1Texture => self.stage(),
-            Limiter::L2 | Limiter::Dram => self.scattered(),
-            Limiter::Pcie => self.direction(),
-            Limiter::Latency => self.stall(),
+            Pcie => self.direction(),
+            Idle | Launches => None,
+            _ if self.kind == Kind::Copy => None,
+            _ if self.rules.lacks_rt_cores && self.is_command("vkCmdTraceRays") => {
+                let shown =
+                    "This chip has no RT cores, so shader code walks the acceleration structures";
+                Some((Cause::NoRtCores, shown.into()))
+            }
+            IdleLanes => self.workgroup_size(),
+            LaunchRate => self.workgroup_size().filter(|it| it.0 == Cause::SmallWorkgroups),
+            Occupancy => {
+                first(&[Self::product, Self::few_workgroups, Self::room, Self::all_resident])
+            }
+            Arithmetic => first(&[
+                Self::doubles,
+                Self::loads_for_arithmetic,
+                Self::product,
+                Self::stage,
+                Self::special_functions,
+            ]),
+            L1Texture => self.waste(limiter).or_else(|| first(&[Self::stage, Self::textures])),
+            L2 | Dram => self.waste(limiter),
+            Latency => (self.stall().filter(|it| it.0 == Cause::BarrierWaits))
+                .or_else(|| self.waste(limiter))
+                .or_else(|| self.stall()),
+            Rop => self.many_targets(),
             _ => None,
         }
     }
 
-    fn workgroup_size(&self) -> Shown {
-        let each =
-            |input| self.ratio(input, Input::Workgroups).filter(|_| self.kind == Kind::Dispatch);
-        let (is_small, size) = match each(Input::ComputeThreads) {
-            Some(threads) => {
-                (threads < WARP_THREADS, counted(threads.round() as u64, "thread", "threads"))
-            }
-            None => {
-                let warps = each(Input::ComputeWarps)?.round();
-                (warps <= 1.0, counted(warps as u64, "warp", "warps"))
-            }
-        };
-        let cause = if is_small { Cause::SmallWorkgroups } else { Cause::Divergence };
-        Some((cause, format!("a workgroup has {size}")))
+    /// The threads of a workgroup, or at most those of its warps.
+    fn workgroup_threads(&self) -> Option<(f64, bool)> {
+        let declared = self.shader().and_then(|it| it.workgroup_size);
+        let declared = declared.map(|size| size.map(f64::from).iter().product());
+        let each = |input| self.ratio(input, Input::Workgroups).map(f64::round);
+        let exact = declared.or_else(|| each(Input::ComputeThreads)).map(|it| (it, true));
+        let of_warps = || Some((each(Input::ComputeWarps)? * WARP_THREADS, false));
+        exact.or_else(of_warps).filter(|_| self.kind == Kind::Dispatch)
     }
 
-    fn in_use(&self, input: Input, least: f64, cause: Cause, what: &str) -> Shown {
-        let used = self.while_active(input).filter(|&used| used >= least)?;
-        Some((cause, format!("an active SM had {used:.0}% of its {what}")))
+    fn workgroup_size(&self) -> Shown {
+        let (threads, is_exact) = self.workgroup_threads()?;
+        let size = match is_exact {
+            true => counted(threads as u64, "thread", "threads"),
+            false => counted((threads / WARP_THREADS) as u64, "warp", "warps"),
+        };
+        // It explains the idle lanes only if it leaves that many empty.
+        let has_idle_lanes = self.get(Input::Lanes).is_some_and(|it| it < 100.0 * MOST);
+        let is_small =
+            threads < WARP_THREADS || threads == WARP_THREADS && !(is_exact && has_idle_lanes);
+        Some(match is_small {
+            true => (Cause::SmallWorkgroups, format!("A workgroup has only {size}")),
+            false => (
+                Cause::Divergence,
+                format!("A workgroup has {size}, so branches or loops part them"),
+            ),
+        })
+    }
+
+    /// What keeps further warps out of an SM.
+    fn room(&self) -> Shown {
+        let in_use = |input, least, cause, what: &str| {
+            let used = self.while_active(input).filter(|&used| used >= least)?;
+            Some((cause, format!("An active SM had {used:.0}% of its {what}")))
+        };
+        self.room_in_theory()
+            .or_else(|| {
+                in_use(
+                    Input::SharedMemory,
+                    MUCH_SHARED_PERCENT,
+                    Cause::SharedMemory,
+                    "L1 as shared memory",
+                )
+            })
+            .or_else(|| {
+                in_use(Input::Registers, USED_UP_PERCENT, Cause::Registers, "registers in use")
+            })
+    }
+
+    fn room_in_theory(&self) -> Shown {
+        let theory = self.shader()?.occupancy.as_ref()?;
+        let is_reached =
+            NEAR_THEORY.contains(&(self.while_active(Input::Occupancy)? / theory.percent()));
+        let limits = Some(theory.limited_by()).filter(|_| is_reached)?;
+        // The compiler spends the registers that shared memory leaves free.
+        let (cause, what) = if limits.contains(&Resource::SharedMemory) {
+            let bytes = quantity(self.statistic("Shared Memory Size")?, "bytes");
+            (Cause::SharedMemory, format!("{bytes} of shared memory a workgroup"))
+        } else if limits.contains(&Resource::Registers) {
+            (Cause::Registers, format!("{} registers a thread", self.statistic("Register Count")?))
+        } else {
+            let what = format!("workgroups of {} threads", self.workgroup_threads()?.0);
+            (Cause::SmallWorkgroups, Some(what).filter(|_| limits.contains(&Resource::Blocks))?)
+        };
+        Some((cause, format!("With {what}, it has room for only {:.0}%", theory.percent())))
     }
 
     fn few_workgroups(&self) -> Shown {
@@ -74,16 +140,27 @@ impl Profile<'_> {
         Some((Cause::FewWorkgroups, self.workgroups().filter(|_| has_few)?))
     }
 
-    fn workgroups(&self) -> Option<String> {
+    /// All of a dispatch's warps were on the SMs at once, and there was room for more.
+    fn all_resident(&self) -> Shown {
+        let most = f64::from(self.shader()?.occupancy.as_ref()?.max_warps());
+        let percent =
+            100.0 * self.for_each_dispatch(Input::ComputeWarps)? / (most * self.rules.sm_count?);
+        let is_all = NEAR_THEORY.contains(&(self.while_active(Input::Occupancy)? / percent));
+        Some((Cause::FewWorkgroups, self.workgroups().filter(|_| is_all)?))
+    }
+
+    pub fn workgroups(&self) -> Option<String> {
         let workgroups =
             counted(self.workgroups_a_dispatch()?.round() as u64, "workgroup", "workgroups");
-        Some(format!("a dispatch has {workgroups} for {} SMs", self.rules.sm_count?))
+        Some(format!("A dispatch has {workgroups} for {} SMs", self.rules.sm_count?))
+    }
+
+    pub fn pixel_share(&self) -> Option<f64> {
+        self.ratio(Input::PixelOccupancy, Input::Occupancy).filter(|_| self.kind == Kind::Draw)
     }
 
     fn stage(&self) -> Shown {
-        let pixels = self
-            .ratio(Input::PixelOccupancy, Input::Occupancy)
-            .filter(|_| self.kind == Kind::Draw)?;
+        let pixels = self.pixel_share()?;
         let cause = match pixels {
             MOST.. => Cause::FragmentShader,
             _ if 1.0 - pixels >= MOST => Cause::VertexShader,
@@ -92,22 +169,76 @@ impl Profile<'_> {
         Some((cause, format!("{:.0}% of the warps were fragment shaders", 100.0 * pixels.min(1.0))))
     }
 
-    fn special_functions(&self) -> Shown {
-        let arithmetic = self.loads().find(|load| load.limiter == Limiter::Arithmetic)?.percent;
-        let special = self.scaled(self.get(Input::SfuPipe)?);
-        (special >= 0.9 * arithmetic)
-            .then(|| (Cause::SpecialFunctions, format!("their pipe was at {special:.0}%")))
+    /// The load of a part of a unit, if that is about all of the unit's.
+    fn leading(&self, part: Input, unit: Limiter) -> Option<f64> {
+        self.in_sm(part).filter(|&it| self.load_of(unit).is_some_and(|whole| it >= 0.85 * whole))
     }
 
-    fn scattered(&self) -> Shown {
-        let bytes = self.ratio(Input::L2Bytes, Input::L2Accesses)?;
-        (bytes < SCATTERED_BYTES).then(|| {
-            (Cause::ScatteredAccess, format!("a request to L2 was for {bytes:.0} of 128 bytes"))
+    fn special_functions(&self) -> Shown {
+        self.leading(Input::SfuPipe, Limiter::Arithmetic)?;
+        let shown = "That load is on the pipe for divisions, roots, trigonometry and conversions";
+        Some((Cause::SpecialFunctions, shown.into()))
+    }
+
+    fn doubles(&self) -> Shown {
+        let doubles = self.in_sm(Input::Fp64Pipe).filter(|&it| it >= SOME_DOUBLES_PERCENT)?;
+        let shown = match self.leading(Input::Fp64Pipe, Limiter::Arithmetic) {
+            Some(_) => "That load is on the pipe for doubles".into(),
+            None => {
+                self.leading(Input::SfuPipe, Limiter::Arithmetic)?;
+                format!(
+                    "That load is on the pipe for conversions, with that for doubles at {doubles:.0}%"
+                )
+            }
+        };
+        Some((Cause::Doubles, shown))
+    }
+
+    pub fn is_in_textures(&self) -> bool {
+        let parts = [Input::TextureData, Input::TextureFilter];
+        parts.into_iter().any(|it| self.leading(it, Limiter::L1Texture).is_some())
+    }
+
+    fn textures(&self) -> Shown {
+        let shown = "They take samples, and also read storage images";
+        self.is_in_textures().then(|| (Cause::TextureReads, shown.into()))
+    }
+
+    /// Whether its arithmetic is that of a matrix product, which the tensor cores have no part in.
+    pub fn may_be_product(&self) -> Option<f64> {
+        let fma = self.get(Input::FmaPipe).filter(|_| self.kind == Kind::Dispatch)?;
+        let share = fma / self.get(Input::Issue)?;
+        let is_plain =
+            self.get(Input::SfuPipe)? < PRODUCT_SFU * fma && self.get(Input::TensorPipe)? < 0.1;
+        (is_plain && share >= PRODUCT_FMA_SHARE).then_some(share)
+    }
+
+    fn product(&self) -> Shown {
+        let share = self.may_be_product()?;
+        PRODUCT_SHARED.contains(&self.ratio(Input::SharedData, Input::FmaPipe)?).then(|| {
+            let shown = format!(
+                "{:.0}% of its instructions multiply and add, fed from shared memory, and the tensor cores did nothing",
+                100.0 * share.min(1.0)
+            );
+            (Cause::IdleTensorCores, shown)
         })
     }
 
+    fn many_targets(&self) -> Shown {
+        let targets = self.targets().filter(|&it| it >= MANY_TARGETS)?;
+        let pixels =
+            self.count(Input::PixelThreads).map(|it| format!("Each of {} pixels", grouped(it)));
+        let pixels = pixels.unwrap_or("Each pixel".into());
+        Some((Cause::ManyTargets, format!("{pixels} is written to {targets} targets")))
+    }
+
     fn direction(&self) -> Shown {
-        let (read, written) = (self.get(Input::PcieReadBytes)?, self.get(Input::PcieWriteBytes)?);
+        let Some((read, written)) =
+            self.get(Input::PcieReadBytes).zip(self.get(Input::PcieWriteBytes))
+        else {
+            let shown = (Cause::Readback, "It copies an image to the host".into());
+            return self.is_command("vkCmdCopyImageToBuffer").then_some(shown);
+        };
         let (cause, bytes, way) = match read > written {
             true => (Cause::HostReads, read, "came from"),
             false => (Cause::Readback, written, "went to"),
@@ -122,117 +253,7 @@ impl Profile<'_> {
             .filter_map(|(it, cause)| Some((self.ratio(it, Input::Occupancy)?, cause)));
         let (share, cause) = shares.max_by(|one, other| one.0.total_cmp(&other.0))?;
         (share >= MOST / 2.0).then(|| {
-            (cause, format!("{:.0}% of the warps' time is {cause}", 100.0 * share.min(1.0)))
+            (cause, format!("{:.0}% of the warps' time went on {cause}", 100.0 * share.min(1.0)))
         })
-    }
-
-    /// A sentence with the numbers that a verdict rests on, and then `cause`, a clause of its own.
-    pub fn reason(&self, verdict: Verdict, cause: Option<String>) -> String {
-        let percent = |number| quantity(number, "percent");
-        let Profile { sm_active, call_ns, .. } = *self;
-        let top = busiest(self.suspects()).map(|top| {
-            format!("the busiest unit, {}, was at {}", top.limiter, percent(top.percent))
-        });
-        let running = self.running().map(|it| format!("one or another ran for {}", percent(it)));
-        let activity =
-            Some(format!("the mean SM was active for {} of the time", percent(sm_active)));
-        let clauses = match verdict {
-            Verdict::Limited { limiter, percent: number } => match limiter {
-                Limiter::Idle => {
-                    vec![Some(format!("the GPU had work for {} of the time", percent(number)))]
-                }
-                Limiter::Launches => {
-                    let launches = self.launches().filter(|&it| it > self.subject.calls as f64);
-                    let each = launches.zip(self.subject.time.number()).map(|(count, ns)| {
-                        format!("{} launches took {} each", grouped(count), time(ns / count))
-                    });
-                    vec![each.or(Some(format!("a call took {}", time(call_ns)))), activity]
-                }
-                Limiter::IdleLanes => {
-                    let lanes = number * WARP_THREADS / 100.0;
-                    vec![Some(format!("an instruction ran on {lanes:.1} of 32 lanes"))]
-                }
-                Limiter::FewWorkgroups | Limiter::LongTail => {
-                    vec![activity, running, self.workgroups()]
-                }
-                Limiter::Occupancy | Limiter::Latency => {
-                    let full = self.while_active(Input::Occupancy);
-                    vec![
-                        activity,
-                        full.map(|it| format!("it then held {} of its warps", percent(it))),
-                        top,
-                    ]
-                }
-                unit => vec![
-                    Some(format!("{unit} was at {} of peak", percent(number))),
-                    self.next_unit(unit),
-                    self.traffic(unit),
-                ],
-            },
-            Verdict::TooFewSamples => vec![self.rules.interval_ns.map(|interval_ns| {
-                format!("a call took {}, and a sample {}", time(call_ns), time(interval_ns))
-            })],
-            Verdict::CannotTell if self.sm_scale.is_none() => {
-                vec![Some("only a few of this chip's SMs can draw, and the capture does not show how busy those were".into())]
-            }
-            Verdict::CannotTell => vec![top, activity],
-            _ => Vec::new(),
-        };
-        let is_unsure =
-            matches!(verdict.limiter(), Some(Limiter::Occupancy | Limiter::Latency) | None);
-        let caveats = [
-            (self.sm_scale > Some(1.0), "figures of the SMs are of the few that can draw"),
-            (
-                is_unsure
-                    && self.kind == Kind::Draw
-                    && self.sm_scale.is_some()
-                    && !self.rules.sees_fixed_function(),
-                "geometry, raster and ROP were not counted",
-            ),
-        ];
-        let clauses: Vec<_> = clauses.into_iter().chain([cause]).flatten().collect();
-        let caveats = caveats.into_iter().filter(|it| it.0 && !clauses.is_empty()).map(|it| it.1);
-        let mut sentence =
-            clauses.iter().map(String::as_str).chain(caveats).collect::<Vec<_>>().join("; ");
-        if let Some(first) = sentence.get_mut(..1) {
-            first.make_ascii_uppercase();
-            sentence.push('.');
-        }
-        sentence
-    }
-
-    fn next_unit(&self, unit: Limiter) -> Option<String> {
-        let next = busiest(self.suspects().filter(|load| load.limiter != unit))?;
-        Some(format!("{} at {}", next.limiter, quantity(next.percent, "percent")))
-    }
-
-    /// What the `memory` preset adds.
-    fn traffic(&self, unit: Limiter) -> Option<String> {
-        let hits = |input, cache| {
-            let rate = self.get(input).filter(|&rate| rate <= 100.0)?;
-            Some(format!("{rate:.0}% of lookups hit {cache}"))
-        };
-        match unit {
-            Limiter::L1Texture | Limiter::L2 => hits(Input::L1HitRate, "L1"),
-            Limiter::Dram => {
-                let bytes = |input| Some(quantity(self.get(input)?, "bytes"));
-                let (read, written) = (bytes(Input::DramReadBytes)?, bytes(Input::DramWriteBytes)?);
-                let hits = hits(Input::L2HitRate, "L2").map(|hits| format!("; {hits}"));
-                Some(format!("it read {read} and wrote {written}{}", hits.unwrap_or_default()))
-            }
-            _ => None,
-        }
-    }
-
-    /// The share of the time that would go with the limiter, were the other units' work to stay.
-    pub fn gain(&self, limiter: Limiter) -> f64 {
-        let stays = |unit: Limiter| unit != limiter && !unit.behind().contains(&limiter);
-        let left = match limiter {
-            Limiter::Idle => self.gpu_active(),
-            Limiter::IdleLanes => self.get(Input::Lanes),
-            Limiter::Launches | Limiter::FewWorkgroups | Limiter::LongTail => Some(self.sm_active),
-            _ => busiest(self.suspects().filter(|load| stays(load.limiter))).map(|it| it.percent),
-        };
-        (1.0 - left.unwrap_or(0.0) / 100.0).clamp(0.0, 1.0)
     }
 }

@@ -8,7 +8,8 @@ use crate::capture::{Capture, Quality, Reason, Value};
 #[rustfmt::skip]
 pub(super) const UNITS: [(Limiter, &[&str]); 11] = [
     (Limiter::Arithmetic,
-        &["sm_throughput", "fma_pipe", "alu_pipe", "sfu_pipe", "fma_heavy_pipe", "uniform_pipe"]),
+        &["sm_throughput", "fma_pipe", "alu_pipe", "sfu_pipe", "fma_heavy_pipe", "uniform_pipe",
+            "fp64_pipe"]),
     (Limiter::L1Texture,
         &["l1_throughput", "texture_data", "texture_filter", "texture_sampler", "texture_return",
             "l1_return", "l1_output"]),
@@ -32,6 +33,11 @@ const SAMPLE_PCIE_PERCENT_NS: f64 = 180_000.0;
 const PCIE_MARGIN_POINTS: f64 = 20.0;
 /// Two TPCs of a GH100 can draw, whatever the card.
 pub(super) const HOPPER_DRAWING_SMS: f64 = 4.0;
+/// It has no counter for ROP. An H200 cleared and wrote so many pixels of four bytes, to one target
+/// or to eight; wider ones are slower.
+pub(super) const HOPPER_PIXELS_A_NS: f64 = 7.0;
+/// An H200 starts no more workgroups than this, whatever their size.
+pub(super) const WORKGROUPS_A_NS: f64 = 1.65;
 
 macro_rules! inputs {
     ($($variant:ident $name:literal,)+) => {
@@ -39,6 +45,12 @@ macro_rules! inputs {
         #[derive(Clone, Copy)]
         pub(super) enum Input { $($variant),+ }
         const INPUTS: &[&str] = &[$($name),+];
+
+        impl Input {
+            pub fn name(self) -> &'static str {
+                INPUTS[self as usize]
+            }
+        }
     };
 }
 
@@ -60,7 +72,27 @@ inputs! {
     PixelOccupancy "pixel_occupancy",
     Registers "registers_used",
     SharedMemory "shared_memory_used",
+    Issue "issue",
+    FmaPipe "fma_pipe",
+    AluPipe "alu_pipe",
     SfuPipe "sfu_pipe",
+    Fp64Pipe "fp64_pipe",
+    TensorPipe "tensor_pipe",
+    LsuPipe "lsu_pipe",
+    LsuInstructions "lsu_instructions",
+    TextureData "texture_data",
+    TextureFilter "texture_filter",
+    L1Sectors "l1_sectors",
+    TextureSectors "texture_sectors",
+    LocalLoads "local_load_sectors",
+    LocalStores "local_store_sectors",
+    AtomicSectors "atomic_sectors",
+    ReductionSectors "reduction_sectors",
+    SharedData "shared_data",
+    SharedAtomics "shared_atomics",
+    BankConflicts "bank_conflicts",
+    BusiestL2 "busiest_l2",
+    L2Data "l2_data",
     StallMemory "stall_memory",
     StallShared "stall_shared",
     StallBarrier "stall_barrier",
@@ -84,12 +116,13 @@ pub(crate) struct Rules {
     /// Only a few of the chip's SMs can draw.
     pub(super) few_draw: bool,
     pub(super) is_hopper: bool,
+    pub(super) lacks_rt_cores: bool,
     /// PCIe load below this may be the profiler's own.
     pub(super) least_pcie_percent: f64,
     pub(super) interval_ns: Option<f64>,
     /// How much longer a range's samples may last in one pass than in another.
     pub(super) passes_apart_ns: f64,
-    has_gaps: bool,
+    pub(super) has_gaps: bool,
 }
 
 /// A unit's busiest metric.
@@ -111,11 +144,13 @@ impl Rules {
         };
         let chip = capture.device.chip.as_deref().unwrap_or_default();
         let interval_ns = capture.sampling.map(|sampling| sampling.interval_ns as f64);
+        let few_draw = chip.starts_with("GH") || chip.starts_with("GB1") && chip != "GB10B";
         Self {
             units: UNITS.map(|(_, names)| std::array::from_fn(|nth| find(names.get(nth)?))),
             inputs: std::array::from_fn(|nth| find(INPUTS[nth])),
             sm_count: capture.device.sm_count.filter(|&count| count > 0).map(f64::from),
-            few_draw: chip.starts_with("GH") || chip.starts_with("GB1") && chip != "GB10B",
+            few_draw,
+            lacks_rt_cores: few_draw || ["GA100", "TU116", "TU117"].contains(&chip),
             is_hopper: chip == "GH100",
             least_pcie_percent: interval_ns.map_or(0.0, |interval_ns| {
                 SAMPLE_PCIE_PERCENT_NS / interval_ns + PCIE_MARGIN_POINTS
@@ -150,6 +185,7 @@ impl Rules {
         self.column(match limiter {
             Limiter::Occupancy | Limiter::Latency => Input::Occupancy,
             Limiter::Idle => Input::GpuActive,
+            Limiter::LaunchRate => Input::Workgroups,
             Limiter::IdleLanes => Input::Lanes,
             Limiter::Launches | Limiter::FewWorkgroups | Limiter::LongTail => Input::SmActive,
             unit => {

@@ -43,6 +43,8 @@ pub enum Limiter {
     FewWorkgroups,
     /// A few SMs work on long after the others have finished.
     LongTail,
+    /// Workgroups end faster than the GPU can start new ones.
+    LaunchRate,
 }
 
 impl Limiter {
@@ -67,6 +69,7 @@ impl Limiter {
             Limiter::IdleLanes => "idle lanes",
             Limiter::FewWorkgroups => "few workgroups",
             Limiter::LongTail => "long tail",
+            Limiter::LaunchRate => "launch rate",
         }
     }
 
@@ -110,7 +113,7 @@ pub enum Cause {
     SharedMemory,
     /// Each SM gets only a workgroup or two.
     FewWorkgroups,
-    /// Most requests to L2 are for a single sector.
+    /// Neighbouring threads use addresses far apart, and so only a part of each sector or line.
     ScatteredAccess,
     /// Reciprocals, roots, trigonometry and conversions.
     SpecialFunctions,
@@ -130,6 +133,30 @@ pub enum Cause {
     BarrierWaits,
     /// Warps wait for their instructions.
     FetchWaits,
+    /// Atomics queue up at a few addresses of a buffer.
+    Atomics,
+    /// Atomics queue up at a few addresses of shared memory.
+    SharedAtomics,
+    /// Most accesses go to one slice of L2, and so to a few addresses.
+    HotSlice,
+    /// A private array lies in memory.
+    LocalMemory,
+    /// The shader needs more registers than it may have, and keeps the rest in memory.
+    Spills,
+    /// Threads want different words of one bank of shared memory.
+    BankConflicts,
+    /// There is little arithmetic for each load.
+    LoadInstructions,
+    /// Arithmetic in 64 bits, and conversions to it and from it.
+    Doubles,
+    /// Samples of textures, and loads of images.
+    TextureReads,
+    /// Each pixel is written to four targets or more.
+    ManyTargets,
+    /// Rays are traced by shader code, as the chip has no RT cores.
+    NoRtCores,
+    /// What looks like a matrix product runs on the FMA pipe.
+    IdleTensorCores,
 }
 
 impl fmt::Display for Cause {
@@ -140,7 +167,7 @@ impl fmt::Display for Cause {
             Cause::Registers => "register pressure",
             Cause::SharedMemory => "shared memory",
             Cause::FewWorkgroups => "few workgroups",
-            Cause::ScatteredAccess => "scattered accesses",
+            Cause::ScatteredAccess => "strided or scattered accesses",
             Cause::SpecialFunctions => "special functions",
             Cause::FragmentShader => "in the fragment shader",
             Cause::VertexShader => "in the vertex stages",
@@ -150,6 +177,18 @@ impl fmt::Display for Cause {
             Cause::SharedWaits => "waits for shared memory",
             Cause::BarrierWaits => "waits at workgroup barriers",
             Cause::FetchWaits => "waits for instructions",
+            Cause::Atomics => "contended atomics",
+            Cause::SharedAtomics => "contended atomics in shared memory",
+            Cause::HotSlice => "a few hot addresses",
+            Cause::LocalMemory => "an array in local memory",
+            Cause::Spills => "spilled registers",
+            Cause::BankConflicts => "bank conflicts",
+            Cause::LoadInstructions => "too many loads for its arithmetic",
+            Cause::Doubles => "doubles",
+            Cause::TextureReads => "texture reads",
+            Cause::ManyTargets => "many render targets",
+            Cause::NoRtCores => "rays with no RT cores",
+            Cause::IdleTensorCores => "a matrix product with idle tensor cores",
         })
     }
 }

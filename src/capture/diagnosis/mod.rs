@@ -1,10 +1,14 @@
 //! What holds each range back.
 
+mod accesses;
 mod advice;
 mod causes;
+mod further;
 mod inputs;
 mod limiter;
+mod outlook;
 mod profile;
+mod reasons;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -14,13 +18,11 @@ use std::fmt;
 use self::inputs::Input;
 pub(crate) use self::inputs::Rules;
 pub use self::limiter::{Cause, Limiter};
+pub use self::outlook::Outlook;
+use self::profile::Profile;
 pub(super) use self::profile::Subject;
-use self::profile::{Kind, Profile};
 pub(crate) use self::rules::Judgement;
-use super::{Column, Quality, Range, Value};
-
-/// With the SMs active less than this, they lack work rather than room for it.
-const IDLE_SMS_PERCENT: f64 = 50.0;
+use super::{Column, Quality, Range, Reason, Value};
 
 /// The answer of a [`Diagnosis`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +34,8 @@ pub enum Verdict {
         limiter: Limiter,
         /// The unit's percent of peak. For [`Limiter::Occupancy`] it is the occupancy; for
         /// [`Limiter::Latency`] the busiest unit's percent of peak; for [`Limiter::Idle`] the time
-        /// that the GPU had work; for [`Limiter::IdleLanes`] the lanes in use; and for launches,
+        /// that the GPU had work; for [`Limiter::IdleLanes`] the lanes in use; for
+        /// [`Limiter::LaunchRate`] the share of an H200's best; and for launches,
         /// few workgroups and a long tail, the time that the mean SM was active.
         percent: f64,
     },
@@ -65,15 +68,23 @@ impl fmt::Display for Verdict {
         match *self {
             Verdict::Limited { limiter, percent } => match limiter {
                 Limiter::Occupancy => {
-                    write!(f, "limited by low occupancy, at {percent:.1}% of warp slots")
+                    write!(
+                        f,
+                        "limited by low occupancy, with {percent:.1}% of the warp slots in use"
+                    )
                 }
                 Limiter::Latency => {
-                    write!(f, "limited by latency, with no unit above {percent:.0}% of peak")
+                    write!(
+                        f,
+                        "limited by latency, with no unit above {:.0}% of peak",
+                        percent.ceil()
+                    )
                 }
                 Limiter::Idle => {
                     write!(f, "waiting: the GPU was idle for {:.0}% of it", 100.0 - percent)
                 }
                 Limiter::Launches => f.write_str("limited by launches and barriers"),
+                Limiter::LaunchRate => f.write_str("limited by the rate of launching workgroups"),
                 Limiter::IdleLanes => {
                     write!(f, "limited by idle lanes, with {:.0}% of them idle", 100.0 - percent)
                 }
@@ -123,10 +134,13 @@ pub struct Diagnosis {
     pub quality: Quality,
     /// What lies behind the limiter, where the capture shows it.
     pub cause: Option<Cause>,
-    /// In a close call, the limiter that fits about as well. The two come in a fixed order.
+    /// In a close call, the limiter that fits about as well, or that the counters cannot tell from
+    /// the first. The two come in a fixed order.
     pub close_second: Option<Limiter>,
-    /// A sentence with the numbers that the verdict and the advice rest on. It may be empty.
+    /// The numbers that the verdict and the advice rest on, in sentences. It may be empty.
     pub reason: String,
+    /// What following the advice will do to the time.
+    pub outlook: Outlook,
 }
 
 /// The verdict, its cause, a close second, and its quality unless that is exact.
@@ -175,12 +189,23 @@ impl Rules {
         let has_numbers = !matches!(verdict, Verdict::NoCounters | Verdict::NoValues);
         let profile = Profile::new(self, subject).filter(|_| has_numbers);
         let (cause, clause) = profile.as_ref().and_then(|it| it.cause(verdict.limiter()?)).unzip();
-        let kind = profile.as_ref().map_or(Kind::Unknown, |profile| profile.kind);
-        let sms_were_idle = profile.as_ref().is_some_and(|it| it.sm_active < IDLE_SMS_PERCENT);
+        let quality = match profile.as_ref().filter(|_| cause.is_some()) {
+            Some(it) if it.has_unlike_further() => {
+                quality.worst(Quality::Estimated(Reason::WorkChanged))
+            }
+            _ => quality,
+        };
+        let outlook = match (&profile, verdict) {
+            (Some(it), Verdict::Limited { limiter, percent }) => {
+                it.outlook(limiter, percent, cause)
+            }
+            _ => Outlook::Unknown,
+        };
         Diagnosis {
             verdict,
             evidence: profile.as_ref().map(|it| it.evidence(columns)).unwrap_or_default(),
-            advice: advice::advice(verdict, cause, kind, sms_were_idle),
+            advice: advice::advice(verdict, cause, profile.as_ref()),
+            outlook,
             quality,
             cause,
             close_second,
@@ -194,11 +219,6 @@ impl Rules {
             && Profile::new(self, self.subject(range)).is_some_and(|it| it.sm_scale > Some(1.0))
     }
 
-    /// The most of its time that removing the limiter could save, from 0 to 1.
-    pub(super) fn gain(&self, subject: Subject<'_>, limiter: Limiter) -> f64 {
-        Profile::new(self, subject).map_or(0.0, |profile| profile.gain(limiter))
-    }
-
     /// Each unit's load as the rules saw it, and then SM activity and occupancy: its name, its
     /// column and the percentage.
     #[cfg(feature = "report")]
@@ -206,7 +226,10 @@ impl Rules {
         let subject = Subject {
             values,
             time,
+            duration_ns: time.number().unwrap_or(0.0),
             calls: 1,
+            is_run: true,
+            range: None,
             pieces: 1,
             in_render_pass: false,
             on_other_queue: false,

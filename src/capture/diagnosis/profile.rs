@@ -1,8 +1,8 @@
 //! A piece of work's numbers, as the rules see them.
 
 use super::Limiter;
-use super::inputs::{HOPPER_DRAWING_SMS, Input, Load, Rules, UNITS};
-use crate::capture::{Quality, Range, Reason, Value};
+use super::inputs::{HOPPER_DRAWING_SMS, HOPPER_PIXELS_A_NS, Input, Load, Rules, UNITS};
+use crate::capture::{Quality, Range, Reason, Shader, Value};
 
 /// One kind of work must take this share of the time to stand for the whole.
 const DOMINANT: f64 = 0.9;
@@ -11,6 +11,11 @@ const TRACE_PERCENT: f64 = 1.0;
 /// Rates are scaled to times that are not known exactly.
 const FULL_PERCENT: f64 = 110.0;
 const NO_ACTIVITY_PERCENT: f64 = 0.1;
+/// A slice of L2 is hot from this load, if that is so many times the mean.
+const HOT_PERCENT: f64 = 20.0;
+const HOT_TIMES: f64 = 5.0;
+const BUFFER_COMMANDS: [&str; 4] =
+    ["vkCmdCopyBuffer", "vkCmdCopyImageToBuffer", "vkCmdFillBuffer", "vkCmdUpdateBuffer"];
 
 /// What is judged: a range, or like calls of one name.
 #[derive(Clone, Copy)]
@@ -18,7 +23,13 @@ pub(in crate::capture) struct Subject<'a> {
     pub values: &'a [Value],
     /// The time that the rates are over, of all calls together.
     pub time: Value,
+    /// That in the running frame.
+    pub duration_ns: f64,
     pub calls: usize,
+    /// Its calls come one right after another.
+    pub is_run: bool,
+    /// One of its calls.
+    pub range: Option<Range<'a>>,
     /// At most how many pieces the boundaries inside a call cut it into.
     pub pieces: usize,
     pub in_render_pass: bool,
@@ -34,7 +45,10 @@ impl Rules {
         Subject {
             values: &range.data().values,
             time: range.data().time_of_rates(),
+            duration_ns: range.duration_ns().number().unwrap_or(0.0),
             calls: 1,
+            is_run: true,
+            range: Some(range),
             pieces: 1 + 2 * range.descendants().count(),
             in_render_pass: range.duration_ns().quality() == in_pass,
             on_other_queue: range.queue().is_some(),
@@ -106,7 +120,74 @@ impl<'a> Profile<'a> {
             let in_sm = load.filter(|load| load.limiter.is_in_sm());
             in_sm.map(|load| Load { percent: profile.scaled(load.percent), ..load }).or(load)
         });
+        for load in profile.hot_slice().into_iter().chain(profile.pixel_writes()) {
+            let unit = UNITS.iter().position(|unit| unit.0 == load.limiter)?;
+            profile.loads[unit] = Some(load);
+        }
         Some(profile)
+    }
+
+    fn load(&self, limiter: Limiter, input: Input, percent: f64) -> Option<Load> {
+        let column = self.rules.column(input)?;
+        Some(Load { limiter, column, percent, quality: self.subject.values[column].quality() })
+    }
+
+    /// A slice of L2 that is far busier than the others, and so stands for the whole.
+    pub fn hot_slice(&self) -> Option<Load> {
+        let mean = self.rules.loads(self.subject.values).into_iter().flatten();
+        let mean = mean.filter(|it| it.limiter == Limiter::L2).map(|it| it.percent).sum::<f64>();
+        let busiest =
+            self.get(Input::BusiestL2).filter(|&it| it >= HOT_PERCENT.max(HOT_TIMES * mean));
+        self.load(Limiter::L2, Input::BusiestL2, busiest?)
+    }
+
+    /// The least that Hopper's ROP was loaded by.
+    fn pixel_writes(&self) -> Option<Load> {
+        let pixels = self.count(Input::PixelThreads).filter(|_| self.rules.is_hopper)?;
+        let rate = pixels * self.targets().unwrap_or(1.0) / self.subject.time.number()?;
+        let percent = (100.0 * rate / HOPPER_PIXELS_A_NS).min(100.0);
+        self.load(Limiter::Rop, Input::PixelThreads, percent).filter(|_| self.kind == Kind::Draw)
+    }
+
+    /// The one that says most about its pipeline, if it ran only that, or nearly.
+    pub fn shader(&self) -> Option<&'a Shader> {
+        let data = self.subject.range?.data();
+        let is_dominant = |at: &usize| data.pipeline_shares[*at] >= DOMINANT;
+        let dominant = (0..data.pipeline_shares.len()).find(is_dominant);
+        data.pipelines.get(dominant.or((data.pipelines.len() == 1).then_some(0))?)?.shaders.first()
+    }
+
+    /// One of the driver's numbers for that shader.
+    pub fn statistic(&self, name: &str) -> Option<f64> {
+        self.shader()?.statistic(name)
+    }
+
+    /// How many colours a pixel is written to, by the pipeline that draws most.
+    pub fn targets(&self) -> Option<f64> {
+        let shader = self.subject.range?.pipelines().next()?.shaders.first()?;
+        let named = Some(shader.outputs.len() as f64).filter(|&count| count > 0.0);
+        shader.statistic("Output Colors").or(named)
+    }
+
+    /// Or a frame that is as rough, with no gap between its ranges.
+    pub fn is_live(&self) -> bool {
+        self.is_shared && !self.rules.has_gaps
+    }
+
+    pub fn is_command(&self, start: &str) -> bool {
+        self.subject
+            .range
+            .and_then(|it| it.command())
+            .is_some_and(|it| it.name().starts_with(start))
+    }
+
+    pub fn load_of(&self, unit: Limiter) -> Option<f64> {
+        self.loads().find(|it| it.limiter == unit).map(|it| it.percent)
+    }
+
+    /// The load of something in each SM.
+    pub fn in_sm(&self, input: Input) -> Option<f64> {
+        self.get(input).map(|percent| self.scaled(percent))
     }
 
     pub fn get(&self, input: Input) -> Option<f64> {
@@ -157,16 +238,31 @@ impl<'a> Profile<'a> {
     }
 
     pub fn workgroups_a_dispatch(&self) -> Option<f64> {
-        self.ratio(Input::Workgroups, Input::Dispatches)
+        self.for_each_dispatch(Input::Workgroups)
+    }
+
+    pub fn for_each_dispatch(&self, input: Input) -> Option<f64> {
+        match self.own_launches() {
+            Some(calls) => Some(self.count(input)? / calls),
+            None => self.ratio(input, Input::Dispatches),
+        }
+    }
+
+    /// Where each call is one dispatch. The GPU's count can have those of the driver too.
+    fn own_launches(&self) -> Option<f64> {
+        self.is_command("vkCmdDispatch").then_some(self.subject.calls as f64)
     }
 
     /// Its draws and dispatches. A neighbour's few do not matter where there are enough to count.
     pub fn launches(&self) -> Option<f64> {
         let commands = [Input::Dispatches, Input::Draws].into_iter().filter_map(|it| self.get(it));
-        Some(commands.sum()).filter(|&launches| launches >= 1.0)
+        self.own_launches().or(Some(commands.sum())).filter(|&launches| launches >= 1.0)
     }
 
     fn find_kind(&self) -> Kind {
+        if BUFFER_COMMANDS.iter().any(|it| self.is_command(it)) {
+            return Kind::Copy;
+        }
         let any = |inputs: &[Input]| {
             let counts = inputs.iter().filter_map(|&input| self.count(input));
             counts.map(|count| count > 0.0).reduce(|one, other| one || other)

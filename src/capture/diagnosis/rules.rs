@@ -1,6 +1,6 @@
-//! From a profile to a verdict. docs/diagnosis.md explains the rules.
+//! From a profile to a verdict. The first rule that fits decides.
 
-use super::inputs::{Input, Load, Rules, busiest};
+use super::inputs::{Input, Load, Rules, WORKGROUPS_A_NS, busiest};
 use super::profile::{Kind, Profile, Subject};
 use super::{Limiter, Verdict};
 use crate::capture::{BOUNDARY_ERROR_NS, EXACT_TIME_ERROR, Quality, Range, Reason};
@@ -13,7 +13,9 @@ const SHORT_NS: f64 = 50_000.0;
 const FEWEST_INTERVALS: f64 = 2.0;
 const NEARLY_IDLE_PERCENT: f64 = 10.0;
 const IDLE_PERCENT: f64 = 0.1;
-const SATURATED_PERCENT: f64 = 60.0;
+/// Below this, no shader ran.
+pub(super) const NO_SHADER_PERCENT: f64 = 0.01;
+pub(super) const SATURATED_PERCENT: f64 = 60.0;
 const BUSY_PERCENT: f64 = 40.0;
 /// A unit that needs no warps is the limit from here, if there are few.
 const STIRRING_PERCENT: f64 = 20.0;
@@ -90,11 +92,12 @@ impl Rules {
         if let Some(limiter) = verdict.limiter() {
             let mut others = [-1.0, 1.0].into_iter().map(decide);
             let other = others.find(|it| it.limiter().is_some_and(|other| other != limiter));
-            close_second = other.and_then(Verdict::limiter).or(profile.twin_of(limiter));
+            close_second = profile.twin_of(limiter).or(other.and_then(Verdict::limiter));
             // In a fixed order, so that a tie reads the same whichever side a capture falls on.
-            if let Some(other) =
-                other.filter(|it| it.limiter().is_some_and(|it| (it as u8) < limiter as u8))
-            {
+            if let Some(other) = other.filter(|it| {
+                it.limiter()
+                    .is_some_and(|it| Some(it) == close_second && (it as u8) < limiter as u8)
+            }) {
                 (verdict, close_second) = (other, Some(limiter));
             }
         }
@@ -125,9 +128,18 @@ impl Profile<'_> {
         Some(self.workgroups_a_dispatch()? <= FEW_WORKGROUPS_AN_SM * self.rules.sm_count?)
     }
 
-    /// The limiter that looks the same without the counts of launches.
-    fn twin_of(&self, limiter: Limiter) -> Option<Limiter> {
+    /// The share of the warps' time that they wait at workgroup barriers.
+    pub fn barrier_share(&self) -> Option<f64> {
+        self.ratio(Input::StallBarrier, Input::Occupancy)
+    }
+
+    /// The limiter that looks the same without the counts of lanes or of launches.
+    pub fn twin_of(&self, limiter: Limiter) -> Option<Limiter> {
         match limiter {
+            Limiter::Arithmetic | Limiter::L1Texture | Limiter::L2 => {
+                let lacks_lanes = self.is_live() && self.get(Input::Lanes).is_none();
+                lacks_lanes.then_some(Limiter::IdleLanes)
+            }
             _ if self.kind != Kind::Dispatch || self.has_few_workgroups().is_some() => None,
             Limiter::FewWorkgroups => Some(Limiter::LongTail),
             Limiter::LongTail => Some(Limiter::FewWorkgroups),
@@ -151,7 +163,14 @@ impl Trial<'_> {
             return Verdict::TooFewSamples;
         }
         let Some(top) = self.limiting() else { return Verdict::NoValues };
-        let rules = [Self::too_short, Self::idle, Self::saturated, Self::unjudged, Self::starved];
+        let rules = [
+            Self::too_short,
+            Self::idle,
+            Self::launch_rate,
+            Self::saturated,
+            Self::unjudged,
+            Self::starved,
+        ];
         rules.iter().find_map(|rule| rule(self, top)).unwrap_or_else(|| self.underused(top))
     }
 
@@ -211,8 +230,10 @@ impl Trial<'_> {
 
     fn idle(&self, top: Load) -> Option<Verdict> {
         let it = self.profile;
-        // A transfer queue does not count as the GPU's activity.
-        if it.kind == Kind::Copy && it.subject.on_other_queue {
+        // A copy engine does not count as the GPU's activity.
+        if it.kind == Kind::Copy && it.subject.on_other_queue
+            || top.percent >= self.leaning(HALF_PERCENT)
+        {
             return None;
         }
         let is_still = top.percent.max(it.sm_active) < IDLE_PERCENT;
@@ -226,6 +247,14 @@ impl Trial<'_> {
             }
             false => limited(Limiter::Idle, active),
         })
+    }
+
+    fn launch_rate(&self, top: Load) -> Option<Verdict> {
+        let it = self.profile;
+        let percent =
+            100.0 * it.count(Input::Workgroups)? / it.subject.time.number()? / WORKGROUPS_A_NS;
+        (percent >= self.level(SATURATED_PERCENT) && top.percent < self.level(SATURATED_PERCENT))
+            .then(|| limited(Limiter::LaunchRate, percent.min(100.0)))
     }
 
     fn saturated(&self, top: Load) -> Option<Verdict> {
@@ -247,6 +276,9 @@ impl Trial<'_> {
     /// Work that the SMs' numbers cannot explain.
     fn unjudged(&self, top: Load) -> Option<Verdict> {
         let it = self.profile;
+        if top.limiter == Limiter::L2 && it.hot_slice().is_some() {
+            return Some(limited(top.limiter, top.percent));
+        }
         let needs_no_warps = top.limiter.is_fixed_function() || top.limiter == Limiter::Pcie;
         let has_few_warps = it.occupancy < self.level(LOW_OCCUPANCY_PERCENT);
         let enough = match needs_no_warps && has_few_warps || it.kind == Kind::Copy {
@@ -271,7 +303,9 @@ impl Trial<'_> {
         let is_quiet = top.percent < self.level(BUSY_PERCENT) && it.sm_active < half;
         if is_quiet && self.has_short_launches() {
             return Some(self.launches());
-        } else if is_quiet && it.kind == Kind::Draw && !it.rules.sees_fixed_function() {
+        } else if is_quiet && it.kind == Kind::Draw && !it.rules.sees_fixed_function()
+            || is_quiet && it.sm_active < NO_SHADER_PERCENT && !self.is_under(it.call_ns, SHORT_NS)
+        {
             return Some(Verdict::CannotTell);
         }
         let Some(running) = it.running() else {
@@ -299,15 +333,21 @@ impl Trial<'_> {
     /// The SMs had work, and no unit was near its peak.
     fn underused(&self, top: Load) -> Verdict {
         let it = self.profile;
+        // Any of the verdicts below may be right, and so may a hot slice or the rate of launches.
+        if it.is_live() {
+            return Verdict::CannotTell;
+        }
+        let latency = limited(Limiter::Latency, busiest(it.suspects()).unwrap_or(top).percent);
+        if it.barrier_share().is_some_and(|share| 100.0 * share >= self.leaning(HALF_PERCENT)) {
+            return latency;
+        }
         let lacks_warps = self.has_few_warps() || it.sm_active < self.level(HALF_PERCENT);
         let is_busy = top.percent >= self.level(BUSY_PERCENT);
         self.idle_lanes(if is_busy { top.limiter } else { Limiter::Arithmetic }).unwrap_or(
             match (lacks_warps, is_busy) {
                 (true, _) => limited(Limiter::Occupancy, it.occupancy),
                 (false, true) => limited(top.limiter, top.percent),
-                (false, false) => {
-                    limited(Limiter::Latency, busiest(it.suspects()).unwrap_or(top).percent)
-                }
+                (false, false) => latency,
             },
         )
     }

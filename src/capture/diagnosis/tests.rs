@@ -151,17 +151,17 @@ fn further_counters_name_the_cause() {
     #[rustfmt::skip]
     let cases: [Case; 14] = [
         (&[("sm_throughput", 98.0), ("active_lanes", 3.1), ("compute_warps", 4096.0)],
-            IdleLanes, Some(Cause::SmallWorkgroups), "1.0 of 32 lanes"),
+            IdleLanes, Some(Cause::SmallWorkgroups), "1.0 of a warp's 32 lanes"),
         (&[("sm_throughput", 95.0), ("active_lanes", 6.7)], IdleLanes, Some(Cause::Divergence), "8 warps"),
         (&[("sm_active", 12.0), ("occupancy", 1.5), ("workgroups", 16.0)], FewWorkgroups, None, "16 workgroups for 132 SMs"),
-        (&[("sm_active", 11.0), ("occupancy", 9.0)], LongTail, None, "active for 11.0%"),
+        (&[("sm_active", 11.0), ("occupancy", 9.0)], LongTail, None, "active for 11%"),
         (&[("occupancy", 12.0), ("registers_used", 82.0)], Occupancy, Some(Cause::Registers), "83% of its registers"),
         (&[("occupancy", 3.0), ("shared_memory_used", 14.0)], Occupancy, Some(Cause::SharedMemory), "14% of its L1"),
         (&[("occupancy", 2.0), ("workgroups", 128.0)], Occupancy, Some(Cause::FewWorkgroups), "128 workgroups"),
         (&[("l2_throughput", 80.0), ("l2_bytes", 3200.0), ("l2_accesses", 100.0)], L2, Some(Cause::ScatteredAccess), "32 of 128"),
-        (&[("gpu_active", 9.0), ("sm_active", 8.0), ("dispatches", 500.0)], Idle, None, "work for 9.0%"),
+        (&[("gpu_active", 9.0), ("sm_active", 8.0), ("dispatches", 500.0)], Idle, None, "work for 9%"),
         (&[("gpu_active", 45.0), ("sm_active", 1.0), ("dispatches", 200.0)], Launches, None, "200 launches took 5.00 us"),
-        (&[("sm_throughput", 90.0), ("tensor_pipe", 88.0)], Tensor, None, "88.0% of peak"),
+        (&[("sm_throughput", 90.0), ("tensor_pipe", 88.0)], Tensor, None, "88% of peak"),
         (&[("stall_barrier", 60.0), ("stall_memory", 5.0)], Latency, Some(Cause::BarrierWaits), "67% of the warps"),
         (&[("dram_throughput", 90.0), ("dram_read_bytes", 2e9), ("dram_write_bytes", 1e6)], Dram, None, "read 2.00 GB"),
         // A driver's copy is a dispatch with idle lanes.
@@ -272,4 +272,29 @@ fn shared_samples_give_no_verdict_on_a_short_range() {
         verdicts,
         [Verdict::Limited { limiter: Limiter::Arithmetic, percent: 90.0 }, Verdict::TooFewSamples]
     );
+}
+
+#[test]
+fn live_mode_says_what_it_cannot_tell() {
+    let live = |values: [f64; 8]| {
+        let mut capture = capture(METRICS, &[("a", 1e6, &values)]);
+        let shared = Quality::Estimated(Reason::SharedSamples);
+        capture.ranges[0].values.iter_mut().for_each(|value| *value = value.degraded(shared));
+        capture.sampling = Some(Sampling { interval_ns: 100_000, ..Sampling::default() });
+        of(&capture)
+    };
+    let busy = live([95.0, 5.0, 3.0, 1.0, 99.0, 90.0, 0.0, 0.0]);
+    assert!(busy.reason.contains("cannot tell that from idle lanes"), "{}", busy.reason);
+    assert_eq!(busy.close_second, Some(Limiter::IdleLanes));
+    assert_eq!(live([10.0, 5.0, 20.0, 9.0, 99.0, 80.0, 0.0, 0.0]).verdict, Verdict::CannotTell);
+    assert_eq!(live([10.0, 5.0, 20.0, 90.0, 99.0, 80.0, 0.0, 0.0]).close_second, None);
+}
+
+#[test]
+fn further_counters_are_those_that_the_verdict_calls_for() {
+    let further = |numbers: &[(&str, f64)]| on_chip("GH100", numbers).further_metrics().join(" ");
+    assert_eq!(further(&[("busiest_l2", 57.0)]), "atomic_sectors reduction_sectors");
+    assert_eq!(further(&[("sm_throughput", 95.0), ("issue", 95.0)]), "fp64_pipe lsu_pipe");
+    assert_eq!(further(&[("gpu_active", 9.0), ("sm_active", 8.0)]), "");
+    assert!(further(&[("l1_throughput", 95.0)]).contains("bank_conflicts"));
 }

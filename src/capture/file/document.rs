@@ -36,6 +36,8 @@ pub(super) struct Document<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     rhythm: Option<Rhythm>,
     passes: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    further_passes: Option<u32>,
     repeats: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     sampling: Option<Sampling>,
@@ -129,6 +131,7 @@ impl<'a> Document<'a> {
             frame: capture.frame,
             rhythm: Some(capture.rhythm).filter(|it| *it != Rhythm::default()),
             passes: capture.passes,
+            further_passes: Some(capture.further_passes).filter(|&passes| passes > 0),
             repeats: capture.repeats,
             sampling: capture.sampling,
             clock_rates: Some(capture.clock_rates.clone()).filter(|it| *it != <_>::default()),
@@ -162,6 +165,7 @@ impl<'a> Document<'a> {
             frame: self.frame,
             rhythm: self.rhythm.unwrap_or_default(),
             passes: self.passes,
+            further_passes: self.further_passes.unwrap_or(0),
             repeats: self.repeats,
             sampling: self.sampling,
             clock_rates: self.clock_rates.unwrap_or_default(),

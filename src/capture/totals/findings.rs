@@ -4,27 +4,47 @@ use std::collections::HashSet;
 
 use super::Group;
 use super::verdict::{Lead, Verdicts};
-use crate::capture::{Diagnosis, Limiter, Range, Verdict};
+use crate::capture::{Diagnosis, Limiter, Outlook, Range, Verdict};
 
 /// A longer range that is bound by launches holds many, and is a finding of its own.
 const SINGLE_LAUNCH_NS: f64 = 50_000.0;
+/// Findings with less of the time than this join those of their cause.
+const SMALL_SHARE: f64 = 0.03;
+/// With no prediction, a finding ranks as if this share of its time could go.
+const UNKNOWN_GAIN: f64 = 0.25;
 
 /// Something to work on.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Finding {
-    /// The [title](Group::title) of its group. Groups of single launches have one cure, and so share a finding,
-    /// the costliest first.
+    /// The [title](Group::title) of its group. Small groups with one cause share a finding, and so
+    /// do groups of single launches. The costliest comes first.
     pub names: Vec<String>,
     /// How many of their ranges it holds for.
     pub calls: usize,
     /// The time of those.
     pub time_ns: f64,
-    /// The most that removing the limiter could save, were the other units' work to stay.
+    /// What the fix should save, by the middle of its [outlook](Diagnosis::outlook); 0 with no
+    /// prediction.
     pub gain_ns: f64,
     /// What limits them.
     pub diagnosis: Diagnosis,
 }
+
+impl Finding {
+    fn new(names: Vec<String>, calls: usize, time_ns: f64, diagnosis: Diagnosis) -> Self {
+        let gain_ns = diagnosis.outlook.middle_ns().map_or(0.0, |it| (time_ns - it).max(0.0));
+        Self { names, calls, time_ns, gain_ns, diagnosis }
+    }
+
+    /// What it is ranked by.
+    pub(crate) fn stake_ns(&self) -> f64 {
+        self.diagnosis.outlook.middle_ns().map_or(UNKNOWN_GAIN * self.time_ns, |_| self.gain_ns)
+    }
+}
+
+/// A finding, and its ranges.
+type Part = (Finding, Vec<usize>);
 
 /// `leads` has one for each group.
 pub(super) fn rank(
@@ -33,36 +53,40 @@ pub(super) fn rank(
     leads: Vec<Lead>,
 ) -> Vec<Finding> {
     let unexplained = unexplained_times(verdicts);
-    let (mut findings, mut launches) = (Vec::new(), Vec::new());
+    let small_ns = SMALL_SHARE * groups.iter().filter_map(|it| it.self_ns().number()).sum::<f64>();
+    let mut findings = Vec::new();
+    let mut kinds: Vec<(_, Vec<Part>)> = Vec::new();
     for (group, lead) in groups.iter().zip(leads) {
         let found = match group.diagnosis.verdict.limiter() {
             Some(_) => Some((group.diagnosis.clone(), lead)),
             None => verdicts.of_some_calls(&group.ranges),
         };
-        let Some((diagnosis, lead)) = found else { continue };
-        let is_launches = diagnosis.verdict.limiter() == Some(Limiter::Launches);
-        let own_ns: f64 = lead.calls.iter().map(|&call| unexplained[call]).sum();
+        let Some((diagnosis, Lead { calls, time_ns })) = found else { continue };
         // Otherwise its children say it better.
-        if own_ns <= lead.time_ns / 2.0 {
+        if calls.iter().map(|&call| unexplained[call]).sum::<f64>() <= time_ns / 2.0 {
             continue;
         }
-        let finding = Finding {
-            names: vec![group.title().into()],
-            calls: lead.calls.len(),
-            time_ns: lead.time_ns,
-            gain_ns: (lead.gain * lead.time_ns).min(own_ns),
-            diagnosis,
+        let kind =
+            (diagnosis.verdict.limiter(), diagnosis.cause, diagnosis.outlook == Outlook::AtLimit);
+        let joins = match kind.0 {
+            Some(Limiter::Launches) => time_ns < SINGLE_LAUNCH_NS * calls.len() as f64,
+            _ => time_ns < small_ns && !group.is_disturbed,
         };
-        match is_launches && lead.time_ns < SINGLE_LAUNCH_NS * finding.calls as f64 {
-            true => launches.push((finding, lead.calls)),
-            false => findings.push(finding),
+        let part =
+            (Finding::new(vec![group.title().into()], calls.len(), time_ns, diagnosis), calls);
+        match kinds.iter_mut().find(|(own, _)| *own == kind) {
+            _ if !joins => findings.push(part.0),
+            Some((_, parts)) => parts.push(part),
+            None => kinds.push((kind, vec![part])),
         }
     }
-    findings.extend(merged(verdicts, launches));
-    findings.sort_by(|one, other| other.gain_ns.total_cmp(&one.gain_ns));
+    findings.extend(kinds.into_iter().filter_map(|(_, parts)| joined(verdicts, parts)));
+    findings.sort_by(|one, other| other.stake_ns().total_cmp(&one.stake_ns()));
     let disturbed =
         HashSet::<_>::from_iter(groups.iter().filter(|it| it.is_disturbed).map(Group::title));
-    findings.sort_by_key(|finding| disturbed.contains(finding.names[0].as_str()));
+    findings.sort_by_key(|it| {
+        (disturbed.contains(it.names[0].as_str()), it.diagnosis.outlook == Outlook::AtLimit)
+    });
     findings
 }
 
@@ -83,17 +107,28 @@ fn unexplained_times(verdicts: &Verdicts<'_>) -> Vec<f64> {
     verdicts.capture.ranges().map(left).collect()
 }
 
-fn merged(verdicts: &Verdicts<'_>, mut parts: Vec<(Finding, Vec<usize>)>) -> Option<Finding> {
+fn joined(verdicts: &Verdicts<'_>, mut parts: Vec<Part>) -> Option<Finding> {
     parts.sort_by(|one, other| other.0.time_ns.total_cmp(&one.0.time_ns));
-    let (mut whole, calls) = parts.into_iter().reduce(|(mut whole, mut calls), (part, more)| {
-        whole.names.extend(part.names);
-        whole.time_ns += part.time_ns;
-        whole.gain_ns += part.gain_ns;
-        calls.extend(more);
-        (whole, calls)
-    })?;
-    if whole.names.len() > 1 {
-        (whole.calls, whole.diagnosis) = (calls.len(), verdicts.of_like_calls(&calls, None).0);
+    let (parts, calls): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+    let [first, _, ..] = &parts[..] else { return parts.into_iter().next() };
+    let (calls, time_ns) = (calls.concat(), parts.iter().map(|it| it.time_ns).sum::<f64>());
+    let mut diagnosis = first.diagnosis.clone();
+    match diagnosis.verdict.limiter() {
+        Some(Limiter::Launches) => diagnosis = verdicts.of_like_calls(&calls, None),
+        _ => diagnosis.reason += " Those numbers are the costliest one's.",
     }
-    Some(whole)
+    // One with no prediction keeps its time.
+    let after = |it: &Finding| match it.diagnosis.outlook {
+        Outlook::Faster { low_ns, high_ns } => (low_ns, high_ns),
+        _ => (it.time_ns, it.time_ns),
+    };
+    let (low_ns, high_ns) = parts.iter().map(after).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+    let predicted_ns: f64 = parts.iter().filter(|it| it.gain_ns > 0.0).map(|it| it.time_ns).sum();
+    diagnosis.outlook = match first.diagnosis.outlook {
+        _ if predicted_ns >= time_ns / 2.0 => Outlook::Faster { low_ns, high_ns },
+        Outlook::AtLimit => Outlook::AtLimit,
+        _ => Outlook::Unknown,
+    };
+    let names = parts.into_iter().flat_map(|it| it.names).collect();
+    Some(Finding::new(names, calls.len(), time_ns, diagnosis))
 }

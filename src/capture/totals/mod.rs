@@ -140,8 +140,9 @@ impl<'a> Totals<'a> {
         self.capture.outside_ns()
     }
 
-    /// What to work on, the most to gain first, except that those whose time other work disturbed
-    /// come last. No name is in two of them.
+    /// What to work on, the most predicted gain first. With no prediction, a quarter of the time
+    /// stands in for it. Work at a hardware limit follows, and last that whose time other work
+    /// disturbed. No name is in two of them.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }

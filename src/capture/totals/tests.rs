@@ -93,18 +93,26 @@ fn the_calls_that_take_most_of_the_time_give_the_verdict() {
 
 #[test]
 fn findings_go_by_gain_and_name_nothing_twice() {
-    let mut rows = vec![("pass", 3e6, BOTH), (" balanced", 3e6, BOTH)];
-    rows.extend([("kernel", 2e5, ARITHMETIC); 5]);
-    rows.extend([("tiny", 4e3, LATENCY), ("small", 5e3, LATENCY)]);
-    let capture = capture(TRIAGE, &rows);
+    let row = |load, lanes| [load, 1.0, 1.0, 1.0, 99.0, 90.0, lanes, 0.0, 1.0];
+    let (full, half, wasteful) = (row(95.0, 100.0), row(65.0, 100.0), row(90.0, 10.0));
+    let small = Vec::from_iter((0..150).map(|at| format!("small {at}")));
+    let mut rows = vec![("pass", 4e6, &half[..]), (" unknown", 4e6, &half), ("sound", 9e6, &full)];
+    rows.extend([("kernel", 4e5, &wasteful[..]); 5]);
+    rows.extend(small.iter().map(|name| (name.as_str(), 1e5, &wasteful[..])));
+    rows.extend([("tiny", 4e3, &half[..]), ("tinier", 3e3, &half)]);
+    let capture = capture(&[TRIAGE, &["active_lanes", "fp64_pipe", "lsu_pipe"]].concat(), &rows);
     let totals = capture.by_name();
-    let found: Vec<_> = totals
-        .findings()
-        .iter()
-        .map(|it| (it.names.join("+"), it.calls, it.gain_ns.round()))
-        .collect();
-    let expected = [("kernel", 5, 950e3), ("balanced", 1, 600e3), ("small+tiny", 2, 90.0)];
-    assert_eq!(found, expected.map(|(names, calls, gain)| (names.to_owned(), calls, gain)));
+    let found = totals.findings().iter().map(|it| {
+        (it.names[0].split(' ').next().unwrap(), it.calls, (it.gain_ns / 1e4).round() / 100.0)
+    });
+    let expected = [
+        ("small", 150, 12.6),
+        ("kernel", 5, 1.76),
+        ("unknown", 1, 0.0),
+        ("tiny", 2, 0.0),
+        ("sound", 1, 0.0),
+    ];
+    assert_eq!(Vec::from_iter(found), expected);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::mem::discriminant;
 
 use super::sum::{Adder, Sum};
 use crate::capture::diagnosis::{Judgement, Subject};
-use crate::capture::{Capture, Diagnosis, Range, Rules, Verdict};
+use crate::capture::{Capture, Diagnosis, Outlook, Range, Rules, Verdict};
 use crate::text::numbers::grouped;
 
 /// With less of the time than this, the leading kind does not stand for the rest.
@@ -28,8 +28,6 @@ pub(super) struct Verdicts<'a> {
 pub(super) struct Lead {
     pub calls: Vec<usize>,
     pub time_ns: f64,
-    /// The share of their time that removing the limiter could save.
-    pub gain: f64,
 }
 
 impl<'a> Verdicts<'a> {
@@ -56,15 +54,14 @@ impl<'a> Verdicts<'a> {
             kinds[..2].sort_by_key(|kind| limiter(kind).map(|limiter| limiter as u8));
         }
         let close_second = kinds.get(1).filter(|_| is_close).and_then(limiter);
-        let mut lead = kinds.swap_remove(0);
+        let lead = kinds.swap_remove(0);
         if lead.time_ns < LEADING_SHARE * all_ns {
             let subject = self.subject(calls, whole);
             let quality = self.rules.judge_whole(subject).quality;
             let mixed = Judgement { verdict: Verdict::Mixed, close_second: None, quality };
             return (self.rules.explain(subject, mixed, &self.capture.columns), Lead::default());
         }
-        let mut diagnosis;
-        (diagnosis, lead.gain) = self.of_like_calls(&lead.calls, kinds.is_empty().then_some(whole));
+        let mut diagnosis = self.of_like_calls(&lead.calls, kinds.is_empty().then_some(whole));
         diagnosis.close_second = diagnosis.close_second.or(close_second);
         diagnosis.close_second.take_if(|second| Some(*second) == diagnosis.verdict.limiter());
         (
@@ -82,14 +79,13 @@ impl<'a> Verdicts<'a> {
         let kinds = self.kinds(calls);
         let all_ns = kinds.iter().map(|kind| kind.time_ns).sum();
         let has_limiter = |kind: &Lead| self.judgements[kind.calls[0]].verdict.limiter().is_some();
-        let mut lead = kinds.into_iter().find(has_limiter)?;
-        let diagnosis;
-        (diagnosis, lead.gain) = self.of_like_calls(&lead.calls, None);
+        let lead = kinds.into_iter().find(has_limiter)?;
+        let diagnosis = self.of_like_calls(&lead.calls, None);
         Some((scoped(diagnosis, &lead, calls.len(), all_ns), lead))
     }
 
-    /// The diagnosis of calls that each have the same verdict, and the share that there is to gain.
-    pub fn of_like_calls(&self, calls: &[usize], sum: Option<&Sum>) -> (Diagnosis, f64) {
+    /// The diagnosis of calls that each have the same verdict.
+    pub fn of_like_calls(&self, calls: &[usize], sum: Option<&Sum>) -> Diagnosis {
         let ranges = calls.iter().map(|&index| &self.capture.ranges[index]);
         let sum = sum.cloned().unwrap_or_else(|| self.adder.sum(ranges));
         let (mut subject, mut judgement) = (self.subject(calls, &sum), self.judgements[calls[0]]);
@@ -105,9 +101,12 @@ impl<'a> Verdicts<'a> {
             (subject, judgement) =
                 (self.rules.subject(Range::new(self.capture, longest)), self.judgements[longest]);
         }
-        let gain =
-            judgement.verdict.limiter().map_or(0.0, |limiter| self.rules.gain(subject, limiter));
-        (self.rules.explain(subject, judgement, &self.capture.columns), gain)
+        let mut diagnosis = self.rules.explain(subject, judgement, &self.capture.columns);
+        if let Outlook::Faster { low_ns, high_ns } = &mut diagnosis.outlook {
+            let all = sum.duration_ns.number().unwrap_or(0.0) / subject.duration_ns;
+            (*low_ns, *high_ns) = (*low_ns * all, *high_ns * all);
+        }
+        diagnosis
     }
 
     pub fn time_ns(&self, range: usize) -> f64 {
@@ -120,7 +119,9 @@ impl<'a> Verdicts<'a> {
         Subject {
             values: &sum.values,
             time: sum.time,
+            duration_ns: sum.duration_ns.number().unwrap_or(0.0),
             calls: calls.len(),
+            is_run: calls.windows(2).all(|it| it[0] + 1 == it[1]),
             children_percent,
             ..first
         }

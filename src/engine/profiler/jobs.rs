@@ -14,7 +14,7 @@ use crate::{Engine, Error, Request};
 
 /// What the worker is to do next.
 pub(in crate::engine) enum Order {
-    Run(Job, Request, Goal),
+    Run(Job, Box<Request>, Goal),
     /// Give the counters back, and say when they are [released](Profiler::released).
     Release,
 }
@@ -26,13 +26,13 @@ impl Profiler {
             if state.release {
                 return Some(Order::Release);
             } else if let Some((id, request, goal)) = state.requests.front() {
-                return Some(Order::Run(Job::Capture(*id), request.clone(), *goal));
+                return Some(Order::Run(Job::Capture(*id), request.clone().into(), *goal));
             }
             let live = state.live.as_ref()?;
             let request = live.request.clone();
             let request =
                 if live.durations_only { request.engine(Engine::Timing) } else { request };
-            Some(Order::Run(Job::Live(live.id), request, Goal::Measure))
+            Some(Order::Run(Job::Live(live.id), request.into(), Goal::Measure))
         };
         self.wait_during(Job::Cleanup, None, order).ok()?
     }
@@ -82,6 +82,12 @@ impl Profiler {
         }
         sink(Ok(draft));
         None
+    }
+
+    /// Gives a capture that further frames will add to, likewise.
+    pub(in crate::engine) fn give_so_far(&self, capture: &Capture) {
+        self.set_activity(Activity::Working);
+        self.sink.iter().filter(|_| self.gives_drafts).for_each(|sink| sink(Ok(capture.clone())));
     }
 
     /// Ends a job, which has no result if it was interrupted.

@@ -35,7 +35,7 @@ pub(crate) const WAIT_LIMIT: Duration = Duration::from_secs(10);
 
 /// Takes the results in place of `poll`.
 pub(crate) type Sink = Arc<dyn Fn(Result<Capture, Failure>) + Send + Sync>;
-/// Says whether the median of the repeats so far will do.
+/// A question about what a capture has so far.
 pub(crate) type Enough = Arc<dyn Fn(&Capture) -> bool + Send + Sync>;
 
 /// Work that the worker needs done by a thread that may use the queue.
@@ -155,8 +155,10 @@ pub(crate) struct Profiler {
     sink: Option<Sink>,
     /// Each result replaces the one before it, so unfinished ones are worth giving.
     gives_drafts: bool,
-    /// It is asked of each draft.
+    /// Says whether the median of the repeats so far will do.
     is_enough: Option<Enough>,
+    /// Says whether a capture is to go on, and take the counters that its findings call for.
+    pub wants_causes: Option<Enough>,
     /// Set if its captures are to measure lines.
     pub prober: OnceLock<Arc<dyn Prober>>,
     /// For how long any thread has been held.
@@ -170,10 +172,19 @@ impl Profiler {
         sink: Option<Sink>,
         gives_drafts: bool,
         is_enough: Option<Enough>,
+        wants_causes: Option<Enough>,
         refusal: Option<Error>,
     ) -> Self {
         let is_stopping = refusal.is_some().into();
-        Self { is_stopping, refusal, sink, gives_drafts, is_enough, ..Self::default() }
+        Self {
+            is_stopping,
+            refusal,
+            sink,
+            gives_drafts,
+            is_enough,
+            wants_causes,
+            ..Self::default()
+        }
     }
 
     /// For how long the program has been held in all.

@@ -22,8 +22,8 @@ use crate::{Error, Result};
 
 /// For 1.5 s of samples. The first frame is read only after those that were in flight before it.
 const BUFFER_BYTES: u64 = 192 << 20;
-/// More than can have been in flight when the sampler restarted.
-const MOST_UNSAMPLED_FRAMES: usize = 64;
+/// How many frames can wait to be read. After a restart, none of those has samples.
+pub(in crate::engine) const MOST_SLOTS: usize = 128;
 
 pub(in crate::engine) struct LiveSampler<'a> {
     counters: &'a Counters,
@@ -128,7 +128,7 @@ impl<'a> LiveSampler<'a> {
             if coverage.damaged || capture.losses.overflows > 0 {
                 self.stream.restart(self.session)?;
                 self.unsampled_frames = 0;
-            } else if self.unsampled_frames > MOST_UNSAMPLED_FRAMES {
+            } else if self.unsampled_frames > MOST_SLOTS {
                 return Err(Error::ClockMismatch);
             }
         }

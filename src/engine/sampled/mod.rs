@@ -30,5 +30,5 @@ mod watcher;
 pub(super) use capture::collect;
 pub(super) use clocks::Clocks;
 pub(super) use frame_sampler::FrameSampler;
-pub(super) use live::LiveSampler;
+pub(super) use live::{LiveSampler, MOST_SLOTS};
 pub(super) use sampler::Sampler;

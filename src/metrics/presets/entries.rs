@@ -47,6 +47,19 @@ entries! {
     SFU_PIPE "sfu_pipe", "SMs",
         "Use of the pipe for reciprocals, roots, trigonometry and conversions.",
         peak!["sm__inst_executed_pipe_xu_realtime", "sm__inst_executed_pipe_xu"];
+    FP64_PIPE "fp64_pipe", "SMs",
+        "Use of the pipe for doubles.",
+        peak!["TPC.TriageCompute.sm__pipe_fp64_cycles_active_realtime", "sm__pipe_fp64_cycles_active"];
+    LSU_PIPE "lsu_pipe", "SMs",
+        "Use of the pipe for loads, stores and atomics, of buffers and of shared and local memory.",
+        peak!["sm__inst_executed_pipe_lsu"];
+    LSU_INSTRUCTIONS "lsu_instructions", "SMs",
+        "Loads, stores and atomics, each counted once for its warp.",
+        &["sm__inst_executed_pipe_lsu.sum"];
+    ISSUE "issue", "SMs",
+        "How close the instructions of all kinds came to the most that the SMs can start.",
+        peak!["TPC.TriageCompute.sm__inst_executed_realtime", "SM_A.TriageSCG.sm__inst_executed_realtime",
+            "SM.TriageA.sm__inst_executed_realtime", "sm__inst_executed_realtime"];
     TENSOR_PIPE "tensor_pipe", "tensor cores",
         "Use of the tensor cores. In Turing's triage, 16-bit arithmetic counts too.",
         peak!["TPC.TriageCompute.sm__pipe_tensor_cycles_active_realtime",
@@ -146,6 +159,43 @@ entries! {
         "The share of L1 lookups that hit.",
         &["SM.TriageA.l1tex__t_sector_hit_rate_realtime.pct",
             "SM_B.TriageCompute.l1tex__t_sector_hit_rate.pct", "l1tex__t_sector_hit_rate.pct"];
+    L1_SECTORS "l1_sectors", "L1 cache",
+        "Sectors of 32 bytes that were looked up in L1.",
+        &["l1tex__t_sectors.sum"];
+    TEXTURE_SECTORS "texture_sectors", "texture units",
+        "Those of L1's sectors that were for textures and images.",
+        &["l1tex__t_sectors_pipe_tex.sum"];
+    LOCAL_LOAD_SECTORS "local_load_sectors", "L1 cache",
+        "Those of L1's sectors that were loads of local memory: spills and private arrays.",
+        &["l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum"];
+    LOCAL_STORE_SECTORS "local_store_sectors", "L1 cache",
+        "Those of L1's sectors that were stores to local memory.",
+        &["l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum"];
+    ATOMIC_SECTORS "atomic_sectors", "L1 cache",
+        "The share of L1's sectors that were for atomics whose result is used.",
+        &["l1tex__average_t_sector_pipe_lsu_mem_global_op_atom.pct"];
+    REDUCTION_SECTORS "reduction_sectors", "L1 cache",
+        "The share of L1's sectors that were for atomics whose result is not used.",
+        &["l1tex__average_t_sector_pipe_lsu_mem_global_op_red.pct"];
+    SHARED_DATA "shared_data", "L1 cache",
+        "Use of L1's data path for shared memory.",
+        peak!["l1tex__data_pipe_lsu_wavefronts_mem_shared"];
+    SHARED_ATOMICS "shared_atomics", "L1 cache",
+        "Use of L1's data path for atomics in shared memory.",
+        peak!["l1tex__data_pipe_lsu_wavefronts_mem_shared_op_atom"];
+    BANK_CONFLICTS "bank_conflicts", "L1 cache",
+        "The share of L1's cycles that conflicts between the banks of shared memory took.",
+        peak!["l1tex__data_bank_conflicts_pipe_lsu_mem_shared"];
+    BUSIEST_L2 "busiest_l2", "L2 cache",
+        "How close the busiest slice of L2 came to its peak. Each address belongs to one slice.",
+        &["LTS.TriageCompute.lts__throughput.max.pct_of_peak_sustained_elapsed",
+            "LTS.TriageSCG.lts__throughput.max.pct_of_peak_sustained_elapsed",
+            "LTS.TriageTop.lts__throughput.max.pct_of_peak_sustained_elapsed",
+            "LTS.TriageA.lts__throughput.max.pct_of_peak_sustained_elapsed",
+            "lts__t_sectors.max.pct_of_peak_sustained_elapsed"];
+    L2_DATA "l2_data", "L2 cache",
+        "How close the sectors that L2 looked up came to their peak.",
+        peak!["lts__t_sectors"];
     L2_THROUGHPUT "l2_throughput", "L2 cache",
         "How close the L2 cache came to its peak.",
         peak!["LTS.TriageCompute.lts__throughput", "LTS.TriageSCG.lts__throughput",

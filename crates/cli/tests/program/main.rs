@@ -1,6 +1,8 @@
 //! The program, run as a user runs it.
 
 #[cfg(target_os = "linux")]
+mod advice;
+#[cfg(target_os = "linux")]
 mod answers;
 mod baseline;
 mod catalogue;

@@ -3,12 +3,13 @@
 use std::ffi::CString;
 use std::time::{Duration, Instant};
 
+use nvperf::Capture;
 use nvperf::ash::{ext, vk};
 use nvperf_scene::{Adapter, DeviceOptions, Fault, InstanceOptions, Sound};
 
-const LIMIT: Duration = Duration::from_secs(30);
+const LIMIT: Duration = Duration::from_secs(45);
 
-/// The words are the shrink, and then the works by name. It ends once there is a report.
+/// The words are the shrink, and then the works by name. It ends once a frame is captured.
 pub fn play(script: &str) {
     let (shrink, names) = script.split_once(' ').unwrap();
     let (shrink, is_named) =
@@ -25,7 +26,8 @@ pub fn play(script: &str) {
     }
     let (labels, began) =
         (ext::debug_utils::Device::new(&gpu.instance, &gpu.device), Instant::now());
-    while !std::fs::exists("report.html").unwrap() && began.elapsed() < LIMIT {
+    let has_a_frame = || Capture::load("capture.json").is_ok_and(|it| !it.rhythm.is_stretch);
+    while !has_a_frame() && began.elapsed() < LIMIT {
         for (name, work) in &works {
             let name = CString::new(name.as_str()).unwrap();
             let label = vk::DebugUtilsLabelEXT::default().label_name(&name);

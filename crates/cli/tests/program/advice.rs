@@ -1,0 +1,171 @@
+//! What the plain command says of work with known faults, and of work with none.
+
+use nvperf::Capture;
+use nvperf::capture::{Cause, Finding, Limiter, Outlook};
+use nvperf_scene::{Fault, Sound};
+
+use crate::trial::Trial;
+
+/// A folder that gets each capture, as for the stored ones.
+const KEEP: &str = "NVPERF_TEST_KEEP";
+
+fn expected(fault: Fault) -> (&'static [Limiter], Option<Cause>) {
+    use Limiter::*;
+    const MEMORY: &[Limiter] = &[L1Texture, L2, Dram, Latency];
+    match fault {
+        Fault::OneThreadWorkgroups => (&[IdleLanes], Some(Cause::SmallWorkgroups)),
+        Fault::Divergence => (&[IdleLanes], Some(Cause::Divergence)),
+        Fault::TooFewWorkgroups => (&[FewWorkgroups], None),
+        Fault::LongTail => (&[LongTail], None),
+        Fault::RegisterPressure => (&[Occupancy], Some(Cause::Registers)),
+        Fault::ScatteredLoads
+        | Fault::StructField
+        | Fault::StridedStores
+        | Fault::RowForEachThread
+        | Fault::ScatteredPixels => (MEMORY, Some(Cause::ScatteredAccess)),
+        Fault::WideFormat => (&[Dram], None),
+        Fault::TinyDispatches => (&[Launches], None),
+        Fault::CpuWait => (&[Idle], None),
+        Fault::Readback => (&[Pcie], Some(Cause::Readback)),
+        Fault::HostMemory => (&[Pcie], Some(Cause::HostReads)),
+        Fault::HeavyFragmentShader => (&[Arithmetic], Some(Cause::FragmentShader)),
+        Fault::HeavyVertexShader => (&[Arithmetic], Some(Cause::VertexShader)),
+        Fault::SharedMemoryPressure => (&[Occupancy], Some(Cause::SharedMemory)),
+        Fault::BankConflicts => (&[L1Texture], Some(Cause::BankConflicts)),
+        Fault::GlobalAtomics => (&[L2], Some(Cause::Atomics)),
+        Fault::SharedAtomics => (&[L1Texture], Some(Cause::SharedAtomics)),
+        Fault::PrivateArray => (MEMORY, Some(Cause::LocalMemory)),
+        Fault::Spills => (MEMORY, Some(Cause::Spills)),
+        Fault::TwoLoadsAnFma => (&[Arithmetic, L1Texture, L2], Some(Cause::LoadInstructions)),
+        Fault::Doubles => (&[Arithmetic], Some(Cause::Doubles)),
+        Fault::Barriers => (&[Latency], Some(Cause::BarrierWaits)),
+        Fault::OneWarpWorkgroups => (&[LaunchRate], Some(Cause::SmallWorkgroups)),
+        Fault::ManyTargets => (&[Rop], Some(Cause::ManyTargets)),
+        _ => panic!("{fault:?} has no expected verdict"),
+    }
+}
+
+fn names<T: std::fmt::Debug>(works: &[T]) -> String {
+    Vec::from_iter(works.iter().map(|it| format!("{it:?}"))).join(" ")
+}
+
+fn captured(options: &str, shrink: u32, names: &str) -> Capture {
+    let trial = Trial::new();
+    let ran = trial.run(options, &format!("planted {shrink} {names}"));
+    assert_eq!(ran.status, 0, "{}", ran.err);
+    let capture = trial.capture("capture.json");
+    if let Ok(folder) = std::env::var(KEEP) {
+        capture
+            .save(format!("{folder}/{}{options}-{shrink}.json", names.replace(' ', "-")))
+            .unwrap();
+    }
+    capture
+}
+
+/// That of its label, or of the dispatches in that.
+fn finding(capture: &Capture, label: &str) -> Option<Finding> {
+    let (totals, range) = (capture.by_name(), capture.range(label)?);
+    let own = range.children().next().filter(|_| range.children().count() > 2).unwrap_or(range);
+    totals
+        .findings()
+        .iter()
+        .find(|it| it.names.iter().any(|it| it.starts_with(own.name())))
+        .cloned()
+}
+
+/// How many have the right cause, and how many a prediction within 1.5 times their twin's time.
+fn score(faults: &[Fault], capture_of: impl Fn(&[Fault]) -> Capture) -> [usize; 2] {
+    let mut score = [0; 2];
+    // In pairs, so that each takes enough of its frame to be looked into.
+    for pair in faults.chunks(2) {
+        let capture = capture_of(pair);
+        for &fault in pair {
+            let time = |suffix| {
+                capture
+                    .range(&format!("{fault:?}{suffix}"))
+                    .unwrap()
+                    .duration_ns()
+                    .number()
+                    .unwrap()
+            };
+            assert!(time("") > 1.2 * time(" fixed"), "{fault:?} has no faster twin");
+            let Some(Finding { diagnosis: it, .. }) = finding(&capture, &format!("{fault:?}"))
+            else {
+                println!("{fault:?}: no finding");
+                continue;
+            };
+            let (limiters, cause) = expected(fault);
+            let is_right =
+                it.verdict.limiter().is_some_and(|it| limiters.contains(&it)) && it.cause == cause;
+            let ratio = it.outlook.middle_ns().map(|ns| ns / time(" fixed"));
+            println!(
+                "{fault:?}: {is_right}, {ratio:.2?} of a twin {:.1}x as fast; {it}",
+                time("") / time(" fixed")
+            );
+            score[0] += usize::from(is_right);
+            score[1] += usize::from(ratio.is_some_and(|it| it.max(1.0 / it) <= 1.5));
+        }
+    }
+    println!("of {}: {score:?}", faults.len());
+    score
+}
+
+fn assert_sound(capture: &Capture) {
+    for kernel in Sound::ALL {
+        let Finding { gain_ns, diagnosis: it, .. } =
+            finding(capture, &format!("{kernel:?}")).unwrap();
+        println!("{kernel:?}: {it}; {}", it.outlook);
+        assert_eq!((it.cause, gain_ns), (None, 0.0), "{kernel:?}");
+        assert!(matches!(it.verdict.limiter(), Some(Limiter::Dram | Limiter::Arithmetic)), "{it}");
+    }
+    assert_eq!(finding(capture, "Axpy").unwrap().diagnosis.outlook, Outlook::AtLimit);
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn planted_faults_are_named_and_their_fixes_predicted() {
+    let [named, predicted] = score(Fault::ALL, |pair| captured("", 1, &names(pair)));
+    assert!(10 * named >= 9 * Fault::ALL.len() && 10 * predicted >= 8 * Fault::ALL.len());
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn sound_kernels_are_given_no_fault() {
+    assert_sound(&captured("", 1, &names(Sound::ALL)));
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn the_line_at_fault_ranks_first() {
+    use Fault::*;
+    let faults = [
+        ScatteredLoads,
+        BankConflicts,
+        GlobalAtomics,
+        SharedAtomics,
+        PrivateArray,
+        TwoLoadsAnFma,
+        Doubles,
+        StructField,
+        StridedStores,
+        RowForEachThread,
+        Barriers,
+        ScatteredPixels,
+    ];
+    let mut first = 0;
+    for some in faults.chunks(3) {
+        let capture = captured("--lines", 1, &names(some));
+        for fault in some {
+            let pipeline =
+                capture.range(&format!("{fault:?}")).unwrap().pipelines().next().unwrap();
+            let text =
+                capture.lines().iter().find(|it| it.pipeline == pipeline.hash).and_then(|shader| {
+                    let line = capture.hot_lines(shader).first()?.line;
+                    shader.files[line.file?].text.get(&line.line?)
+                });
+            println!("{fault:?}: {text:?}");
+            first += usize::from(text.is_some_and(|it| it.ends_with("// at fault")));
+        }
+    }
+    assert!(10 * first >= 9 * faults.len(), "{first} of {}", faults.len());
+}
