@@ -102,8 +102,13 @@ impl<'a> Explainer<'a> {
             })
         };
         let has_moved = |&at: &usize| {
-            let is_percent = self.captures[1].columns[at].unit == "percent";
+            let column = &self.captures[1].columns[at];
+            let is_percent = column.unit == "percent";
+            // A quiet link carries mostly the sampler's own records.
+            let is_ours = column.name.starts_with("pcie_") && self.rules[1].apply()
+                && diagnoses.iter().all(|it| it.verdict.limiter() != Some(Limiter::Pcie));
             !first.contains(&at)
+                && !is_ours
                 && self.old_columns[at]
                     .is_some_and(|of| self.has_moved(old[of], new[at], is_percent))
         };

@@ -4,7 +4,7 @@ use super::inputs::Input;
 use super::profile::{Kind, Profile};
 use super::{Cause, Limiter};
 use crate::capture::Resource;
-use crate::text::numbers::{counted, grouped, quantity};
+use crate::text::numbers::{counted, grouped, quantity, time};
 
 pub(super) const WARP_THREADS: f64 = 32.0;
 /// With this much in use, there is no room for another workgroup of a usual size.
@@ -196,7 +196,9 @@ impl Profile<'_> {
 
     pub fn is_in_textures(&self) -> bool {
         let parts = [Input::TextureData, Input::TextureFilter];
-        parts.into_iter().any(|it| self.leading(it, Limiter::L1Texture).is_some())
+        // The path that returns the texels is busier still, and has no column in `triage`.
+        let whole = self.load_of(Limiter::L1Texture).unwrap_or(f64::MAX);
+        parts.into_iter().filter_map(|it| self.in_sm(it)).any(|it| it >= MOST * whole)
     }
 
     fn textures(&self) -> Shown {
@@ -229,7 +231,8 @@ impl Profile<'_> {
         let pixels =
             self.count(Input::PixelThreads).map(|it| format!("Each of {} pixels", grouped(it)));
         let pixels = pixels.unwrap_or("Each pixel".into());
-        Some((Cause::ManyTargets, format!("{pixels} is written to {targets} targets")))
+        let each = time(self.subject.duration_ns / targets);
+        Some((Cause::ManyTargets, format!("{pixels} is written to {targets} targets, which take about {each} each")))
     }
 
     fn direction(&self) -> Shown {

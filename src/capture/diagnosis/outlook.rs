@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::inputs::{Input, Load};
 use super::profile::{Kind, Profile};
+use super::rules::LOW_OCCUPANCY_PERCENT;
 use super::{Cause, Limiter};
 use crate::text::numbers::time;
 
@@ -68,7 +69,12 @@ impl Profile<'_> {
         let (time_ns, calls) =
             (self.call_ns * self.subject.calls as f64, self.subject.calls as f64);
         let after_ns = |side: usize| {
-            let work_ns = time_ns * self.work_left(limiter, cause, side)? / 100.0;
+            let work = self.work_left(limiter, cause, side)?;
+            // With few warps nothing else goes on meanwhile, so only the unit's own time is saved.
+            let is_serial = self.load_of(limiter).is_some()
+                && self.while_active(Input::Occupancy).is_some_and(|it| it < LOW_OCCUPANCY_PERCENT);
+            let waiting = if is_serial { (100.0 - percent).max(0.0) } else { 0.0 };
+            let work_ns = time_ns * (work + waiting) / 100.0;
             Some(match limiter {
                 Limiter::Idle => work_ns * SAME_WORK[side],
                 Limiter::Launches => work_ns / EFFICIENCY[side] + LAUNCH_NS[side],
@@ -154,7 +160,8 @@ impl Profile<'_> {
             | (Occupancy, Some(_))
             | (_, Some(Cause::BarrierWaits)) => Some(without(&[])?.max(waits)),
             (_, Some(Cause::HostReads)) if self.kind != Kind::Copy => without(&[Pcie, L2]),
-            (_, Some(Cause::Atomics | Cause::HotSlice)) => without(&[L2]),
+            // They are added up in registers, or else in shared memory.
+            (_, Some(Cause::Atomics | Cause::HotSlice)) => without(&[L2, L1Texture][..2 - side]),
             (_, Some(Cause::BankConflicts | Cause::SharedAtomics)) => {
                 let lost = self.in_sm(Input::BankConflicts)?;
                 self.busiest_with(|it| {

@@ -122,7 +122,7 @@ impl Profile<'_> {
     fn next_unit(&self, unit: Limiter) -> Option<String> {
         let next = busiest(self.suspects().filter(|load| load.limiter != unit))?;
         (next.percent >= 1.0)
-            .then(|| format!("Next came {}, at {:.0}%", next.limiter, next.percent))
+            .then(|| format!("Of the other units the busiest was {}, at {:.0}%", next.limiter, next.percent))
     }
 
     fn pipe(&self, unit: Limiter) -> Option<String> {

@@ -27,6 +27,8 @@ const UNEVEN: f64 = 0.6;
 pub(super) const FEW_WORKGROUPS_AN_SM: f64 = 2.0;
 /// A cache is busy whenever the level behind it is, so that level wins within this many points.
 const FARTHER_LEVEL_POINTS: f64 = 10.0;
+/// Live mode has fewer counters for each unit, and rougher ones, so the busiest must lead by this.
+const LIVE_LEAD_POINTS: f64 = 20.0;
 
 /// How far the thresholds move, to find a close call.
 const CLOSE_SHARE: f64 = 0.05;
@@ -253,13 +255,21 @@ impl Trial<'_> {
         let it = self.profile;
         let percent =
             100.0 * it.count(Input::Workgroups)? / it.subject.time.number()? / WORKGROUPS_A_NS;
-        (percent >= self.level(SATURATED_PERCENT) && top.percent < self.level(SATURATED_PERCENT))
+        (percent >= self.level(SATURATED_PERCENT) && percent > top.percent)
             .then(|| limited(Limiter::LaunchRate, percent.min(100.0)))
     }
 
     fn saturated(&self, top: Load) -> Option<Verdict> {
-        (top.percent >= self.level(SATURATED_PERCENT))
-            .then(|| self.idle_lanes(top.limiter).unwrap_or(limited(top.limiter, top.percent)))
+        let is_rival = |it: Load| {
+            let is_on_the_way = it.limiter.behind().contains(&top.limiter);
+            it.limiter != top.limiter && !is_on_the_way && it.percent > top.percent - LIVE_LEAD_POINTS
+        };
+        (top.percent >= self.level(SATURATED_PERCENT)).then(|| {
+            match self.profile.is_live() && self.profile.suspects().any(is_rival) {
+                true => Verdict::CannotTell,
+                false => self.idle_lanes(top.limiter).unwrap_or(limited(top.limiter, top.percent)),
+            }
+        })
     }
 
     /// Idle lanes waste the SMs' instructions. They also split accesses up, which is less sure.

@@ -69,7 +69,7 @@ fn finding(capture: &Capture, label: &str) -> Option<Finding> {
     totals
         .findings()
         .iter()
-        .find(|it| it.names.iter().any(|it| it.starts_with(own.name())))
+        .find(|it| it.names.iter().any(|it| it.split(" (").next() == Some(own.name())))
         .cloned()
 }
 
