@@ -105,7 +105,8 @@ impl<'a> Explainer<'a> {
             let column = &self.captures[1].columns[at];
             let is_percent = column.unit == "percent";
             // A quiet link carries mostly the sampler's own records.
-            let is_ours = column.name.starts_with("pcie_") && self.rules[1].apply()
+            let is_ours = column.name.starts_with("pcie_")
+                && self.rules[1].apply()
                 && diagnoses.iter().all(|it| it.verdict.limiter() != Some(Limiter::Pcie));
             !first.contains(&at)
                 && !is_ours

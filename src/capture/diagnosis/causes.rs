@@ -232,7 +232,10 @@ impl Profile<'_> {
             self.count(Input::PixelThreads).map(|it| format!("Each of {} pixels", grouped(it)));
         let pixels = pixels.unwrap_or("Each pixel".into());
         let each = time(self.subject.duration_ns / targets);
-        Some((Cause::ManyTargets, format!("{pixels} is written to {targets} targets, which take about {each} each")))
+        Some((
+            Cause::ManyTargets,
+            format!("{pixels} is written to {targets} targets, which take about {each} each"),
+        ))
     }
 
     fn direction(&self) -> Shown {

@@ -121,8 +121,9 @@ impl Profile<'_> {
 
     fn next_unit(&self, unit: Limiter) -> Option<String> {
         let next = busiest(self.suspects().filter(|load| load.limiter != unit))?;
-        (next.percent >= 1.0)
-            .then(|| format!("Of the other units the busiest was {}, at {:.0}%", next.limiter, next.percent))
+        (next.percent >= 1.0).then(|| {
+            format!("Of the other units the busiest was {}, at {:.0}%", next.limiter, next.percent)
+        })
     }
 
     fn pipe(&self, unit: Limiter) -> Option<String> {

@@ -262,7 +262,9 @@ impl Trial<'_> {
     fn saturated(&self, top: Load) -> Option<Verdict> {
         let is_rival = |it: Load| {
             let is_on_the_way = it.limiter.behind().contains(&top.limiter);
-            it.limiter != top.limiter && !is_on_the_way && it.percent > top.percent - LIVE_LEAD_POINTS
+            it.limiter != top.limiter
+                && !is_on_the_way
+                && it.percent > top.percent - LIVE_LEAD_POINTS
         };
         (top.percent >= self.level(SATURATED_PERCENT)).then(|| {
             match self.profile.is_live() && self.profile.suspects().any(is_rival) {

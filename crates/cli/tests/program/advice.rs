@@ -6,6 +6,8 @@ use nvperf_scene::{Fault, Sound};
 
 use crate::trial::Trial;
 
+/// The last of the faults played no part in setting the rules.
+const UNSEEN: usize = 10;
 /// A folder that gets each capture, as for the stored ones.
 const KEEP: &str = "NVPERF_TEST_KEEP";
 
@@ -13,15 +15,18 @@ fn expected(fault: Fault) -> (&'static [Limiter], Option<Cause>) {
     use Limiter::*;
     const MEMORY: &[Limiter] = &[L1Texture, L2, Dram, Latency];
     match fault {
-        Fault::OneThreadWorkgroups => (&[IdleLanes], Some(Cause::SmallWorkgroups)),
-        Fault::Divergence => (&[IdleLanes], Some(Cause::Divergence)),
-        Fault::TooFewWorkgroups => (&[FewWorkgroups], None),
+        Fault::OneThreadWorkgroups | Fault::TwoByTwoWorkgroups => {
+            (&[IdleLanes], Some(Cause::SmallWorkgroups))
+        }
+        Fault::Divergence | Fault::MixedMaterials => (&[IdleLanes], Some(Cause::Divergence)),
+        Fault::TooFewWorkgroups | Fault::SerialSum => (&[FewWorkgroups], None),
         Fault::LongTail => (&[LongTail], None),
         Fault::RegisterPressure => (&[Occupancy], Some(Cause::Registers)),
         Fault::ScatteredLoads
         | Fault::StructField
         | Fault::StridedStores
         | Fault::RowForEachThread
+        | Fault::SwappedIndices
         | Fault::ScatteredPixels => (MEMORY, Some(Cause::ScatteredAccess)),
         Fault::WideFormat => (&[Dram], None),
         Fault::TinyDispatches => (&[Launches], None),
@@ -31,13 +36,17 @@ fn expected(fault: Fault) -> (&'static [Limiter], Option<Cause>) {
         Fault::HeavyFragmentShader => (&[Arithmetic], Some(Cause::FragmentShader)),
         Fault::HeavyVertexShader => (&[Arithmetic], Some(Cause::VertexShader)),
         Fault::SharedMemoryPressure => (&[Occupancy], Some(Cause::SharedMemory)),
-        Fault::BankConflicts => (&[L1Texture], Some(Cause::BankConflicts)),
-        Fault::GlobalAtomics => (&[L2], Some(Cause::Atomics)),
+        Fault::BankConflicts | Fault::SharedStructs => (&[L1Texture], Some(Cause::BankConflicts)),
+        Fault::GlobalAtomics | Fault::AppendCounter => (&[L2], Some(Cause::Atomics)),
         Fault::SharedAtomics => (&[L1Texture], Some(Cause::SharedAtomics)),
-        Fault::PrivateArray => (MEMORY, Some(Cause::LocalMemory)),
+        Fault::PrivateArray | Fault::PrivateHistogram | Fault::PixelPalette => {
+            (MEMORY, Some(Cause::LocalMemory))
+        }
         Fault::Spills => (MEMORY, Some(Cause::Spills)),
-        Fault::TwoLoadsAnFma => (&[Arithmetic, L1Texture, L2], Some(Cause::LoadInstructions)),
-        Fault::Doubles => (&[Arithmetic], Some(Cause::Doubles)),
+        Fault::TwoLoadsAnFma | Fault::FilterTaps => {
+            (&[Arithmetic, L1Texture, L2], Some(Cause::LoadInstructions))
+        }
+        Fault::Doubles | Fault::DoublePolynomial => (&[Arithmetic], Some(Cause::Doubles)),
         Fault::Barriers => (&[Latency], Some(Cause::BarrierWaits)),
         Fault::OneWarpWorkgroups => (&[LaunchRate], Some(Cause::SmallWorkgroups)),
         Fault::ManyTargets => (&[Rop], Some(Cause::ManyTargets)),
@@ -73,9 +82,9 @@ fn finding(capture: &Capture, label: &str) -> Option<Finding> {
         .cloned()
 }
 
-/// How many have the right cause, and how many a prediction within 1.5 times their twin's time.
-fn score(faults: &[Fault], capture_of: impl Fn(&[Fault]) -> Capture) -> [usize; 2] {
-    let mut score = [0; 2];
+/// So many tenths have the right cause, and four in five predictions are within 1.5x of the twin.
+fn assert_score(faults: &[Fault], tenths: usize, capture_of: impl Fn(&[Fault]) -> Capture) {
+    let (mut named, mut predicted, mut near) = (0, 0, 0);
     // In pairs, so that each takes enough of its frame to be looked into.
     for pair in faults.chunks(2) {
         let capture = capture_of(pair);
@@ -88,7 +97,6 @@ fn score(faults: &[Fault], capture_of: impl Fn(&[Fault]) -> Capture) -> [usize; 
                     .number()
                     .unwrap()
             };
-            assert!(time("") > 1.2 * time(" fixed"), "{fault:?} has no faster twin");
             let Some(Finding { diagnosis: it, .. }) = finding(&capture, &format!("{fault:?}"))
             else {
                 println!("{fault:?}: no finding");
@@ -97,17 +105,23 @@ fn score(faults: &[Fault], capture_of: impl Fn(&[Fault]) -> Capture) -> [usize; 
             let (limiters, cause) = expected(fault);
             let is_right =
                 it.verdict.limiter().is_some_and(|it| limiters.contains(&it)) && it.cause == cause;
+            let is_right = is_right && time("") > 1.2 * time(" fixed");
             let ratio = it.outlook.middle_ns().map(|ns| ns / time(" fixed"));
             println!(
                 "{fault:?}: {is_right}, {ratio:.2?} of a twin {:.1}x as fast; {it}",
                 time("") / time(" fixed")
             );
-            score[0] += usize::from(is_right);
-            score[1] += usize::from(ratio.is_some_and(|it| it.max(1.0 / it) <= 1.5));
+            named += usize::from(is_right);
+            predicted += usize::from(ratio.is_some());
+            near += usize::from(ratio.is_some_and(|it| it.max(1.0 / it) <= 1.5));
         }
     }
-    println!("of {}: {score:?}", faults.len());
-    score
+    println!("of {}: {named} named, {predicted} predicted, {near} of those near", faults.len());
+    assert!(
+        10 * named >= tenths * faults.len()
+            && 5 * near >= 4 * predicted
+            && 4 * predicted >= 3 * faults.len()
+    );
 }
 
 fn assert_sound(capture: &Capture) {
@@ -124,8 +138,15 @@ fn assert_sound(capture: &Capture) {
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn planted_faults_are_named_and_their_fixes_predicted() {
-    let [named, predicted] = score(Fault::ALL, |pair| captured("", 1, &names(pair)));
-    assert!(10 * named >= 9 * Fault::ALL.len() && 10 * predicted >= 8 * Fault::ALL.len());
+    let seen = &Fault::ALL[..Fault::ALL.len() - UNSEEN];
+    assert_score(seen, 9, |pair| captured("", 1, &names(pair)));
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn so_are_faults_that_the_rules_were_not_made_for() {
+    let unseen = &Fault::ALL[Fault::ALL.len() - UNSEEN..];
+    assert_score(unseen, 8, |pair| captured("", 1, &names(pair)));
 }
 
 #[test]

@@ -85,6 +85,26 @@ listed! {
         ManyTargets,
         /// Each pixel reads from a place of its own; pixels share the places.
         ScatteredPixels,
+        /// Each thread that keeps an item takes a slot from one counter; each workgroup does.
+        AppendCounter,
+        /// Each thread has a histogram of its own, and needs one bin; it counts just that.
+        PrivateHistogram,
+        /// Shared memory holds structs of eight words; an array for each field.
+        SharedStructs,
+        /// Neighbouring threads walk down an image's columns; along its rows.
+        SwappedIndices,
+        /// A polynomial is evaluated in doubles throughout; in floats.
+        DoublePolynomial,
+        /// Neighbouring items have eight materials; they are sorted by material.
+        MixedMaterials,
+        /// Workgroups of 2 x 2 threads; 16 x 16.
+        TwoByTwoWorkgroups,
+        /// Four workgroups sum an array; 1,024 do.
+        SerialSum,
+        /// A filter loads a sample and a weight for each tap; each thread has eight results.
+        FilterTaps,
+        /// A fragment shader builds a palette in an array; it works out the entries that it needs.
+        PixelPalette,
     }
 }
 

@@ -148,6 +148,41 @@ impl Recipe<'_> {
             Fault::ScatteredPixels => {
                 self.draw(shader!("hash", "cover", "pixel_gather"), 512, 1, Some(table(3)?), 1)?
             }
+            Fault::AppendCounter => {
+                let list = Some(gpu.buffer(4 * 8 * u64::from(items), 0)?);
+                whole(self.kernel(shader!("append"), 1, &[], list)?, tiles)
+            }
+            Fault::PrivateHistogram => self.each(shader!("private_histogram"), items, None)?,
+            Fault::SharedStructs => self.each(shader!("shared_structs"), items, None)?,
+            Fault::SwappedIndices => {
+                let (image, rows) = (Some(self.noise(16 * items)?), [("ROWS", items / 256)]);
+                whole(self.kernel(shader!("gradient"), 16 * items, &rows, image)?, 16 * tiles)
+            }
+            Fault::DoublePolynomial => {
+                let source =
+                    [self.either("alias Real = f64;\n", "alias Real = f32;\n"), shader!("horner")];
+                self.each(&source.concat(), items, Some(gpu.buffer(4, (-1_f32).to_bits())?))?
+            }
+            Fault::MixedMaterials => {
+                whole(self.kernel(shader!("materials"), items, &[("ITEMS", items)], None)?, tiles)
+            }
+            Fault::TwoByTwoWorkgroups => {
+                let (items, side) = (items / 4, self.either(2, 16));
+                let kernel = self.kernel(shader!("squares"), items, &[("SIDE", side)], None)?;
+                whole(kernel, items / (side * side))
+            }
+            Fault::SerialSum => {
+                let terms = Some(gpu.buffer(64 * u64::from(items), 3)?);
+                whole(self.kernel(shader!("sum"), 1, &[], terms)?, self.either(4, 1024))
+            }
+            Fault::FilterTaps => {
+                let signal = Some(self.noise(4 * items + 256)?);
+                let source = self.either(shader!("taps"), shader!("blocked_taps"));
+                whole(self.kernel(source, 4 * items, &[], signal)?, 4 * tiles / self.either(1, 8))
+            }
+            Fault::PixelPalette => {
+                self.draw(shader!("hash", "cover", "palette"), 256, 1, None, 1)?
+            }
         })
     }
 
