@@ -1,6 +1,7 @@
 //! Programs that know nothing of ranges, measured through `intercept`.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
+mod causes;
 mod command_buffers;
 #[path = "../common/mod.rs"]
 mod common;

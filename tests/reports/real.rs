@@ -1,4 +1,4 @@
-//! Captures of other people's programs, taken on an H200 by release f0c2a40.
+//! Captures of other people's programs, taken on an H200.
 
 use nvperf::Capture;
 use nvperf::capture::{Cause, Comparison, Limiter, Verdict};
@@ -161,4 +161,36 @@ fn a_derived_column_reaches_the_file_every_view_and_the_comparison() {
         assert_eq!(&Capture::from_json(str::from_utf8(&saved).unwrap()).unwrap(), capture);
     }
     assert!(Comparison::new(&old, &new).to_string().contains(" issued "));
+}
+
+#[test]
+fn advice_fits_what_the_capture_shows() {
+    let finding = |file: &str, name: &str| {
+        let capture = real(file);
+        let totals = capture.by_name();
+        let found = totals.findings().iter().find(|it| it.names[0].contains(name));
+        let it = found.unwrap_or_else(|| panic!("{name}: {}", capture.summary())).diagnosis.clone();
+        format!("{it}. {} {} {}", it.reason, it.advice, it.outlook)
+    };
+    let cases = [
+        ("sapien", "copy image", "PCIe, at 90% of peak (a readback)", "Submit"),
+        ("sapien", "#6", "Write fewer or narrower render targets", "triangles"),
+        ("sapien-causes", "outDepthLinear", "written to 5 targets", "triangles"),
+        ("sapien-causes", "outLighting", "The texture units were at 93%", "after the fix"),
+        ("sapien-rt-small-groups", "cs ", "Launch fewer, larger workgroups", "more workgroups"),
+        ("sapien-rt-small-groups", "rt ", "This chip has no RT cores", "after the fix"),
+        // With workgroups of 16 x 16 it takes 104 us.
+        ("webgpu-life", "life", "97.1 us to 133 us after the fix", "instructions"),
+        // With padding it takes longer.
+        ("webgpu-blur", "blur", "Make the shared array smaller", "Pad the"),
+    ];
+    for (file, name, said, unsaid) in cases {
+        let text = finding(file, name);
+        assert!(text.contains(said) && !text.contains(unsaid), "{file}: {text}");
+    }
+    let clears = real("sapien-causes");
+    assert_eq!(
+        clears.by_name().group("render pass 1280x720").unwrap().diagnosis().verdict,
+        Verdict::CannotTell
+    );
 }

@@ -51,6 +51,7 @@ impl Profile<'_> {
         let lost = self.in_sm(Input::BankConflicts).filter(|&it| it >= 100.0 * TO_BLAME / 2.0)?;
         let share = Some(lost / self.load_of(Limiter::L1Texture)?).filter(|&it| it >= TO_BLAME)?;
         let percent = 100.0 * share.min(1.0);
+        let room = self.lacks_shared_memory().map(|it| format!(". {it}")).unwrap_or_default();
         Some(match self.ratio(Input::SharedAtomics, Input::SharedData) {
             Some(TO_BLAME..) => (
                 Cause::SharedAtomics,
@@ -59,7 +60,7 @@ impl Profile<'_> {
             _ => (
                 Cause::BankConflicts,
                 format!(
-                    "{percent:.0}% of L1's time went on threads that wanted one bank of shared memory"
+                    "{percent:.0}% of L1's time went on threads that wanted one bank of shared memory{room}"
                 ),
             ),
         })

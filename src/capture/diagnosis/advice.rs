@@ -16,7 +16,12 @@ pub(super) fn advice(
     let sms_were_idle =
         profile.is_some_and(|it| it.sm_active < IDLE_SMS_PERCENT) && kind != Kind::Draw;
     let is_of_vertices = profile.and_then(Profile::pixel_share).is_some_and(|it| it < MOST);
+    let is_cramped = || profile.and_then(Profile::lacks_shared_memory).is_some();
     match (verdict, cause) {
+        (_, Some(Cause::BankConflicts)) if is_cramped() => {
+            "Make the shared array smaller, with a narrower type, and index it so that neighbouring \
+             threads use neighbouring words. Do not pad it: that would keep still more warps out."
+        }
         (Verdict::Limited { limiter, .. }, Some(cause)) => for_cause(cause, limiter, kind),
         (Verdict::Limited { limiter: Limiter::Occupancy, .. }, None) if sms_were_idle => {
             "Most SMs had nothing to run. Give each command more work, merge small ones, remove \

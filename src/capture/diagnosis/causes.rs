@@ -2,6 +2,7 @@
 
 use super::inputs::Input;
 use super::profile::{Kind, Profile};
+use super::rules::LOW_OCCUPANCY_PERCENT;
 use super::{Cause, Limiter};
 use crate::capture::Resource;
 use crate::text::numbers::{counted, grouped, quantity, time};
@@ -15,6 +16,9 @@ const MUCH_SHARED_PERCENT: f64 = 10.0;
 const NEAR_THEORY: std::ops::Range<f64> = 0.6..1.1;
 /// One part of the warps or the traffic stands for the whole from this share.
 pub(super) const MOST: f64 = 0.7;
+/// Of L1's load.
+const TEXTURE_SHARE: f64 = 0.6;
+const HOPPER_WARPS: f64 = 64.0;
 const MANY_TARGETS: f64 = 4.0;
 /// A matrix product's instructions are mostly FMAs, with several for each access to shared memory
 /// and hardly a root or a division. An SM starts four FMAs in the time of one access.
@@ -117,6 +121,12 @@ impl Profile<'_> {
             })
     }
 
+    /// The numbers that show it, if more shared memory would keep further warps out.
+    pub fn lacks_shared_memory(&self) -> Option<String> {
+        let has_few_warps = self.while_active(Input::Occupancy)? < LOW_OCCUPANCY_PERCENT;
+        self.room().filter(|it| it.0 == Cause::SharedMemory && has_few_warps).map(|it| it.1)
+    }
+
     fn room_in_theory(&self) -> Shown {
         let theory = self.shader()?.occupancy.as_ref()?;
         let is_reached =
@@ -132,7 +142,10 @@ impl Profile<'_> {
             let what = format!("workgroups of {} threads", self.workgroup_threads()?.0);
             (Cause::SmallWorkgroups, Some(what).filter(|_| limits.contains(&Resource::Blocks))?)
         };
-        Some((cause, format!("With {what}, it has room for only {:.0}%", theory.percent())))
+        Some((
+            cause,
+            format!("With {what}, an SM has room for only {:.0}% of its warps", theory.percent()),
+        ))
     }
 
     fn few_workgroups(&self) -> Shown {
@@ -142,7 +155,9 @@ impl Profile<'_> {
 
     /// All of a dispatch's warps were on the SMs at once, and there was room for more.
     fn all_resident(&self) -> Shown {
-        let most = f64::from(self.shader()?.occupancy.as_ref()?.max_warps());
+        let known =
+            self.shader().and_then(|it| Some(f64::from(it.occupancy.as_ref()?.max_warps())));
+        let most = known.or(self.rules.is_hopper.then_some(HOPPER_WARPS))?;
         let percent =
             100.0 * self.for_each_dispatch(Input::ComputeWarps)? / (most * self.rules.sm_count?);
         let is_all = NEAR_THEORY.contains(&(self.while_active(Input::Occupancy)? / percent));
@@ -198,7 +213,7 @@ impl Profile<'_> {
         let parts = [Input::TextureData, Input::TextureFilter];
         // The path that returns the texels is busier still, and has no column in `triage`.
         let whole = self.load_of(Limiter::L1Texture).unwrap_or(f64::MAX);
-        parts.into_iter().filter_map(|it| self.in_sm(it)).any(|it| it >= MOST * whole)
+        parts.into_iter().filter_map(|it| self.in_sm(it)).any(|it| it >= TEXTURE_SHARE * whole)
     }
 
     fn textures(&self) -> Shown {

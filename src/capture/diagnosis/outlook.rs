@@ -22,6 +22,8 @@ const AT_LIMIT_PERCENT: f64 = 80.0;
 const FLOATS_A_DOUBLE: [f64; 2] = [2.0, 32.0];
 /// What is left of the loads where each value is used four times, and twice.
 const LOADS_LEFT: [f64; 2] = [0.25, 0.5];
+/// What is left of the instructions without the accesses to local memory, and their addresses.
+const WITHOUT_ADDRESSES: [f64; 2] = [0.6, 1.0];
 
 /// What following a diagnosis's advice will do to the time.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -68,8 +70,12 @@ impl Profile<'_> {
     pub fn outlook(&self, limiter: Limiter, percent: f64, cause: Option<Cause>) -> Outlook {
         let (time_ns, calls) =
             (self.call_ns * self.subject.calls as f64, self.subject.calls as f64);
+        // These fixes leave the workgroups as they are.
+        let keeps_workgroups =
+            self.load_of(limiter).is_some() && cause != Some(Cause::LoadInstructions);
+        let launching = self.launch_percent().filter(|_| keeps_workgroups).unwrap_or(0.0);
         let after_ns = |side: usize| {
-            let work = self.work_left(limiter, cause, side)?;
+            let work = self.work_left(limiter, cause, side)?.max(launching);
             // With few warps nothing else goes on meanwhile, so only the unit's own time is saved.
             let is_serial = self.load_of(limiter).is_some()
                 && self.while_active(Input::Occupancy).is_some_and(|it| it < LOW_OCCUPANCY_PERCENT);
@@ -127,12 +133,6 @@ impl Profile<'_> {
         let without = |gone: &[Limiter]| {
             self.busiest_with(|it| if gone.contains(&it.limiter) { 0.0 } else { it.percent })
         };
-        let with_memory = |share: f64| {
-            self.busiest_with(|it| match it.limiter {
-                L1Texture | L2 | Dram => it.percent * share,
-                _ => it.percent,
-            })
-        };
         // Whole requests load L2 by their sectors alone.
         let l2_data = |whole: f64| self.get(Input::L2Data).unwrap_or(whole).min(whole);
         // Warps that wait as long as they do now take this long, even with every slot in use.
@@ -168,7 +168,13 @@ impl Profile<'_> {
                     it.percent - if it.limiter == L1Texture { lost } else { 0.0 }
                 })
             }
-            (_, Some(Cause::LocalMemory | Cause::Spills)) => with_memory(1.0 - self.local_share()?),
+            (_, Some(Cause::LocalMemory | Cause::Spills)) => {
+                let others = 1.0 - self.local_share()?;
+                self.busiest_with(|it| match it.limiter {
+                    L1Texture | L2 | Dram => it.percent * others,
+                    _ => it.percent * WITHOUT_ADDRESSES[side],
+                })
+            }
             (_, Some(Cause::ScatteredAccess)) => {
                 let share = self.sectors_needed()?[side];
                 self.busiest_with(|it| match it.limiter {

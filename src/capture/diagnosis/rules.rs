@@ -130,6 +130,11 @@ impl Profile<'_> {
         Some(self.workgroups_a_dispatch()? <= FEW_WORKGROUPS_AN_SM * self.rules.sm_count?)
     }
 
+    /// The share of the time that starting its workgroups takes at least.
+    pub fn launch_percent(&self) -> Option<f64> {
+        Some(100.0 * self.count(Input::Workgroups)? / self.subject.time.number()? / WORKGROUPS_A_NS)
+    }
+
     /// The share of the warps' time that they wait at workgroup barriers.
     pub fn barrier_share(&self) -> Option<f64> {
         self.ratio(Input::StallBarrier, Input::Occupancy)
@@ -252,9 +257,7 @@ impl Trial<'_> {
     }
 
     fn launch_rate(&self, top: Load) -> Option<Verdict> {
-        let it = self.profile;
-        let percent =
-            100.0 * it.count(Input::Workgroups)? / it.subject.time.number()? / WORKGROUPS_A_NS;
+        let percent = self.profile.launch_percent()?;
         (percent >= self.level(SATURATED_PERCENT) && percent > top.percent)
             .then(|| limited(Limiter::LaunchRate, percent.min(100.0)))
     }

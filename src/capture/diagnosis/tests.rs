@@ -158,7 +158,7 @@ fn further_counters_name_the_cause() {
         (&[("occupancy", 12.0), ("registers_used", 82.0)], Occupancy, Some(Cause::Registers), "83% of its registers"),
         (&[("occupancy", 3.0), ("shared_memory_used", 14.0)], Occupancy, Some(Cause::SharedMemory), "14% of its L1"),
         (&[("occupancy", 2.0), ("workgroups", 128.0)], Occupancy, Some(Cause::FewWorkgroups), "128 workgroups"),
-        (&[("l2_throughput", 80.0), ("l2_bytes", 3200.0), ("l2_accesses", 100.0)], L2, Some(Cause::ScatteredAccess), "32 of 128"),
+        (&[("l2_throughput", 80.0), ("l2_bytes", 3200.0), ("l2_accesses", 100.0)], L2, Some(Cause::ScatteredAccess), "32 of a line's 128"),
         (&[("gpu_active", 9.0), ("sm_active", 8.0), ("dispatches", 500.0)], Idle, None, "work for 9%"),
         (&[("gpu_active", 45.0), ("sm_active", 1.0), ("dispatches", 200.0)], Launches, None, "200 launches took 5.00 us"),
         (&[("sm_throughput", 90.0), ("tensor_pipe", 88.0)], Tensor, None, "88% of peak"),

@@ -6,7 +6,7 @@ use nvperf_scene::{Fault, Sound};
 
 use crate::trial::Trial;
 
-/// The last of the faults played no part in setting the rules.
+/// The last of the faults were written after the rules.
 const UNSEEN: usize = 10;
 /// A folder that gets each capture, as for the stored ones.
 const KEEP: &str = "NVPERF_TEST_KEEP";
@@ -54,21 +54,36 @@ fn expected(fault: Fault) -> (&'static [Limiter], Option<Cause>) {
     }
 }
 
+fn is_draw(fault: Fault) -> bool {
+    use Fault::*;
+    matches!(
+        fault,
+        HeavyFragmentShader | HeavyVertexShader | ManyTargets | ScatteredPixels | PixelPalette
+    )
+}
+
 fn names<T: std::fmt::Debug>(works: &[T]) -> String {
     Vec::from_iter(works.iter().map(|it| format!("{it:?}"))).join(" ")
 }
 
-fn captured(options: &str, shrink: u32, names: &str) -> Capture {
+fn captured(options: &str, names: &str) -> Capture {
     let trial = Trial::new();
-    let ran = trial.run(options, &format!("planted {shrink} {names}"));
+    let ran = trial.run(options, &format!("planted 1 {names}"));
     assert_eq!(ran.status, 0, "{}", ran.err);
     let capture = trial.capture("capture.json");
     if let Ok(folder) = std::env::var(KEEP) {
-        capture
-            .save(format!("{folder}/{}{options}-{shrink}.json", names.replace(' ', "-")))
-            .unwrap();
+        capture.save(format!("{folder}/{}{options}.json", names.replace(' ', "-"))).unwrap();
     }
     capture
+}
+
+/// As the plain command took it on an H200.
+fn stored(names: &str) -> Capture {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/data/planted");
+    let packed = std::fs::read(format!("{folder}/{}.json.xz", names.replace(' ', "-"))).unwrap();
+    let mut text = Vec::new();
+    lzma_rs::xz_decompress(&mut &packed[..], &mut text).unwrap();
+    Capture::from_json(str::from_utf8(&text).unwrap()).unwrap()
 }
 
 /// That of its label, or of the dispatches in that.
@@ -83,7 +98,12 @@ fn finding(capture: &Capture, label: &str) -> Option<Finding> {
 }
 
 /// So many tenths have the right cause, and four in five predictions are within 1.5x of the twin.
-fn assert_score(faults: &[Fault], tenths: usize, capture_of: impl Fn(&[Fault]) -> Capture) {
+/// Returns how many are.
+fn assert_score(
+    faults: &[Fault],
+    tenths: usize,
+    capture_of: impl Fn(&[Fault]) -> Capture,
+) -> usize {
     let (mut named, mut predicted, mut near) = (0, 0, 0);
     // In pairs, so that each takes enough of its frame to be looked into.
     for pair in faults.chunks(2) {
@@ -105,6 +125,7 @@ fn assert_score(faults: &[Fault], tenths: usize, capture_of: impl Fn(&[Fault]) -
             let (limiters, cause) = expected(fault);
             let is_right =
                 it.verdict.limiter().is_some_and(|it| limiters.contains(&it)) && it.cause == cause;
+            assert!(!(is_draw(fault) && it.advice.contains("workgroup")), "{}", it.advice);
             let is_right = is_right && time("") > 1.2 * time(" fixed");
             let ratio = it.outlook.middle_ns().map(|ns| ns / time(" fixed"));
             println!(
@@ -122,6 +143,7 @@ fn assert_score(faults: &[Fault], tenths: usize, capture_of: impl Fn(&[Fault]) -
             && 5 * near >= 4 * predicted
             && 4 * predicted >= 3 * faults.len()
     );
+    near
 }
 
 fn assert_sound(capture: &Capture) {
@@ -136,23 +158,30 @@ fn assert_sound(capture: &Capture) {
 }
 
 #[test]
+fn stored_captures_of_planted_work_get_their_causes_and_predictions() {
+    let near = assert_score(Fault::ALL, 9, |pair| stored(&names(pair)));
+    assert!(5 * near >= 4 * Fault::ALL.len());
+    assert_sound(&stored(&names(Sound::ALL)));
+}
+
+#[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn planted_faults_are_named_and_their_fixes_predicted() {
     let seen = &Fault::ALL[..Fault::ALL.len() - UNSEEN];
-    assert_score(seen, 9, |pair| captured("", 1, &names(pair)));
+    assert_score(seen, 9, |pair| captured("", &names(pair)));
 }
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn so_are_faults_that_the_rules_were_not_made_for() {
     let unseen = &Fault::ALL[Fault::ALL.len() - UNSEEN..];
-    assert_score(unseen, 8, |pair| captured("", 1, &names(pair)));
+    assert_score(unseen, 8, |pair| captured("", &names(pair)));
 }
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn sound_kernels_are_given_no_fault() {
-    assert_sound(&captured("", 1, &names(Sound::ALL)));
+    assert_sound(&captured("", &names(Sound::ALL)));
 }
 
 #[test]
@@ -175,7 +204,7 @@ fn the_line_at_fault_ranks_first() {
     ];
     let mut first = 0;
     for some in faults.chunks(3) {
-        let capture = captured("--lines", 1, &names(some));
+        let capture = captured("--lines", &names(some));
         for fault in some {
             let pipeline =
                 capture.range(&format!("{fault:?}")).unwrap().pipelines().next().unwrap();
