@@ -312,7 +312,7 @@ impl VulkanResult {
     }
 
     /// Whether it is `VK_ERROR_DEVICE_LOST`.
-    pub fn is_device_lost(self) -> bool {
+    pub(crate) fn is_device_lost(self) -> bool {
         self.0 == vk::Result::ERROR_DEVICE_LOST.as_raw()
     }
 

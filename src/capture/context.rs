@@ -129,6 +129,9 @@ pub struct FrameTimes {
     /// frame may be longer still, where they kept work from overlapping. Measured on NVIDIA only.
     #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
     pub added_ns: Option<u64>,
+    /// The busy time of the later frame in which probes counted [lines](super::Capture::lines).
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    pub probed_busy_ns: Option<u64>,
     /// What the GPU's clock moves by, as far as the frame's timestamps show.
     #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
     pub clock_step_ns: Option<u64>,

@@ -13,6 +13,7 @@ const SECTOR: f64 = 4.0;
 const BANK_CYCLE: f64 = 4.0;
 const ATOMIC: f64 = 8.0;
 const TEXTURE_READ: f64 = 32.0;
+const RAY: f64 = 1000.0;
 /// An access has a fault from so many times the least that it could cost.
 const WASTEFUL: f64 = 2.5;
 const CONFLICTING: f64 = 1.9;
@@ -42,8 +43,7 @@ pub enum LineFault {
 }
 
 impl LineFault {
-    /// The change to make.
-    pub fn advice(self) -> &'static str {
+    fn advice(self) -> &'static str {
         match self {
             Self::PartUsedSectors => {
                 "Have neighbouring threads access neighbouring addresses: give each field an array of its own, or transpose the data."
@@ -94,6 +94,8 @@ pub struct HotLine<'a> {
     pub percent: f64,
     /// Its most wasteful fault, if that matters.
     pub fault: Option<LineFault>,
+    /// The change to make for that, or empty.
+    pub advice: &'static str,
 }
 
 /// Which of the lines' counts ranks them.
@@ -158,7 +160,9 @@ impl Cost {
         let (doubles, divisions) =
             (issued(line.counts.double_ops, DOUBLE), issued(line.counts.divisions, DIVISION));
         let plain = issued(line.counts.float_ops, 1.0) + issued(line.counts.integer_ops, 1.0);
-        let arithmetic = plain + issued(line.counts.special_ops, SPECIAL) + doubles + divisions;
+        let rays = issued(line.counts.rays, RAY);
+        let arithmetic =
+            plain + issued(line.counts.special_ops, SPECIAL) + doubles + divisions + rays;
         let local = if has_local_memory == Some(false) {
             0.0
         } else {
@@ -234,7 +238,7 @@ impl Capture {
         let longest = calls.max_by(|one, other| one.1.total_cmp(&other.1));
         let diagnosis = longest.map(|(range, _)| range.diagnosis());
         let measure = match diagnosis.as_ref().and_then(|it| it.verdict.limiter()) {
-            _ if diagnosis.is_some_and(|it| it.cause == Some(Cause::BarrierWaits)) => {
+            _ if diagnosis.as_ref().is_some_and(|it| it.cause == Some(Cause::BarrierWaits)) => {
                 Measure::Barriers
             }
             Some(Limiter::Arithmetic) => Measure::Arithmetic,
@@ -249,14 +253,39 @@ impl Capture {
         let mut hot = Vec::from_iter(shader.lines.iter().zip(&costs).map(|(line, cost)| {
             let (fault, waste) =
                 cost.wastes.into_iter().max_by(|one, other| one.1.total_cmp(&other.1)).unzip();
-            HotLine {
-                line,
-                percent: 100.0 * cost.by(measure) / whole,
-                fault: fault.filter(|_| waste > Some(least_waste)),
-            }
+            let fault = fault.filter(|_| waste > Some(least_waste));
+            let advice = match (fault, &diagnosis) {
+                // The diagnosis knows whether there is room to pad.
+                (Some(LineFault::BankConflicts), Some(it)) if it.cause == Some(Cause::BankConflicts) => it.advice,
+                _ => fault.map_or("", LineFault::advice),
+            };
+            HotLine { line, percent: 100.0 * cost.by(measure) / whole, fault, advice }
         }));
         hot.sort_by(|one, other| other.percent.total_cmp(&one.percent));
         Ranking { measure, cost: total(Measure::Cost), lines: hot }
+    }
+
+    /// The sectors of buffers that a pipeline's probes counted, and those that the hardware did.
+    /// `None` unless both count the same accesses.
+    #[cfg(feature = "report")]
+    pub(crate) fn sectors_both_ways(&self, hash: &str) -> Option<[f64; 2]> {
+        let shaders = self.lines().iter().filter(|it| it.pipeline == hash && it.has_subgroups);
+        let counts = Vec::from_iter(shaders.flat_map(|it| &it.lines).map(|it| &it.counts));
+        let of_hardware = |(range, _): (Range<'_>, f64)| {
+            let sectors = |name| range.value(name).and_then(|it| it.number());
+            let others = ["texture_sectors", "local_load_sectors", "local_store_sectors"];
+            let others: f64 = others.into_iter().filter_map(sectors).sum();
+            Some(sectors("l1_sectors")? - others).filter(|_| range.pipelines().len() == 1)
+        };
+        let lacks = |name, count: fn(&Counts) -> u64| {
+            self.column_index(name).is_none() && counts.iter().any(|it| count(it) > 0)
+        };
+        let is_alike = !counts.is_empty()
+            && counts.iter().all(|it| it.atomics + it.rays == 0)
+            && !lacks("texture_sectors", |it| it.texture_reads);
+        let hardware =
+            self.calls_of(hash).map(of_hardware).sum::<Option<f64>>().filter(|_| is_alike)?;
+        Some([counts.iter().map(|it| it.sectors as f64).sum(), hardware])
     }
 
     /// The innermost ranges that ran a pipeline, each with the time that may be that one's.

@@ -125,6 +125,8 @@ counts! {
     divisions,
     /// Workgroup barriers.
     barriers,
+    /// Rays that were traced or queried.
+    rays,
 }
 
 #[cfg(feature = "json")]
@@ -143,7 +145,7 @@ impl Counts {
 
 impl ShaderLines {
     /// The name of a line's file.
-    pub fn file_of(&self, line: &Line) -> Option<&str> {
+    pub(crate) fn file_of(&self, line: &Line) -> Option<&str> {
         Some(&self.files.get(line.file?)?.name)
     }
 

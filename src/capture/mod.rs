@@ -71,7 +71,7 @@ pub(crate) use value::{BOUNDARY_ERROR_NS, EXACT_TIME_ERROR, STATISTICS};
 pub use value::{Column, Quality, Reason, Tracks, Value};
 
 /// The deepest nesting that a capture holds. Deeper ranges are dropped and counted.
-pub const MAX_DEPTH: usize = 256;
+pub(crate) const MAX_DEPTH: usize = 256;
 
 /// One frame's ranges, with their durations and counter values.
 #[derive(Clone, Debug, PartialEq)]

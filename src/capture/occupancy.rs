@@ -138,7 +138,7 @@ impl<'a> Range<'a> {
 
     /// The measured share of the GPU's warp slots that were in use, in percent: the metric
     /// `occupancy`, or else a percentage of `sm__warps_active`.
-    pub fn achieved_occupancy(&self) -> Option<Value> {
+    pub(crate) fn achieved_occupancy(&self) -> Option<Value> {
         let counts_warps = |source: &str| source.starts_with("sm__warps_active.avg.pct");
         let by_source = || self.values().find(|(it, _)| counts_warps(&it.source)).map(|it| it.1);
         self.value("occupancy").or_else(by_source)

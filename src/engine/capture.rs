@@ -91,9 +91,9 @@ fn measure(
 ) -> Result<Capture, JobEnd> {
     // The slow set-up comes first, so that the measured frames are close together.
     let (mut blank, mut counters) = resources.set_up(request, false)?;
-    // The sampled engine sizes its gaps from a first frame, which need not match the others.
     let (mut first, mut split) = (None, None);
     if blank.engine == Engine::Sampled && request.single_frame.is_none() {
+        // The gaps are sized from a first frame, which need not match the others.
         let frames = &mut resources.frames;
         let (_, frame) = timing::take(frames, &blank, request, timings)?;
         for track in &frame.timeline.tracks {
@@ -103,6 +103,9 @@ fn measure(
         split = Some(shares::measure(frames, request, &frame.timeline)?);
         (blank, counters) = resources.set_up(request, false)?;
         first = Some(frame);
+    } else if request.single_frame.is_none() && resources.frames.profiler.prober.get().is_some() {
+        // So far only probed twins may have run, and some drivers compile a shader at its first use.
+        timing::measure(&mut resources.frames, request)?;
     }
     let Resources { frames, sampler, .. } = resources;
     frames.must_match =

@@ -26,12 +26,17 @@ pub(super) fn add(
     // A single frame has had the probes already.
     let (is_probed, has_probes) =
         (request.single_frame.is_some(), hashes.iter().any(|it| prober.can_probe(it)));
+    let mut probed_ns = None;
     let mut frame = |probing| {
         let instrumentation = Instrumentation { has_probes: true, ..Instrumentation::default() };
         let frame = timing::measure_with(frames, request, instrumentation, &|| {
             prober.arm(&hashes, probing)
         });
-        unless_ended(frame).map(|it| it.is_some())
+        let frame = unless_ended(frame)?;
+        if let (Some(frame), Probing::Counts) = (&frame, probing) {
+            probed_ns = Some(frame.timeline.frame_times().busy_ns);
+        }
+        Ok::<_, JobEnd>(frame.is_some())
     };
     let read = || Vec::from_iter(hashes.iter().flat_map(|hash| prober.read(hash)));
     let lines = if is_probed || !has_probes {
@@ -52,7 +57,7 @@ pub(super) fn add(
         };
         hashes.iter().map(unprobed).collect()
     };
-    capture.lines = lines;
+    (capture.lines, capture.frame.probed_busy_ns) = (lines, probed_ns);
     (is_probed && has_probes).then(|| capture.doubt_times(Reason::Probed));
     Ok(())
 }

@@ -86,9 +86,15 @@ impl HostBuffer {
 #[cfg(feature = "lines")]
 impl HostBuffer {
     /// Gives its address too. The device must have `VK_KHR_buffer_device_address` and its feature.
-    pub fn with_address(gpu: &Arc<Gpu>, len: usize) -> Result<(Self, u64)> {
-        let (made, handles) =
-            (Self::make(gpu, len, vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS)?, gpu.guard()?);
+    pub fn with_address(
+        gpu: &Arc<Gpu>,
+        len: usize,
+        usage: vk::BufferUsageFlags,
+    ) -> Result<(Self, u64)> {
+        let (made, handles) = (
+            Self::make(gpu, len, usage | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS)?,
+            gpu.guard()?,
+        );
         let addresses =
             ash::khr::buffer_device_address::Device::new(&handles.instance, &handles.device);
         let info = vk::BufferDeviceAddressInfo::default().buffer(*made.buffer);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::device::Gpu;
-use super::owned::Owned;
+use super::kernel::OwnKernel;
 use crate::Result;
 
 /// The workgroups of one unit, which takes 70 us on an H100 at its full clock.
@@ -47,10 +47,7 @@ const SHADER: &[u32] = &[
     0x1_0038,                                // FunctionEnd
 ];
 
-pub(crate) struct Filler {
-    pipeline: Owned<vk::Pipeline>,
-    _layout: Owned<vk::PipelineLayout>,
-}
+pub(crate) struct Filler(OwnKernel);
 
 /// Some submits of it.
 #[derive(Clone)]
@@ -63,31 +60,8 @@ pub(crate) struct Fill {
 
 impl Filler {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        use ash::Device;
-        // SAFETY: the device is alive, and so are the objects that each call refers to.
-        unsafe {
-            let module =
-                gpu.create("vkCreateShaderModule", Device::destroy_shader_module, |it| {
-                    it.create_shader_module(
-                        &vk::ShaderModuleCreateInfo::default().code(SHADER),
-                        None,
-                    )
-                })?;
-            let layout =
-                gpu.create("vkCreatePipelineLayout", Device::destroy_pipeline_layout, |it| {
-                    it.create_pipeline_layout(&<_>::default(), None)
-                })?;
-            let stage = vk::PipelineShaderStageCreateInfo::default().module(*module).name(c"main");
-            let stage = stage.stage(vk::ShaderStageFlags::COMPUTE);
-            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(*layout);
-            let pipeline =
-                gpu.create("vkCreateComputePipelines", Device::destroy_pipeline, |it| {
-                    let made =
-                        it.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
-                    made.map(|pipelines| pipelines[0]).map_err(|(_, result)| result)
-                })?;
-            Ok(Self { pipeline, _layout: layout })
-        }
+        // SAFETY: the module is valid, and needs no feature.
+        unsafe { OwnKernel::new(gpu, SHADER, None, <_>::default()) }.map(Self)
     }
 }
 
@@ -103,7 +77,7 @@ impl Fill {
             device.cmd_bind_pipeline(
                 commands,
                 vk::PipelineBindPoint::COMPUTE,
-                *self.filler.pipeline,
+                *self.filler.0.pipeline,
             );
             device.cmd_dispatch(commands, UNIT_GROUPS, self.units.into(), 1);
         }

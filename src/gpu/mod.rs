@@ -15,6 +15,7 @@ mod device;
 mod execution;
 mod filler;
 mod frame_spec;
+mod kernel;
 mod owned;
 mod query_pool;
 mod queue;
@@ -34,6 +35,8 @@ pub(crate) use device::{Facts, Gpu, Handles};
 pub(crate) use execution::{Completion, Execution};
 pub(crate) use filler::{Fill, Filler};
 pub(crate) use frame_spec::{FrameQueries, Instrumentation, SlotSpec};
+#[cfg(feature = "lines")]
+pub(crate) use kernel::OwnKernel;
 pub(crate) use owned::Event;
 pub(crate) use queue::{Fence, Queue};
 pub(crate) use recorder::{Recorder, Sizes};

@@ -136,6 +136,8 @@ impl CommandBuffer {
                 !self.contents().is_kept && self.contents().versions.iter().any(has_gaps);
             let (times_run, device) = (self.forget(), &*self.device);
             had_gaps.then(|| self.release_memory());
+            // It may inherit that.
+            self.tracker().is_conditional = self.level == Level::SECONDARY;
             let contents = &mut self.tracker().contents;
             contents.usage = info.flags;
             let Some(session) = device.session() else { return };

@@ -33,6 +33,10 @@ const STAGES: [(Flags, &str); 14] = [
 const HINT_BYTES: usize = 24;
 const LONGEST_NAME_BYTES: usize = 256;
 
+pub(super) fn stage_name(stage: Flags) -> &'static str {
+    STAGES.iter().find(|it| it.0 == stage).map_or("other", |it| it.1)
+}
+
 impl Pipeline {
     /// Itself, and the libraries in it.
     fn parts(&self) -> Vec<&Pipeline> {
@@ -103,7 +107,7 @@ fn shader(stage: &Stage) -> Shader {
     let is_fragment = stage.stage == Flags::FRAGMENT;
     Shader {
         hash: format!("{:016x}", stage.module.digest.finish()),
-        stage: STAGES.iter().find(|it| it.0 == stage.stage).map_or("other", |it| it.1).into(),
+        stage: stage_name(stage.stage).into(),
         entry_point: entry_point.clone(),
         name: lock(&stage.module.name).as_deref().map(Into::into),
         workgroup_size: module.workgroup_size(entry_point, &stage.constants),

@@ -45,3 +45,6 @@ pub(super) unsafe fn text<'a>(text: *const c_char) -> Cow<'a, str> {
     // The check alone is much quicker than the conversion.
     text.to_str().map_or_else(|_| text.to_string_lossy(), Cow::Borrowed)
 }
+
+/// A trace's shader binding tables: for generating rays, misses, hits and calls.
+pub(super) type Tables = [vk::StridedDeviceAddressRegionKHR; 4];

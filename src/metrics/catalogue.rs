@@ -27,7 +27,7 @@ impl MetricKind {
     ];
 
     /// The suffix that most often completes a base name of this kind.
-    pub fn usual_suffix(self) -> &'static str {
+    pub(crate) fn usual_suffix(self) -> &'static str {
         match self {
             MetricKind::Counter => ".sum",
             MetricKind::Ratio => ".ratio",

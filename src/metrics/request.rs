@@ -79,7 +79,7 @@ impl Request {
     }
 
     /// Adds a metric by NVIDIA's name or a preset's stable name, in any letter case. With no suffix it
-    /// gets [the usual one](super::MetricKind::usual_suffix). One that the chip lacks is an error.
+    /// gets the usual one of its kind. One that the chip lacks is an error.
     ///
     /// `name = expression` adds a [derived column](crate::Capture::derive), and the metrics that it uses.
     pub fn metric(mut self, name: impl Into<String>) -> Self {

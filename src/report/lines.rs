@@ -9,6 +9,7 @@ use crate::text::printable::shortened;
 use crate::text::table::write_paragraph;
 
 pub(super) const ALL_LINES: usize = 10;
+const SECTORS_AGREE: f64 = 0.05;
 /// A line with less is left out, unless it is the first or has a fault.
 const LEAST_PERCENT: f64 = 3.0;
 const LEAST_TIME_PERCENT: f64 = 10.0;
@@ -81,6 +82,7 @@ pub(super) fn numbers(shader: &ShaderLines, &HotLine { line, fault, .. }: &HotLi
                 )
             }),
         ),
+        (None, some(line.counts.rays, "rays")),
         (None, some(line.counts.texture_reads, "texture reads")),
         (Some(LineFault::Doubles), some(line.counts.double_ops, "operations on doubles")),
         (Some(LineFault::IntegerDivision), some(line.counts.divisions, "integer divisions")),
@@ -166,9 +168,9 @@ pub(super) fn write(
             shortened(&text, limit.saturating_sub(place.chars().count() + 9).max(NAME_WIDTH));
         writeln!(f, "{}", format!("{:4.0}%  {place}  {text}", hot.percent).trim_end())?;
         write_paragraph(f, "       ", &numbers(shader, hot), limit)?;
-        if let Some(fault) = hot.fault.filter(|it| !advised.contains(it)) {
-            advised.push(fault);
-            write_paragraph(f, "       try: ", fault.advice(), limit)?;
+        if hot.fault.is_some() && !advised.contains(&hot.advice) {
+            advised.push(hot.advice);
+            write_paragraph(f, "       try: ", hot.advice, limit)?;
         }
     }
     let timed = shader.lines.iter().filter_map(|it| Some((it, it.time_percent?)));
@@ -182,14 +184,32 @@ pub(super) fn write(
     }
     write_paragraph(
         f,
-        " time: ",
+        "spent: ",
         &Vec::from_iter(timed.iter().take(most).map(time)).join("; "),
         limit,
     )
 }
 
-/// How to get lines, if a shader has none.
-pub(super) fn note(capture: &Capture) -> Option<String> {
+/// How to get lines, and where the probes and the hardware disagree.
+pub(super) fn notes(capture: &Capture) -> impl Iterator<Item = String> {
+    let disagreement = |hash: &str| {
+        let [probes, hardware] = capture.sectors_both_ways(hash)?;
+        let is_off = (probes - hardware).abs() > SECTORS_AGREE * hardware && probes > 0.0;
+        let pipeline =
+            capture.pipelines().into_iter().find(|it| it.hash == hash).filter(|_| is_off)?;
+        Some(format!(
+            "The lines of {} add up to {} sectors, and the hardware counted {}. The driver merges, drops and moves accesses, so read them as shares.",
+            shortened(&pipeline.to_string(), 2 * NAME_WIDTH),
+            count(probes as u64),
+            count(hardware as u64)
+        ))
+    };
+    lacking_lines(capture)
+        .into_iter()
+        .chain(pipelines(capture).into_iter().filter_map(disagreement))
+}
+
+fn lacking_lines(capture: &Capture) -> Option<String> {
     let lacks =
         |it: &&ShaderLines| !it.lines.is_empty() && it.lines.iter().all(|it| it.line.is_none());
     let pipeline = capture.pipeline_of(capture.lines().iter().find(lacks)?)?;
@@ -216,8 +236,8 @@ impl fmt::Display for Report<'_> {
             (at > 0).then(|| writeln!(f)).transpose()?;
             write(f, capture, &shader, ALL_LINES, limit)?;
         }
-        note(capture).iter().try_for_each(|note| {
-            writeln!(f).and_then(|()| write_paragraph(f, "note: ", note, limit))
+        notes(capture).try_for_each(|note| {
+            writeln!(f).and_then(|()| write_paragraph(f, "note: ", &note, limit))
         })
     }
 }

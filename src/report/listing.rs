@@ -55,7 +55,7 @@ fn rows(shader: &ShaderLines, ranked: &[HotLine<'_>]) -> Vec<Row> {
             },
             bar: (100.0 * hot.percent / largest).round(),
             numbers: lines::numbers(shader, hot),
-            advice: hot.fault.map_or("", |it| it.advice()),
+            advice: hot.advice,
             ..Row::default()
         };
         match hot.line.file.filter(|&it| it < shader.files.len()).zip(hot.line.line) {

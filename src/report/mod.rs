@@ -43,4 +43,5 @@ pub use words::format_time;
 
 #[cfg(feature = "puffin")]
 pub use self::puffin::Puffin;
+#[doc(hidden)]
 pub use crate::text::Printable;

@@ -217,7 +217,7 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<String> {
     if capture.ranges().any(|it| it.duration_ns().quality() == Quality::Estimated(Reason::Probed)) {
         warnings.push(PROBED.into());
     }
-    warnings.extend(super::lines::note(capture));
+    warnings.extend(super::lines::notes(capture));
     warnings.extend(own_clock(capture));
     let (_, doubts) = readings(capture);
     warnings.extend(doubts.iter().map(|doubt| format!("During the capture {doubt}.")));

@@ -158,6 +158,7 @@ impl Timeline {
         // The boundaries in a span are those of the queue that ran it.
         let net_ns = |span| self.tracks.iter().map(|track| track.net_ns(span)).min();
         FrameTimes {
+            probed_busy_ns: None,
             number: self.number,
             gpu_start_ns: Some(whole.start),
             calibration: None,

@@ -41,15 +41,19 @@ impl Rules {
 }
 
 impl Capture {
-    /// The stable names of those that it lacks, and that enough of its time calls for.
-    pub(crate) fn further_metrics(&self) -> Vec<&'static str> {
+    /// The stable names of those that it lacks, and that enough of its time calls for. Probes are
+    /// checked against the hardware's sectors.
+    pub(crate) fn further_metrics(&self, checks_probes: bool) -> Vec<&'static str> {
         let (rules, mut times_ns, mut all_ns) = (Rules::new(self), [0.0; FURTHER.len()], 0.0);
         for range in self.ranges().filter(|_| rules.apply()) {
             let (self_ns, verdict) =
                 (range.self_ns().number().unwrap_or(0.0), rules.judge(range).verdict);
             all_ns += self_ns;
             let Some(profile) = Profile::new(&rules, rules.subject(range)) else { continue };
-            let wanted = times_ns.iter_mut().zip(FURTHER).filter(|it| profile.wants(it.1, verdict));
+            let wanted = times_ns
+                .iter_mut()
+                .zip(FURTHER)
+                .filter(|it| profile.wants(it.1, verdict, checks_probes));
             wanted.for_each(|(time_ns, _)| *time_ns += self_ns);
         }
         let wanted = FURTHER.into_iter().zip(times_ns).filter(|it| it.1 > LEAST_SHARE * all_ns);
@@ -65,7 +69,7 @@ impl Profile<'_> {
             .any(|it| self.subject.values[it].quality() == Quality::Estimated(Reason::WorkChanged))
     }
 
-    fn wants(&self, input: Input, verdict: Verdict) -> bool {
+    fn wants(&self, input: Input, verdict: Verdict, checks_probes: bool) -> bool {
         use Limiter::*;
         let (limiter, percent) = match verdict {
             Verdict::Limited { limiter, percent } => (Some(limiter), percent),
@@ -92,10 +96,13 @@ impl Profile<'_> {
             }
             Issue | Fp64Pipe => is(&[Arithmetic, Occupancy]),
             LsuPipe => in_memory || is(&[Arithmetic]),
-            LsuInstructions | L1Sectors | L2Data => in_memory,
+            LsuInstructions | L2Data => in_memory,
+            L1Sectors => in_memory || checks_probes,
             DramReadBytes | DramWriteBytes => is(&[Dram]),
-            TextureSectors => in_memory && self.reads_textures(),
-            LocalLoads | LocalStores => in_memory && may_have("Local Memory Size"),
+            TextureSectors => (in_memory || checks_probes) && self.reads_textures(),
+            LocalLoads | LocalStores => {
+                (in_memory || checks_probes) && may_have("Local Memory Size")
+            }
             AtomicSectors | ReductionSectors => is_hot,
             BankConflicts | SharedAtomics => may_conflict,
             SharedData => {

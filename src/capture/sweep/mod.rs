@@ -132,7 +132,7 @@ impl Sweep {
     }
 
     /// The option on the X axis, without its dashes.
-    pub fn x_option(&self) -> Option<&str> {
+    pub(crate) fn x_option(&self) -> Option<&str> {
         self.word_after("--bench-x")?.trim_start_matches('-').split('=').next()
     }
 

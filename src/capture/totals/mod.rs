@@ -136,7 +136,7 @@ impl<'a> Totals<'a> {
     }
 
     /// The frame's time that lies in no range of any queue: waits, and unmarked work.
-    pub fn outside_ns(&self) -> Value {
+    pub(crate) fn outside_ns(&self) -> Value {
         self.capture.outside_ns()
     }
 

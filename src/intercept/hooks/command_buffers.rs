@@ -7,7 +7,8 @@ use crate::intercept::device::{Device, Pool};
 use crate::intercept::dispatch::{Answer, next};
 use crate::intercept::names::key;
 use crate::intercept::registry;
-use crate::intercept::structures::array;
+use crate::intercept::structures::{Tables, array};
+use crate::intercept::tracker::Action;
 use crate::sync::write;
 
 /// # Safety
@@ -153,5 +154,42 @@ pub(super) unsafe extern "system" fn cmd_execute_commands(
             }
             vk::Result::SUCCESS
         });
+    }
+}
+
+pub(super) unsafe extern "system" fn cmd_trace_rays_khr(
+    commands: vk::CommandBuffer,
+    generation: *const vk::StridedDeviceAddressRegionKHR,
+    miss: *const vk::StridedDeviceAddressRegionKHR,
+    hit: *const vk::StridedDeviceAddressRegionKHR,
+    callable: *const vk::StridedDeviceAddressRegionKHR,
+    width: u32,
+    height: u32,
+    depth: u32,
+) {
+    /// In a frame's signature. The table's commands count from 0.
+    const NUMBER: u64 = u64::MAX;
+    // SAFETY: the program keeps this function's contract.
+    unsafe {
+        let given = [*generation, *miss, *hit, *callable];
+        let trace = |device: &Device, commands, [a, b, c, d]: &Tables| {
+            next!(device.cmd_trace_rays_khr(commands, a, b, c, d, width, height, depth))
+        };
+        let Some(buffer) = registry::buffer(commands) else {
+            return registry::device(commands).iter().for_each(|it| trace(it, commands, &given));
+        };
+        let (device, tracker) = (&*buffer.device, buffer.tracker());
+        if !tracker.counts(NUMBER, Action::Trace) {
+            let size = Some([width, height, depth]);
+            device.contain(|| tracker.work(device, "vkCmdTraceRaysKHR", Action::Trace, size));
+        }
+        let twins = tracker.recorder.writers.iter().filter(|_| tracker.has_twins);
+        for version in twins.map(|it| it.commands).chain([commands]) {
+            #[cfg(feature = "lines")]
+            if tracker.trace_with_probes(device, version, &given, |it| trace(device, version, it)) {
+                continue;
+            }
+            trace(device, version, &given);
+        }
     }
 }

@@ -67,9 +67,7 @@ unsafe fn module_in(device: &Device, chain: *const c_void) -> Arc<Module> {
 /// A structure whose pipeline may get a probed twin.
 trait Twinned {
     #[cfg(feature = "lines")]
-    unsafe fn twin(&self, _: &Probes, _: &Pipeline) -> Option<Twin> {
-        None
-    }
+    unsafe fn twin(&self, _: &Probes, _: &Pipeline) -> Option<Twin>;
 }
 
 impl Twinned for vk::ComputePipelineCreateInfo<'_> {
@@ -88,8 +86,13 @@ impl Twinned for vk::GraphicsPipelineCreateInfo<'_> {
     }
 }
 
-/// The program's shader binding table would not fit a twin.
-impl Twinned for vk::RayTracingPipelineCreateInfoKHR<'_> {}
+impl Twinned for vk::RayTracingPipelineCreateInfoKHR<'_> {
+    #[cfg(feature = "lines")]
+    unsafe fn twin(&self, probes: &Probes, pipeline: &Pipeline) -> Option<Twin> {
+        // SAFETY: passed on to the caller.
+        unsafe { probes.ray_twin(pipeline, self) }
+    }
+}
 
 /// A pipeline's own stages, and its libraries.
 type Parts<'a> =

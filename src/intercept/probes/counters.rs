@@ -20,11 +20,16 @@ const LARGEST_STRIDE: u64 = 1 << 12;
 /// How many probes a shader may run: for each nanosecond of its own, and at least.
 const PROBES_A_NS: f64 = 0.05;
 const LEAST_PROBES: f64 = 100_000.0;
+/// Of one pipeline: how many are listed even if they did not run, and how many at most.
+const USUAL_SHADERS: usize = 2;
+const MOST_SHADERS: usize = 32;
 
 /// A shader with probes. Its plan is made again when it is read, since most never are.
 #[derive(Clone)]
 pub(super) struct Probed {
-    pub stage: &'static str,
+    /// Its place among its pipeline's stages.
+    pub index: usize,
+    stage: &'static str,
     module: Arc<Module>,
     target: Target,
     words: std::ops::Range<usize>,
@@ -67,7 +72,7 @@ impl Counters {
     /// Gives a shader its words, which count from now on. `target` has no address yet.
     pub(super) fn add(
         &self,
-        stage: &'static str,
+        (index, stage): (usize, &'static str),
         module: &Arc<Module>,
         target: Target,
     ) -> Result<Probed, String> {
@@ -75,15 +80,17 @@ impl Counters {
         let State { buffer, taken, .. } = &mut *lock(&self.state);
         let (buffer, address) = match buffer {
             Some(made) => made,
-            None => buffer
-                .insert(HostBuffer::with_address(&self.gpu, WORDS).map_err(|it| it.to_string())?),
+            None => buffer.insert(
+                HostBuffer::with_address(&self.gpu, WORDS, <_>::default())
+                    .map_err(|it| it.to_string())?,
+            ),
         };
         let words = Some(*taken..*taken + len).filter(|it| it.end <= WORDS);
         let words = words.ok_or("the program has made too many pipelines before it")?;
         *taken = words.end;
         buffer.write(words.start + CONTROL, &[FIRST_CONTROL]);
         let target = Target { address: *address + 8 * words.start as u64, ..target };
-        Ok(Probed { stage, module: module.clone(), target, words, stride: FIRST_STRIDE })
+        Ok(Probed { index, stage, module: module.clone(), target, words, stride: FIRST_STRIDE })
     }
 
     /// Pipelines that differ only in their fixed state share their words.
@@ -117,9 +124,7 @@ impl Counters {
     /// Each of a pipeline's shaders, with its plan and its words.
     fn words(&self, hash: &str) -> Result<Vec<(Probed, Plan, Vec<u64>)>, String> {
         self.abilities?;
-        let shaders = self
-            .known(hash)
-            .ok_or("ray-tracing pipelines and shader objects that draw get no probes")??;
+        let shaders = self.known(hash).ok_or("shader objects that draw get no probes")??;
         let read = |it: Probed| {
             let words = lock(&self.state)
                 .buffer
@@ -180,7 +185,18 @@ impl Prober for Counters {
             ..plan.lines(&words)
         };
         match self.words(hash) {
-            Ok(shaders) => shaders.into_iter().map(lines).collect(),
+            Ok(shaders) => {
+                // A ray-tracing pipeline may have thousands, of which few run.
+                let mut all = Vec::from_iter(shaders.into_iter().map(lines));
+                if all.len() > USUAL_SHADERS {
+                    let runs = |it: &ShaderLines| {
+                        it.lines.iter().map(|it| it.runs).fold(0, u64::saturating_add)
+                    };
+                    all.sort_by_cached_key(|it| std::cmp::Reverse(runs(it)));
+                    all.truncate(all.partition_point(|it| runs(it) > 0).clamp(1, MOST_SHADERS));
+                }
+                all
+            }
             Err(refusal) => {
                 vec![ShaderLines { pipeline, refusal: Some(refusal), ..ShaderLines::default() }]
             }

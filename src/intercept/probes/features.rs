@@ -154,7 +154,7 @@ unsafe fn abilities(
     let has_operations =
         subgroups.supported_operations.contains(Can::BASIC | Can::ARITHMETIC | Can::BALLOT);
     let abilities = Abilities {
-        stages: Stage::COMPUTE
+        stages: !Stage::ALL_GRAPHICS
             | only_if(core.vertex_pipeline_stores_and_atomics == vk::TRUE, Stage::VERTEX)
             | only_if(core.fragment_stores_and_atomics == vk::TRUE, Stage::FRAGMENT),
         subgroup_stages: only_if(has_operations, subgroups.supported_stages),

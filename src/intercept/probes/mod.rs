@@ -5,27 +5,37 @@
 
 mod counters;
 mod features;
+mod tables;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use ash::vk::{self, PipelineCreateFlags as Flags, ShaderStageFlags};
+use ash::vk::{self, Handle, PipelineCreateFlags as Flags, ShaderStageFlags};
+use rspirv::spirv::ExecutionModel;
 
 use self::counters::{Counters, Probed};
 pub(super) use self::features::{Abilities, Features};
+use self::tables::{Arena, RayTwin};
+use super::describe::stage_name;
 use super::dispatch::Next;
-use super::names::Key;
+use super::names::{Key, key};
 use super::pipelines::{Pipeline, Stage};
 use super::statistics::flags_of;
-use super::structures::{array, find_in_chain};
+use super::structures::{Tables, array, find_in_chain};
 use crate::gpu::{Gpu, Owned};
-use crate::spirv::probes::{self, Target};
+use crate::spirv::probes::Target;
 use crate::sync::lock;
 
-const STAGES: [(ShaderStageFlags, probes::Stage, &str); 3] = [
-    (ShaderStageFlags::COMPUTE, probes::Stage::Compute, "compute"),
-    (ShaderStageFlags::FRAGMENT, probes::Stage::Fragment, "fragment"),
-    (ShaderStageFlags::VERTEX, probes::Stage::Vertex, "vertex"),
+const STAGES: [(ShaderStageFlags, ExecutionModel); 9] = [
+    (ShaderStageFlags::COMPUTE, ExecutionModel::GLCompute),
+    (ShaderStageFlags::FRAGMENT, ExecutionModel::Fragment),
+    (ShaderStageFlags::VERTEX, ExecutionModel::Vertex),
+    (ShaderStageFlags::RAYGEN_KHR, ExecutionModel::RayGenerationKHR),
+    (ShaderStageFlags::CLOSEST_HIT_KHR, ExecutionModel::ClosestHitKHR),
+    (ShaderStageFlags::ANY_HIT_KHR, ExecutionModel::AnyHitKHR),
+    (ShaderStageFlags::INTERSECTION_KHR, ExecutionModel::IntersectionKHR),
+    (ShaderStageFlags::MISS_KHR, ExecutionModel::MissKHR),
+    (ShaderStageFlags::CALLABLE_KHR, ExecutionModel::CallableKHR),
 ];
 const MAKING: &str = "making its probed twin";
 const LINKED: &str = "it is linked from libraries";
@@ -36,22 +46,24 @@ pub(super) enum Twin {
     Pipeline(Owned<vk::Pipeline>),
     /// A compute shader object, with the function that destroys it.
     Shader(Owned<(vk::ShaderEXT, vk::PFN_vkDestroyShaderEXT)>),
-}
-
-/// The handle of a [`Twin`].
-pub(super) enum TwinHandle {
-    Pipeline(vk::Pipeline),
-    Shader(vk::ShaderEXT),
+    Rays(RayTwin),
 }
 
 pub(super) struct Probes {
     pub counters: Arc<Counters>,
+    /// It is locked before the arena.
     twins: Mutex<HashMap<Key, Twin>>,
+    /// From the first ray-tracing pipeline on.
+    arena: Mutex<Option<Arena>>,
 }
 
 impl Probes {
     pub fn new(gpu: Arc<Gpu>, abilities: Result<Abilities, &'static str>) -> Self {
-        Self { counters: Counters::new(gpu, abilities).into(), twins: Mutex::default() }
+        Self {
+            counters: Counters::new(gpu, abilities).into(),
+            twins: Mutex::default(),
+            arena: Mutex::default(),
+        }
     }
 
     /// # Safety
@@ -108,6 +120,55 @@ impl Probes {
                     device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
                 },
             )
+        }
+    }
+
+    /// # Safety
+    /// As for [`compute_twin`](Self::compute_twin).
+    pub unsafe fn ray_twin(
+        &self,
+        pipeline: &Pipeline,
+        info: &vk::RayTracingPipelineCreateInfoKHR<'_>,
+    ) -> Option<Twin> {
+        let gpu = &self.counters.gpu;
+        // SAFETY: passed on to the caller.
+        unsafe {
+            let flags = flags_of(info.flags, info.p_next);
+            let has_stack =
+                info.p_dynamic_state.as_ref().is_some_and(|it| it.dynamic_state_count > 0);
+            let refusal = match () {
+                _ if flags.contains(Flags::LIBRARY_KHR) || self.counters.abilities.is_err() => {
+                    return None;
+                }
+                _ if !pipeline.libraries.is_empty() => Some(LINKED.into()),
+                _ if has_stack => {
+                    Some("it sets its own stack size, which may not hold the probes".into())
+                }
+                _ if flags.contains(Flags::RAY_TRACING_SHADER_GROUP_HANDLE_CAPTURE_REPLAY_KHR) => {
+                    Some("its handles are for capture and replay".into())
+                }
+                _ if lock(&self.arena).is_some() => None,
+                _ => Arena::new(gpu)
+                    .map(|it| _ = lock(&self.arena).get_or_insert(it))
+                    .err()
+                    .map(|it| it.to_string()),
+            };
+            if let Some(refusal) = refusal {
+                return self.counters.note(&pipeline.hash, Err(refusal)).ok().and(None);
+            }
+            let instance = gpu.guard().ok()?.instance.clone();
+            let twin = self.twin(
+                pipeline,
+                array(info.p_stages, info.stage_count),
+                false,
+                |device, stages| {
+                    let info = info.stages(stages).flags(alone(info.flags));
+                    ash::khr::ray_tracing_pipeline::Device::new(&instance, device)
+                        .create_ray_tracing_pipelines(<_>::default(), <_>::default(), &[info], None)
+                },
+            );
+            let Twin::Pipeline(twin) = twin? else { return None };
+            Some(Twin::Rays(RayTwin::new(twin, info.group_count)))
         }
     }
 
@@ -178,11 +239,8 @@ impl Probes {
             // The rest of a stage's chain is about its own module.
             let mut sizes =
                 vec![vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default(); infos.len()];
-            for (info, size) in infos.iter_mut().zip(&mut sizes) {
-                let name = STAGES.iter().find(|it| it.0 == info.stage).map(|it| it.2);
-                let Some(shader) = shaders.iter().find(|it| Some(it.stage) == name) else {
-                    continue;
-                };
+            for shader in shaders {
+                let (info, size) = (&mut infos[shader.index], &mut sizes[shader.index]);
                 let code = shader.probe(may_test_early)?.0;
                 // SAFETY: the device is alive, and the chain is valid.
                 unsafe {
@@ -216,18 +274,20 @@ impl Probes {
     /// In the order of [`STAGES`].
     fn add(&self, pipeline: &Pipeline, abilities: &Abilities) -> Result<Vec<Probed>, String> {
         let stages = STAGES.iter().filter(|it| abilities.stages.contains(it.0));
-        let shaders = stages.filter_map(|&(flags, stage, name)| {
-            let Stage { module, entry_point, .. } =
-                pipeline.stages.iter().find(|it| it.stage == flags)?;
+        let own = stages.flat_map(|&(flags, model)| {
+            let all = pipeline.stages.iter().enumerate();
+            all.filter(move |it| it.1.stage == flags).map(move |(index, it)| (index, it, model))
+        });
+        let shaders = own.map(|(index, Stage { module, entry_point, stage, .. }, model)| {
             let target = Target {
-                stage,
+                model,
                 entry_point: entry_point.clone(),
                 address: 0,
-                has_subgroups: abilities.subgroup_stages.contains(flags),
+                has_subgroups: abilities.subgroup_stages.contains(*stage),
                 has_clock: abilities.has_clock,
                 may_test_early: false,
             };
-            Some(self.counters.add(name, module, target))
+            self.counters.add((index, stage_name(*stage)), module, target)
         });
         let shaders = shaders.collect::<Result<Vec<_>, _>>()?;
         Some(shaders)
@@ -245,16 +305,42 @@ impl Probes {
         drop((twins, old));
     }
 
-    pub fn twin_of(&self, pipeline: Key) -> Option<TwinHandle> {
-        lock(&self.twins).get(&pipeline).map(|twin| match twin {
-            Twin::Pipeline(it) => TwinHandle::Pipeline(**it),
-            Twin::Shader(it) => TwinHandle::Shader(it.0),
-        })
+    /// That of a pipeline or a shader object which draws or dispatches.
+    pub fn twin_of(&self, pipeline: Key) -> Option<Key> {
+        match lock(&self.twins).get(&pipeline)? {
+            Twin::Pipeline(it) => Some(key(**it)),
+            Twin::Shader(it) => Some(key(it.0)),
+            Twin::Rays(_) => None,
+        }
+    }
+
+    /// Records what makes the tables of a ray-tracing pipeline's twin, and gives that and those.
+    ///
+    /// # Safety
+    /// As for [`Arena::translate`].
+    pub unsafe fn translate(
+        &self,
+        commands: vk::CommandBuffer,
+        pipeline: Key,
+        tables: &Tables,
+    ) -> Option<(vk::Pipeline, Tables)> {
+        let mut twins = lock(&self.twins);
+        let Twin::Rays(twin) = twins.get_mut(&pipeline)? else { return None };
+        let own = vk::Pipeline::from_raw(pipeline.1);
+        // SAFETY: passed on to the caller.
+        let copies = unsafe { lock(&self.arena).as_mut()?.translate(commands, twin, own, tables) };
+        if copies.is_none() {
+            log::warn!(
+                "the copies of shader binding tables have used up their 16 MiB, so some rays get no probes"
+            );
+        }
+        Some((*twin.pipeline, copies?))
     }
 
     /// For the end of the device.
     pub fn release(&self) {
         drop(std::mem::take(&mut *lock(&self.twins)));
+        drop(lock(&self.arena).take());
         self.counters.release();
     }
 }

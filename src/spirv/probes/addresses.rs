@@ -172,7 +172,11 @@ impl Values {
         use Op::*;
         let age = match (op(it), root) {
             (Store, Some(root)) => return *self.stores.entry(root).or_default() += 1,
-            (Store | FunctionCall | ControlBarrier | CopyMemory, _) => return self.calls += 1,
+            (
+                Store | FunctionCall | ControlBarrier | CopyMemory | TraceRayKHR
+                | ExecuteCallableKHR,
+                _,
+            ) => return self.calls += 1,
             (Load, root) => self.age(root.unwrap_or(0)),
             (
                 AccessChain | CompositeExtract | Bitcast | IAdd | ISub | IMul | UDiv | SDiv | UMod

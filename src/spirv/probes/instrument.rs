@@ -246,7 +246,13 @@ impl<'a> Instrumenter<'a> {
                             u64::from(!self.code.is_constant(id(it, it.operands.len() - 1)));
                     }
                 }
-                (Op::ControlBarrier | Op::RayQueryProceedKHR, _) => _ = timed.insert(at, row),
+                (
+                    Op::ControlBarrier
+                    | Op::RayQueryProceedKHR
+                    | Op::TraceRayKHR
+                    | Op::ExecuteCallableKHR,
+                    _,
+                ) => _ = timed.insert(at, row),
                 (Op::LoopMerge, _) => {
                     let own = walk.loops.iter().find(|it| it.header == block);
                     self.plan.timers.extend(own.map(|it| (it.word, row)));

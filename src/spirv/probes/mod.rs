@@ -28,18 +28,11 @@ const LONGEST_MODULE_BYTES: usize = 16 << 20;
 /// A driver inlines each probe, and would take minutes for more.
 const MOST_WORDS: usize = 1 << 16;
 
-/// The stages that can get probes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stage {
-    Compute,
-    Vertex,
-    Fragment,
-}
-
 /// The shader to probe, and what its pipeline and its GPU allow.
 #[derive(Clone, Debug)]
 pub(crate) struct Target {
-    pub stage: Stage,
+    /// Compute, vertex, fragment or one of ray tracing.
+    pub model: ExecutionModel,
     pub entry_point: String,
     /// That of its words.
     pub address: u64,
@@ -54,11 +47,7 @@ pub(crate) fn probe(words: &[u32], target: &Target) -> Result<(Vec<u32>, Plan), 
     if size_of_val(words) > LONGEST_MODULE_BYTES {
         return Err(format!("its module is over {} MiB", LONGEST_MODULE_BYTES >> 20));
     }
-    let model = match target.stage {
-        Stage::Compute => ExecutionModel::GLCompute,
-        Stage::Vertex => ExecutionModel::Vertex,
-        Stage::Fragment => ExecutionModel::Fragment,
-    };
+    let model = target.model;
     let mut code = Code::read(words)?;
     let module = &mut code.module;
     module.entry_points.retain(|it| {

@@ -56,6 +56,11 @@ void begin_fragment(const uint64_t address, const vec4 position, const bool is_h
     begin(address, tile.x + tile.y * 1021, ~0u, is_helper);
 }
 
+void begin_rays(const uint64_t address, const uvec3 ray, const uvec3 rays) {
+    uvec3 tiles = (rays + uvec3(7, 7, 0)) / uvec3(8, 8, 1);
+    begin_compute(address, ray / uvec3(8, 8, 1), tiles);
+}
+
 void demote() {
     counts = 0;
     times = 0;

@@ -102,7 +102,10 @@ impl Runtime {
             ExecutionModel::Fragment => {
                 ("begin_fragment", [BuiltIn::FragCoord, BuiltIn::HelperInvocation])
             }
-            _ => ("begin_compute", [BuiltIn::WorkgroupId, BuiltIn::NumWorkgroups]),
+            ExecutionModel::GLCompute => {
+                ("begin_compute", [BuiltIn::WorkgroupId, BuiltIn::NumWorkgroups])
+            }
+            _ => ("begin_rays", [BuiltIn::LaunchIdKHR, BuiltIn::LaunchSizeKHR]),
         };
         let (mut body, kinds) = (Vec::new(), &self.signatures[begin].2);
         let mut arguments = vec![code.global(Op::Constant, Some(kinds[0]), vec![address.into()])];

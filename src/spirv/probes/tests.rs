@@ -30,10 +30,11 @@ fn targets(words: &[u32], can_do_all: bool) -> Vec<Target> {
         .filter(|(opcode, _)| *opcode == Op::EntryPoint as u32);
     let target = |(_, operands): (u32, &[u32])| {
         Some(Target {
-            stage: [(0, Stage::Vertex), (4, Stage::Fragment), (5, Stage::Compute)]
-                .iter()
-                .find(|it| it.0 == operands[0])?
-                .1,
+            model: ExecutionModel::from_u32(operands[0]).filter(|it| {
+                use ExecutionModel::*;
+                matches!(it, Vertex | Fragment | GLCompute)
+                    || (RayGenerationKHR..=CallableKHR).contains(it)
+            })?,
             entry_point: crate::spirv::instructions::text(&operands[2..]).0,
             address: 1 << 40,
             has_subgroups: can_do_all,

@@ -52,6 +52,7 @@ pub(super) fn of(code: &Code, it: &Instruction) -> Counts {
         | ImageSparseRead => {
             return Counts { texture_reads: 1, ..counts };
         }
+        TraceRayKHR | RayQueryInitializeKHR => return Counts { rays: 1, ..counts },
         ControlBarrier => return Counts { barriers: 1, ..counts },
         ExtInst if code.text(id(it, 0)) == Some("GLSL.std.450") => {
             match literal(it.operands.get(1)).and_then(Glsl::from_u32) {

@@ -75,6 +75,26 @@ mod recent {
             ["fragment white.frag, mesh grass.mesh", "fragment white.frag, vertex point.vert"];
         assert_eq!(found, [passes[0], passes[1], "ray generation camera.rgen"]);
     }
+
+    #[test]
+    fn rays_have_exact_lines_and_the_same_results() {
+        let trial = Trial::on(Stack::Recent);
+        let (alone, ran) =
+            (crate::trial::in_time(&mut trial.alone("rays")), trial.run("--lines", "rays"));
+        assert!(alone.out.starts_with("[80] [43720, 520,"), "{}", alone.out);
+        assert_eq!((ran.status, ran.out), (0, alone.out), "{}", ran.err);
+        let capture = trial.capture("capture.json");
+        let invocations = |stage: &str, text: &str| {
+            let shader = capture.lines().iter().find(|it| it.stage == stage).expect(&ran.err);
+            let has_text = |it: &&nvperf::capture::Line| {
+                shader.files[0].text[&it.line.unwrap()].contains(text)
+            };
+            shader.lines.iter().filter(|it| it.line.is_some()).find(has_text).unwrap().invocations
+        };
+        assert_eq!(invocations("ray generation", "results.at"), 64);
+        assert_eq!(invocations("callable", "value * 3"), 16 * 7 + 48 * 2);
+        assert!(capture.frame.probed_busy_ns.is_some());
+    }
 }
 
 #[test]

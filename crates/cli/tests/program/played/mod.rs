@@ -7,6 +7,7 @@ mod newer;
 mod plan;
 mod planted;
 mod random;
+mod rays;
 mod stages;
 
 use std::time::{Duration, Instant};
@@ -35,6 +36,7 @@ fn play(script: &str) {
         "shaped" => frames::play(rest),
         "named" => named::play(rest),
         "planted" => planted::play(rest),
+        "rays" => rays::play(),
         "stages" => stages::play(),
         "refused" => ask_for_too_much(),
         "generated" => newer::generate_commands(),

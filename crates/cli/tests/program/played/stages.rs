@@ -14,7 +14,7 @@ fn words(code: &[u8]) -> Vec<u32> {
     util::read_spv(&mut std::io::Cursor::new(code)).unwrap()
 }
 
-unsafe fn stage(
+pub(super) unsafe fn stage(
     gpu: &Gpu,
     stage: Stage,
     code: &[u8],

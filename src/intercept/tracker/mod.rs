@@ -3,6 +3,9 @@
 //! Each `unsafe fn` comes just before the command that it is named for, with that one's arguments.
 //! The hooks call the quick ones first; if they return true, nothing more is needed.
 
+#[cfg(feature = "lines")]
+mod probing;
+
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -59,6 +62,8 @@ pub(super) struct Tracker {
     pub carried: Timestamps,
     /// Only ranges of one command get their pipelines, which saves a look-up for each bind.
     pub is_hasty: bool,
+    /// Conditional rendering may drop its dispatches.
+    pub is_conditional: bool,
     /// By [`Action::bind_point`].
     bound: [Option<Key>; 3],
     /// That of the last draw of the render pass in progress.
@@ -150,6 +155,10 @@ impl Tracker {
     }
 
     pub unsafe fn nothing(&mut self, _: &Device) {}
+
+    pub unsafe fn begin_conditional(&mut self, _: &Device) {
+        self.is_conditional = true;
+    }
 
     pub unsafe fn drop_twins(&mut self, _: &Device) {
         self.recorder.writers.retain(|_| !self.has_twins);
@@ -288,50 +297,6 @@ impl Tracker {
 
     pub unsafe fn end_label(&mut self, _: &Device) {
         self.recorder.end(Kind::Label);
-    }
-}
-
-#[cfg(feature = "lines")]
-impl Tracker {
-    /// The command buffers that run probed pipelines. A stretch does, as it may be the only run.
-    pub fn probed(&self, device: &Device) -> impl Iterator<Item = vk::CommandBuffer> {
-        let writers = self
-            .recorder
-            .writers
-            .iter()
-            .filter(|it| [crate::gpu::PROBES, OPEN_GAP].contains(&it.gap));
-        writers.filter(|_| device.probes.is_some()).map(|it| it.commands)
-    }
-
-    /// It has the pipeline's layout and state, so all else that is bound stays.
-    unsafe fn bind_twin(&self, device: &Device, point: usize) {
-        use super::dispatch::next;
-        use super::probes::TwinHandle;
-        for commands in self.probed(device) {
-            let bound = device.probes.as_ref().zip(self.bound[point]);
-            // SAFETY: passed on to the caller. Only graphics and compute have twins, as 0 and 1.
-            unsafe {
-                match bound.and_then(|(probes, it)| probes.twin_of(it)) {
-                    Some(TwinHandle::Pipeline(twin)) => {
-                        let point = vk::PipelineBindPoint::from_raw(point as i32);
-                        device
-                            .queries
-                            .gpu
-                            .recording_device()
-                            .cmd_bind_pipeline(commands, point, twin);
-                    }
-                    Some(TwinHandle::Shader(twin)) => {
-                        next!(device.cmd_bind_shaders_ext(
-                            commands,
-                            1,
-                            &vk::ShaderStageFlags::COMPUTE,
-                            &twin
-                        ))
-                    }
-                    None => {}
-                }
-            }
-        }
     }
 }
 
