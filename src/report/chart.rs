@@ -51,6 +51,12 @@ impl Axis {
         Self::new(format!("{label}, log scale"), low, high, true, ticks)
     }
 
+    /// Labels the ticks as `text` writes their numbers.
+    pub fn labelled(mut self, text: impl Fn(f64) -> String) -> Self {
+        self.ticks.iter_mut().for_each(|(at, label)| *label = text(*at));
+        self
+    }
+
     /// Evenly spaced names; the first is at 0, the next at 1.
     pub fn categories(label: &str, names: &[String]) -> Self {
         let names: Vec<String> =

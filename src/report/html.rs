@@ -13,11 +13,14 @@ use super::{Printable, by_name, findings, legend, shader, summary};
 use crate::capture::{
     Capture, Diagnosis, Group, Limiter, Pipeline, Quality, Range, Rules, Totals, Value,
 };
-use crate::text::printable::shortened;
+use crate::text::numbers::time;
+use crate::text::printable::{shortened, told_apart};
 
 const FINDINGS: usize = 3;
 /// A longer frame opens by name, if that is much shorter.
 const LONG_FRAME: usize = 40;
+/// How many characters of a name fit its column, in a wide window and in a narrow one.
+const NAME_LENGTHS: [usize; 2] = [42, 27];
 /// The colours and the type that every page of this crate shares.
 pub(crate) const THEME: &str = include_str!("templates/theme.css");
 const STYLE: &str = include_str!("templates/report.css");
@@ -34,6 +37,8 @@ const SCRIPT: &str = concat!(
 #[template(path = "report.html", config = "src/report/askama.toml")]
 struct Page<'a> {
     title: String,
+    /// What tells its tab from others.
+    subject: String,
     costliest: String,
     facts: Vec<(&'static str, String)>,
     warnings: Vec<String>,
@@ -93,6 +98,8 @@ struct Metric {
 #[derive(Default, Serialize)]
 struct Row {
     name: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    shorter: Vec<String>,
     depth: usize,
     /// A group's ranges.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -143,10 +150,11 @@ pub(super) fn write(capture: &Capture, by_name: bool, out: &mut dyn Write) -> io
         advice: <_>::default(),
     };
     maker.qualities.number(Quality::Exact);
-    let rows: Vec<_> = capture.ranges().map(|range| maker.range(range)).collect();
+    let mut rows: Vec<_> = capture.ranges().map(|range| maker.range(range)).collect();
     let mut groups: Vec<_> = totals.groups().iter().map(|group| maker.group(group)).collect();
     groups.push(maker.outside(&totals));
-    let by_shader = capture.by_shader().groups().iter().map(|group| maker.group(group)).collect();
+    let mut by_shader = Vec::from_iter(capture.by_shader().groups().iter().map(|it| maker.group(it)));
+    [&mut rows, &mut groups, &mut by_shader].into_iter().for_each(|rows| add_shorter_names(rows));
     let listings = listing::all(capture);
     let samples = capture.tracks().into_iter().flat_map(|tracks| tracks.samples());
     let data = Data {
@@ -171,6 +179,7 @@ pub(super) fn write(capture: &Capture, by_name: bool, out: &mut dyn Write) -> io
     let lines = |lines: Vec<String>| lines.iter().map(|line| printable(line)).collect();
     Page {
         title: printable(&capture.device.name),
+        subject: subject(&totals),
         costliest: by_name::costliest(&totals),
         facts: summary::facts(capture)
             .into_iter()
@@ -184,6 +193,22 @@ pub(super) fn write(capture: &Capture, by_name: bool, out: &mut dyn Write) -> io
         data: std::str::from_utf8(&json).map_err(io::Error::other)?,
     }
     .write_into(out)
+}
+
+fn subject(totals: &Totals<'_>) -> String {
+    let capture = totals.capture();
+    let name = capture.label.as_deref().or(totals.groups().first().map(Group::short_title));
+    let name = name.map(|name| format!(", {}", shortened(name, NAME_LENGTHS[0])));
+    time(capture.frame.elapsed_ns as f64) + &name.unwrap_or_default()
+}
+
+fn add_shorter_names(rows: &mut [Row]) {
+    for length in NAME_LENGTHS {
+        let short = told_apart(&Vec::from_iter(rows.iter().map(|row| row.name.as_str())), length);
+        for (row, short) in std::iter::zip(&mut *rows, short) {
+            row.shorter.extend((short != row.name).then_some(short));
+        }
+    }
 }
 
 fn printable(text: &str) -> String {

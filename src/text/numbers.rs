@@ -62,6 +62,7 @@ fn digits(number: f64) -> String {
         9.995.. => format!("{number:.1}"),
         0.9995.. => format!("{number:.2}"),
         0.01.. => format!("{number:.3}"),
+        size @ 1e-6.. => format!("{number:.*}", (2.0 - size.log10().floor()) as usize),
         _ => format!("{number:.2e}"),
     }
 }
@@ -86,7 +87,8 @@ mod tests {
             (16_777_216.0, "threads", "16,777,216"),
             (-123_456.0, "", "-123,456"),
             (300.0, "ctas", "300"),
-            (0.000_02, "", "2.00e-5"),
+            (0.0064, "", "0.00640"),
+            (2e-9, "", "2.00e-9"),
             (f64::MAX, "percent", "1.798e308"),
         ];
         for (number, unit, expected) in cases {

@@ -1,5 +1,6 @@
 //! The capture file and its views. None of this needs a GPU or NVIDIA's library.
 
+mod browser;
 mod file;
 mod gate;
 mod page;

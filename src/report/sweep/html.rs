@@ -6,7 +6,7 @@ use super::text::{comparison_columns, outcome};
 use super::{MEASURES, SENSORS, columns, counters, facts, legend, median};
 use crate::capture::{Estimate, Sweep, SweepCase, SweepComparison};
 use crate::report::chart::{Axis, Chart, Line, Mark, Page, Section};
-use crate::text::numbers::quantity;
+use crate::text::numbers::{quantity, shows_unit};
 use crate::text::printable::shortened;
 
 /// Every chart repeats the labels. The table has them whole.
@@ -16,14 +16,14 @@ pub(super) fn write(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
     let single = |median| Estimate { median, low: median, high: median };
     let (plotter, label) = (Plotter::new(sweep), sweep.labeller());
     let measures = MEASURES.iter().filter_map(|measure| {
-        let label = format!("{} ({})", measure.name, measure.unit);
-        plotter.chart(&label, measure.of, |estimate| measure.text(estimate))
+        let chart = plotter.chart(measure.heading(), measure.of, |it| measure.text(it))?;
+        Some(if measure.is_time() { with_units(chart, |ms| measure.text(single(ms))) } else { chart })
     });
     let counters = counters(sweep).into_iter().filter_map(|counter| {
-        let (name, unit) = (counter.name, counter.unit);
-        let label = if unit.is_empty() { name.into() } else { format!("{name} ({unit})") };
+        let unit = counter.unit;
         let of = |case: &SweepCase| counter.of(case)?.number().map(single);
-        plotter.chart(&label, of, |it| quantity(it.median, unit))
+        let chart = plotter.chart(&counter.heading(), of, |it| quantity(it.median, unit))?;
+        Some(if shows_unit(unit) { with_units(chart, |it| quantity(it, unit)) } else { chart })
     });
     let sensors = SENSORS.into_iter().filter_map(|sensor| {
         let of = |case: &SweepCase| median(case, sensor).map(single);
@@ -52,6 +52,11 @@ pub(super) fn write(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
         sections: vec![section],
     }
     .write(out)
+}
+
+/// Writes the numbers of its axis as the table has them.
+fn with_units(chart: Chart, text: impl Fn(f64) -> String) -> Chart {
+    Chart { y: chart.y.labelled(text), ..chart }
 }
 
 impl SweepComparison {

@@ -28,9 +28,18 @@ const MEASURES: [Measure; 3] = [
 const SENSORS: [Sensor; 3] = [Sensor::GraphicsClock, Sensor::Power, Sensor::EdgeTemperature];
 
 impl Measure {
+    /// A time is written with its unit, and a rate under it.
+    fn is_time(&self) -> bool {
+        self.unit == "ms"
+    }
+
+    fn heading(&self) -> &'static str {
+        if self.is_time() { self.name } else { self.unit }
+    }
+
     /// As in `12.3 us (12.1 us to 12.9 us)`.
     fn text(&self, estimate: Estimate) -> String {
-        let show = |n: f64| if self.unit == "ms" { time(n * 1e6) } else { quantity(n, "") };
+        let show = |n: f64| if self.is_time() { time(n * 1e6) } else { quantity(n, "") };
         match estimate {
             Estimate { median, low, high } if low == high => show(median),
             Estimate { median, low, high } => {
@@ -49,6 +58,11 @@ struct Counter<'a> {
 }
 
 impl Counter<'_> {
+    fn heading(&self) -> String {
+        let Self { name, unit, .. } = *self;
+        if unit.is_empty() || shows_unit(unit) { name.into() } else { format!("{name} ({unit})") }
+    }
+
     fn of(&self, case: &SweepCase) -> Option<Value> {
         self.values.get(&case.index).copied()
     }
@@ -110,16 +124,14 @@ fn columns(sweep: &Sweep) -> Vec<(String, Vec<String>)> {
         }
     };
     for measure in &MEASURES {
-        let heading = if measure.unit == "ms" { measure.name } else { measure.unit };
-        add(heading.into(), &|case| match (measure.of)(case)? {
+        add(measure.heading().into(), &|case| match (measure.of)(case)? {
             _ if case.took_no_time() => Some("did not run?".into()),
             estimate => Some(measure.text(estimate)),
         });
     }
     for counter in counters(sweep) {
-        let Counter { name, unit, .. } = counter;
-        let is_plain = unit.is_empty() || shows_unit(unit);
-        add(if is_plain { name.into() } else { format!("{name} ({unit})") }, &|case| {
+        let unit = counter.unit;
+        add(counter.heading(), &|case| {
             let value = counter.of(case)?;
             let mark = if value.exact().is_some() { "" } else { "~" };
             Some(value.number().map_or("-".into(), |it| format!("{mark}{}", quantity(it, unit))))

@@ -63,12 +63,43 @@
     return first < Infinity ? [element("p", "", Object.assign(element("a", "", "Show its lines"), { href: `#lines-${first}` }))] : [];
   }
 
+  /** @param {string} text @param {() => void} action */
+  function link(text, action) {
+    const made = element("button", "link", text);
+    made.addEventListener("click", () => {
+      action();
+      // The button may be gone, and the keys go on in the table.
+      byId("scroller").focus({ preventScroll: true });
+    });
+    return made;
+  }
+
+  /** @param {Row} row */
+  const timeOf = (row) => valueElement("span", row, TIME).textContent;
+
+  /** Which calls of its name the details are about, and the ways to the others. @param {Row} row */
+  function calls(row) {
+    const group = row.members ? row : row.group;
+    const all = rangesOf(group);
+    const count = WHOLE.format(all.length);
+    if (all.length < 2) return [];
+    const line = element("p", "calls");
+    if (row === group) {
+      const costliest = all.reduce((most, it) => ((it.numbers[TIME] ?? 0) > (most.numbers[TIME] ?? 0) ? it : most));
+      line.append(element("b", "", `All ${count} calls.`), link(`The costliest: ${timeOf(costliest)}`, () => select(costliest, "table")));
+    } else {
+      const place = WHOLE.format(all.indexOf(row) + 1);
+      line.append(element("b", "", `Call ${place} of ${count}.`), link(`All together: ${timeOf(group)}`, () => select(group, "table")));
+    }
+    line.append(link("List them", () => rangeTable.listCalls(group)));
+    return [line];
+  }
+
   /** @param {Row} row */
   function describe(row) {
-    const time = element("p", "hint", valueElement("span", row, TIME));
+    const time = element("p", "hint time", valueElement("span", row, TIME));
     if (row === outside) time.append(`, ${((100 * (row.numbers[TIME] ?? 0)) / (data.elapsed || 1)).toFixed(1)}% of the frame`);
     else if (row.numbers[TIME] !== null) time.append(`, ${shareOf(row, TIME).toFixed(1)}% of the time in ranges`);
-    if (row.members && row.members.length > 1) time.append(`, in ${WHOLE.format(row.members.length)} calls`);
     if (row.queue !== null) time.append(`, on the queue ${row.queue}`);
     if (row.command) time.append(`; ${row.command}`);
     if (row.alone) {
@@ -83,6 +114,7 @@
     if (row.occupancy) gauges.push(element("div", "hint", row.occupancy));
     return [
       element("h2", "", pathOf(row).slice(-2000)),
+      ...calls(row),
       time,
       element("p", data.diagnosed ? "verdict" : "hint", row.verdict),
       element("p", "reason", row.reason),

@@ -18,9 +18,17 @@ const list = (() => {
   const folded = new Set();
   const hasQueues = rows.some((row) => row.queue !== null);
 
-  /** @param {Row} row */
-  function nameCell(row) {
-    const cell = element("td", "text", row.name.slice(0, LONGEST_LABEL) || '""');
+  const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+  ruler.font = `13px ${getComputedStyle(document.body).fontFamily}`;
+  /** @param {string} text */
+  const widthOf = (text) => ruler.measureText(text.slice(0, LONGEST_LABEL)).width;
+  /** What a name's cell takes beside the name. @param {Row} row */
+  const margins = (row) => (choices.view === "nested" ? 27 + 14 * Math.min(row.depth, MAX_INDENT) : 13);
+
+  /** @param {Row} row @param {number} width */
+  function nameCell(row, width) {
+    const name = nameThatFits(row, (text) => widthOf(text) + margins(row) <= width);
+    const cell = element("td", "text", name.slice(0, LONGEST_LABEL) || '""');
     cell.title = pathOf(row).slice(-4 * LONGEST_LABEL);
     if (choices.view === "nested") {
       cell.prepend(element("span", "fold"));
@@ -77,14 +85,18 @@ const list = (() => {
   const share = plainField("share", "Its self time, of all the time in ranges.", (row) => shareOf(row, SELF), (it) => quantity(it, "percent"));
   /** @type {Field} */
   const queue = { title: "queue", about: "", width: 90, isText: true, key: (row) => row.queue ?? "main", cell: (row) => element("td", "text", row.queue ?? "main") };
-  const widestName = rows.reduce((most, row) => Math.max(most, 7 * row.name.length + 14 * Math.min(row.depth, MAX_INDENT)), 0);
+  /** The width that this view's names need. @param {(row: Row) => string} form */
+  const widest = (form) => rowsOfView().reduce((most, row) => Math.max(most, widthOf(form(row)) + margins(row)), 0);
   const widestBrief = rows.reduce((most, row) => Math.max(most, 7.2 * row.brief.length), 0);
 
   /** @returns {Field[]} */
   function fields() {
     const isNarrow = innerWidth < 1280;
-    const width = clamp(widestName + (choices.view === "flat" ? 120 : 36), 160, isNarrow ? 180 : 340);
-    const name = { title: "range", about: "", width, isText: true, key: (/** @type {Row} */ row) => row.name, cell: nameCell };
+    const wanted = widest((row) => row.name) + (choices.view === "flat" ? 100 : 16);
+    const needed = widest((row) => row.shorter?.at(-1) ?? row.name);
+    const width = Math.ceil(Math.max(clamp(wanted, 160, isNarrow ? 180 : 340), Math.min(needed, 400)));
+    /** @type {Field} */
+    const name = { title: "range", about: "", width, isText: true, key: (row) => row.name, cell: (row) => nameCell(row, width) };
     const limiter = {
       title: "limited by",
       about: "What holds it back, and how near that is to its peak.",
@@ -110,8 +122,13 @@ const list = (() => {
     });
   }
 
-  /** The rows whose path, verdict, queue or values have the filter's text. @param {Row[]} candidates */
+  /**
+   * The rows whose path, verdict, queue or values have the filter's text. Text in quotes is a whole name.
+   * @param {Row[]} candidates
+   */
   function matching(candidates) {
+    const whole = choices.filter.match(/^"(.*)"$/s)?.[1];
+    if (whole !== undefined) return new Set(candidates.filter((row) => [row.group.name, row.shaderGroup?.name].includes(whole)));
     const word = choices.filter.trim().toLowerCase().replace(/^~/, "");
     if (!word) return new Set(candidates);
     // Whole paths would take memory that grows with the square of the file.

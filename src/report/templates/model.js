@@ -5,6 +5,7 @@
  * A range, or all ranges of one name. `numbers`, `marks` and `spreads` go by `columns`.
  * @typedef {object} Row
  * @property {string} name
+ * @property {string[]} [shorter] Ever shorter forms of a long name, which differ from all others'.
  * @property {number} depth
  * @property {number[]} [members] A group's ranges.
  * @property {?string} queue
@@ -82,11 +83,15 @@ function choose(changes) {
   history.replaceState(Object.assign(choices, changes), "");
 }
 
-/** @type {{row: ?Row, listeners: ((reveal: boolean) => void)[]}} */
+/**
+ * What may move so that a selection shows: nothing, the table and its filter, or the page too.
+ * @typedef {"nothing" | "table" | "page"} Reveal
+ */
+/** @type {{row: ?Row, listeners: ((reveal: Reveal) => void)[]}} */
 const selection = { row: null, listeners: [] };
 
-/** @param {?Row | undefined} row @param {boolean} reveal Whether the page may scroll to it. */
-function select(row, reveal = true) {
+/** @param {?Row | undefined} row @param {Reveal} reveal */
+function select(row, reveal) {
   if (!row) return;
   selection.row = row;
   for (const listener of selection.listeners) listener(reveal);
@@ -94,6 +99,9 @@ function select(row, reveal = true) {
 
 /** The range, or the group's ranges. @param {?Row} row */
 const rangesOf = (row) => (row ? (row.members?.map((member) => rows[member]) ?? [row]) : []);
+
+/** The longest form of a row's name that fits. @param {Row} row @param {(text: string) => boolean} fits */
+const nameThatFits = (row, fits) => [row.name, ...(row.shorter ?? [])].find(fits) ?? row.shorter?.at(-1) ?? row.name;
 
 /** @param {Row} row @returns {string} */
 const pathOf = (row) => (row.parent ? `${pathOf(row.parent)}/` : "") + row.name;

@@ -16,10 +16,10 @@
   const findings = [...document.querySelectorAll("#findings button")].map((card) => {
     const group = groups[Number(card.getAttribute("data-group"))];
     const row = group.members?.length === 1 ? rangesOf(group)[0] : group;
-    card.addEventListener("click", () => select(row));
+    card.addEventListener("click", () => select(row, "page"));
     return row;
   });
   const first = findings[0] ?? (choices.view === "by-name" && rows.length ? groups[0] : rows[0]);
-  select(first, false);
+  select(first, "nothing");
   applyTheme();
 }

@@ -1,6 +1,6 @@
 // The sortable table. Only the cells in view are in the document.
 
-{
+const rangeTable = (() => {
   const ROW_HEIGHT = 28;
   const SPARE = 4;
   const table = /** @type {HTMLTableElement} */ (byId("tree"));
@@ -23,17 +23,34 @@
     return choices.view === "by-name" ? selection.row?.group : choices.view === "by-shader" ? range?.shaderGroup : range;
   }
 
+  /** Whether the details are this row's own, or those of all the calls that it is one of. @param {Row} row */
+  function isSelected(row) {
+    const picked = selection.row;
+    if (!row.members) return [row, row.group, row.shaderGroup].includes(picked ?? undefined) && !!picked;
+    return row === picked || (row.members.length === 1 && rangesOf(picked).length === 1 && row === chosen());
+  }
+
   /** @param {Field} field */
   function heading(field) {
     const parts = field.title.slice(0, 160).split(/(?<=[._])(?!_)/);
     const button = element("button", "", ...parts.flatMap((part) => [element("wbr", ""), part]));
     button.title = field.about;
     button.addEventListener("click", () => sortBy(field));
+    button.addEventListener("focus", () => button.matches(":focus-visible") && showHeading(button));
     const made = element("th", field.isText ? "text" : "", button);
     made.style.width = `${field.width}px`;
     made.ariaSort = choices.sort !== field.title ? null : choices.sign > 0 ? "ascending" : "descending";
     return made;
   }
+
+  /** The browser takes a heading that is under the names, or partly out of view, for visible. @param {HTMLElement} button */
+  function showHeading(button) {
+    const at = headings().indexOf(button);
+    if (at > 0) scroller.scrollLeft = clamp(scroller.scrollLeft, rightEdges[at] - scroller.clientWidth, rightEdges[at - 1] - rightEdges[0]);
+    const { top, bottom } = button.getBoundingClientRect();
+    scrollBy(0, Math.min(top, 0) + Math.max(bottom - innerHeight, 0));
+  }
+  const headings = () => /** @type {HTMLElement[]} */ ([...table.querySelectorAll("th button")]);
 
   /** Makes the controls and the table show the choices. */
   function layOut() {
@@ -42,17 +59,22 @@
     fields = list.fields();
     let width = 0;
     rightEdges = fields.map((field) => (width += field.width));
+    const focused = headings().findIndex((button) => button === document.activeElement);
     table.tHead?.replaceChildren(element("tr", "", ...fields.map(heading)));
     table.style.width = `${width}px`;
+    headings()[focused]?.focus({ preventScroll: true });
     relist();
   }
 
   function relist() {
     listed = list.listed(fields);
-    const all = rowsOfView().filter((row) => row !== outside).length;
-    const shown = listed.filter((row) => row !== outside).length;
-    byId("count").textContent = `${WHOLE.format(shown)} of ${WHOLE.format(all)} shown`;
     draw();
+  }
+
+  function count() {
+    const [shown, all] = [listed, rowsOfView()].map((some) => WHOLE.format(some.length - Number(some.at(-1) === outside)));
+    const [first] = visible();
+    byId("count").textContent = `${shown} of ${all} shown${first ? `, from row ${WHOLE.format(first + 1)}` : ""}`;
   }
 
   /** @param {number} count */
@@ -72,7 +94,8 @@
     const made = element("tr", "", fields[0].cell(row), ...blanks, ...cells);
     made.dataset.row = `${row.index}`;
     made.ariaLevel = `${row.depth + 1}`;
-    made.ariaSelected = `${row === chosen()}`;
+    made.ariaSelected = `${isSelected(row)}`;
+    made.classList.toggle("current", row === chosen());
     if (row.children.length && choices.view === "nested") made.ariaExpanded = `${!folded.has(row)}`;
     return made;
   }
@@ -94,8 +117,9 @@
     drawn = `${inView()}`;
     const lines = listed.slice(top, bottom).map((row) => line(row, left, right));
     table.tBodies[0].replaceChildren(spacer(top), ...lines, spacer(listed.length - bottom));
+    count();
   }
-  const drawIfMoved = () => drawn === `${inView()}` || draw();
+  const drawIfMoved = () => (drawn === `${inView()}` ? count() : draw());
 
   /** The positions of the first and the last whole row that the table shows. */
   function visible() {
@@ -113,7 +137,7 @@
       scroller.scrollTop = (at - place) * ROW_HEIGHT;
     }
     draw();
-    const box = table.querySelector('[aria-selected="true"]')?.getBoundingClientRect();
+    const box = table.querySelector(".current")?.getBoundingClientRect();
     if (box && mayScrollPage) scrollBy(0, Math.min(box.top - 60, 0) + Math.max(box.bottom + 12 - innerHeight, 0));
   }
 
@@ -130,14 +154,13 @@
     else choose(choices.sign === first ? { sign: -first } : { sort: "" });
     scroller.scrollTop = 0;
     layOut();
-    scroller.focus({ preventScroll: true });
   }
 
   table.addEventListener("click", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     const row = rowsOfView()[Number(target.closest("tr")?.dataset.row)];
     if (row?.children.length && target.matches(".fold")) toggle(row);
-    else select(row, false);
+    else select(row, "nothing");
   });
   scroller.addEventListener("keydown", (event) => {
     const [row, [first, last]] = [chosen(), visible()];
@@ -154,7 +177,7 @@
       End: listed.length - 1,
     };
     const folds = isSeen && choices.view === "nested" && row?.children.length;
-    if (event.key in targets) select(listed[clamp(targets[event.key], 0, listed.length - 1)]);
+    if (event.key in targets) select(listed[clamp(targets[event.key], 0, listed.length - 1)], "page");
     else if (folds && event.key === (folded.has(row) ? "ArrowRight" : "ArrowLeft")) toggle(row);
     else return;
     event.preventDefault();
@@ -167,30 +190,40 @@
     folded.clear();
     scroller.scrollTop = 0;
     relist();
-    showSelection(false);
+    if (!filter.value) showSelection(false);
   });
-  for (const view of views) {
-    view.addEventListener("change", () => {
-      choose({ view: view.id });
-      scroller.scrollTop = 0;
-      layOut();
-      select(chosen(), false);
-    });
+
+  /** A ranked list opens at its top, and the tree at the selection. @param {string} view */
+  function open(view) {
+    choose({ view });
+    scroller.scrollTop = 0;
+    layOut();
+    if (view === "nested") showSelection(false);
   }
+  for (const view of views) view.addEventListener("change", () => open(view.id));
 
   selection.listeners.push((reveal) => {
     const row = chosen();
     for (let above = row?.parent; above; above = above.parent) folded.delete(above);
     relist();
-    if (reveal && row && !listed.includes(row)) {
+    if (reveal === "nothing") return;
+    if (row && !listed.includes(row)) {
       choose({ filter: "" });
       layOut();
     }
-    showSelection(reveal);
+    showSelection(reveal === "page");
   });
 
   const marks = data.qualities.slice(1).map((quality) => (quality.startsWith("missing") ? "– " : "~ ") + quality);
   if (rows.some((row) => row.spreads.length)) marks.push(`± ${data.spread}`);
   byId("marks").append(...marks.map((mark) => element("li", "", mark)));
   layOut();
-}
+
+  return {
+    /** Lists a group's ranges, the costliest first. @param {Row} group */
+    listCalls(group) {
+      choose({ filter: `"${group.name}"`, sort: "time", sign: -1 });
+      open("flat");
+    },
+  };
+})();

@@ -133,7 +133,7 @@ const timeline = (() => {
     const name = row.name.slice(0, 200);
     /** @param {string} text */
     const fits = (text) => pen.measureText(text).width <= right - left;
-    let label = [`${name}  ${quantity(row.numbers[TIME] ?? 0, "nanoseconds")}`, name].find(fits);
+    let label = [`${name}  ${quantity(row.numbers[TIME] ?? 0, "nanoseconds")}`, name, ...(row.shorter ?? [])].find(fits);
     for (let length = Math.min(name.length, Math.floor((right - left) / 4)); !label && length > 0; length--) {
       label = [`${name.slice(0, length)}…`].find(fits);
     }
@@ -227,11 +227,24 @@ const timeline = (() => {
     tooltip.style.top = `${event.clientY + 16}px`;
   });
   canvas.addEventListener("pointerleave", () => (tooltip.hidden = true));
-  canvas.addEventListener("click", (event) => drag?.moved || select(rowAt(event)));
-  canvas.addEventListener("dblclick", (event) => {
-    const row = rowAt(event);
+  // The page stays where it is, or the second click of a double one would miss.
+  canvas.addEventListener("click", (event) => drag?.moved || select(rowAt(event), "table"));
+
+  /** Fills the view with a range, or with the frame. @param {?Row | undefined} row */
+  function fill(row) {
     const span = row?.numbers[TIME] ?? frameEnd;
     show((row?.start ?? 0) - span * 0.05, span * 1.1);
+  }
+  canvas.addEventListener("dblclick", (event) => fill(rowAt(event)));
+
+  const inOrder = ran.toSorted((one, other) => startOf(one) - startOf(other));
+  canvas.addEventListener("keydown", (event) => {
+    const [range] = rangesOf(selection.row);
+    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    if (step) select(inOrder[clamp(inOrder.indexOf(range) + step, 0, inOrder.length - 1)], "table");
+    else if (event.key === "Enter") fill(range);
+    else return;
+    event.preventDefault();
   });
   canvas.addEventListener("wheel", (event) => {
     if (!event.ctrlKey && !event.metaKey) return;
@@ -239,7 +252,7 @@ const timeline = (() => {
     zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), event.offsetX);
   });
   byId("plot").addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target === chooser) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || chooser.contains(/** @type {Node} */ (event.target))) return;
     const pan = { ArrowLeft: -1, a: -1, ArrowRight: 1, d: 1 }[event.key];
     const factor = { "+": 0.5, "=": 0.5, w: 0.5, "-": 2, s: 2 }[event.key];
     if (pan) show(view.start + (pan * view.span) / 5, view.span);
@@ -252,30 +265,27 @@ const timeline = (() => {
   byId("zoom-reset").addEventListener("click", () => show(0, frameEnd));
   addEventListener("resize", redraw);
 
-  const chooser = /** @type {HTMLSelectElement} */ (byId("track"));
-  function listTracks() {
-    const options = data.columns.map(
-      ({ name }, index) => new Option((tracks.includes(index) ? "✓ " : "") + name.slice(0, 70)),
-    );
-    chooser.replaceChildren(new Option("Tracks"), ...options);
-  }
-  chooser.addEventListener("change", () => {
-    const index = chooser.selectedIndex - 1;
-    if (tracks.includes(index)) tracks.splice(tracks.indexOf(index), 1);
-    else if (tracks.length < MAX_TRACKS) tracks.push(index);
-    listTracks();
-    draw();
+  const chooser = byId("track");
+  const boxes = (samples.length ? data.columns : []).map(({ name }, index) => {
+    const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: tracks.includes(index) });
+    box.addEventListener("change", () => {
+      if (tracks.includes(index)) tracks.splice(tracks.indexOf(index), 1);
+      else if (tracks.length < MAX_TRACKS) tracks.push(index);
+      box.checked = tracks.includes(index);
+      draw();
+    });
+    return element("label", "", box, ` ${name.slice(0, 70)}`);
   });
+  chooser.append(element("div", "card", ...boxes));
   chooser.hidden = !samples.length;
-  listTracks();
 
   // Waits before and after the ranges can be most of a frame, so the view starts on the ranges.
   const firstStart = ran.reduce((earliest, row) => Math.min(earliest, startOf(row)), frameEnd);
   const busySpan = ran.reduce((longest, row) => Math.max(longest, endOf(row) - firstStart), 0);
   if (busySpan) show(firstStart - busySpan * 0.01, busySpan * 1.02);
 
-  const limiters = new Set(ran.flatMap((row) => row.limiter ?? []));
-  byId("legend").append(...[...limiters].map((limiter) => chip(limiter, limiter)));
+  const limiters = new Set(data.diagnosed ? ran.map((row) => row.limiter) : []);
+  byId("legend").append(...[...limiters].map((limiter) => chip(limiter, limiter ?? "no one limiter")));
 
   selection.listeners.push(() => {
     const chosen = rangesOf(selection.row).filter((row) => row.start !== null);
