@@ -145,7 +145,7 @@ pub enum Error {
 
     /// Live mode or a single frame was asked for metrics that do not fit one pass.
     #[error(
-        "live mode and a single frame collect one pass, and these metrics take {passes}. Ask for fewer"
+        "live mode and a single frame have one counter frame, and these metrics take {passes}. Ask for fewer"
     )]
     #[non_exhaustive]
     TooManyPasses {

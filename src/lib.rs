@@ -19,6 +19,7 @@
 //! | `monitor` | temperature, clock and power readings |
 //! | `occupancy` | theoretical occupancy |
 //! | `intercept` | ranges from a program's own Vulkan calls and debug labels |
+//! | `lines` | the lines of their shaders that cost the time |
 //! | `tracy` | live frames in Tracy, whose client listens on loopback |
 //! | `tracy-remote` | the same, on every address unless `tracy` is on too |
 //! | `puffin` | captures as puffin's scopes |

@@ -21,6 +21,61 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! `measure` records and submits the work once a run, between two GPU timestamps, and waits for
+//! it: first the warm-up runs, then the timed ones. Counters come from further runs, so collecting
+//! them does not change the times. Where the device has no counters, the sweep says why in a note
+//! and goes on. If the profiler has a monitor, each case carries the readings of its timed runs.
+//!
+//! # The command line
+//!
+//! | option | meaning |
+//! |---|---|
+//! | `--bench-x` | Marks the next option as the X axis. Needed once any option has several values. |
+//! | `--bench-n N` | Timed runs of each case; 1 by default. |
+//! | `--bench-warmup N` | Untimed runs before them; 3 by default. |
+//! | `--bench-seed N` | Seeds the intervals; 0 by default. |
+//! | `--bench-o FILE` | The output; `a.json` by default, with a warning. Without `--bench-x`, a file is written only if this is given. |
+//! | `--bench-std` | Shows what each case logs, and its result, in place of the progress. |
+//! | `--bench-no-rawdata` | Leaves `raw_legend` and `raw_data` out of the file. |
+//!
+//! An option's values run up to the next option. Negative numbers are values; write any other
+//! value that starts with a dash as `--option=-value`. X changes fastest, then the other options
+//! from left to right: `-m 1 2 --bench-x -k a b -l f g` runs (m, k, l) = 1af 1bf 2af 2bf 1ag 1bg
+//! 2ag 2bg. A sweep has at most 100,000 cases of 100,000 runs.
+//!
+//! The first case that fails or panics ends the sweep. The file keeps the finished cases and names
+//! the failure. It is also saved as the sweep goes, so an interrupted one keeps all but the last
+//! moments.
+//!
+//! # The interval
+//!
+//! Each result is the median of the runs, with a 95% percentile-bootstrap interval: 2,000 seeded
+//! resamples, each as large as the number of runs. Use 30 runs or more; one run has no interval.
+//! It describes the noise within one process, not the drift between two.
+//!
+//! # The file
+//!
+//! The numbers of the original keys, and the samples, are JSON strings, as rocSPARSE's scripts
+//! expect. Its `plot`, `compare`, `ptsdata` and `regression` scripts (commit 1c69e401) run on
+//! these files. `regression` divides by both rates, so each case must give `flops` and `bytes`; it
+//! also fails a time that falls, so prefer `nvperf diff`.
+//!
+//! | key | value |
+//! |---|---|
+//! | `date`, `nvperf version`, `cmdline` | local time, this crate's version, the whole command |
+//! | `config gpu` | the original's seven facts (`unknown` where not known), `name` and `driver` |
+//! | `xargs`, `yargs` | the X values, or `default` with no `--bench-x`; a title such as `loops=100` for each series |
+//! | `results` | one for each case, at index series x len(`xargs`) + x |
+//! | `results[].timing` | `time` (ms), `flops` (GFlop/s) and `bandwidth` (GB/s), each `[median, low, high]`; a rate that the case does not give is `0`. `raw_legend` and `raw_data` list the case's options. |
+//! | `results[].samples` | each run's time in ms |
+//! | `results[].counters` | `{name, unit, value, quality}` for each counter |
+//! | `results[].readings` | the monitor's readings, or `null` |
+//! | `notes`, `failure`, `cases left` | present when counters were left out, a case failed, or cases did not run |
+//!
+//! A file may have 1 GiB and 10,000 counters. An unfinished sweep is cut to the smallest grid that
+//! holds its cases, because the scripts index the whole grid. Cases that fill up its last series
+//! have `"unfinished": true` and `nan` for every number.
 
 mod bootstrap;
 mod case;

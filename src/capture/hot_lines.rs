@@ -1,4 +1,9 @@
 //! Which lines of a shader cost most, and what is wrong with each.
+//!
+//! A fault is named if it wastes a twentieth of the shader's estimated cost. Operations count as
+//! the module has them, before the driver optimises it. Neighbouring accesses of one block count
+//! as one, as a driver would make them. Sectors count from the start of a binding, as if that were
+//! aligned.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -256,7 +261,11 @@ impl Capture {
             let fault = fault.filter(|_| waste > Some(least_waste));
             let advice = match (fault, &diagnosis) {
                 // The diagnosis knows whether there is room to pad.
-                (Some(LineFault::BankConflicts), Some(it)) if it.cause == Some(Cause::BankConflicts) => it.advice,
+                (Some(LineFault::BankConflicts), Some(it))
+                    if it.cause == Some(Cause::BankConflicts) =>
+                {
+                    it.advice
+                }
                 _ => fault.map_or("", LineFault::advice),
             };
             HotLine { line, percent: 100.0 * cost.by(measure) / whole, fault, advice }

@@ -1,4 +1,22 @@
 //! The timing engine. Every capture starts with its frame.
+//!
+//! Each push and pop writes a bottom-of-pipe timestamp. The profiler resets the queries in a
+//! command buffer of its own, so no optional feature is needed. Inside a render pass draws overlap
+//! the timestamps, so durations there are estimated. Lavapipe takes a timestamp only at its next
+//! flush, so there each is followed by a second.
+//!
+//! On an NVIDIA GPU each frame begins by timing a few timestamps, and their time is taken out of
+//! every duration; `frame.added_ns` is the total. They can also keep work from overlapping, which
+//! cannot be taken out. So a parent's duration is estimated if the boundaries inside it took over
+//! 5% of it.
+//!
+//! Other queues' queries are reset a frame ahead, so a capture repeats its first frame that has
+//! such ranges, and the first 16 such live frames lack their durations. A frame waits 100 ms for
+//! them after its own queue is done. Queries that are still unwritten then are set aside; with 64
+//! frames' worth, other queues are no longer measured. All other queues share 65,536 queries in a
+//! frame. Vulkan does not promise that queues share a clock; NVIDIA's do. Ranges of two queues
+//! that overlap are both estimated. So is one that may have overlapped an intercepted command
+//! buffer that got no range.
 
 use super::frame_source::{Finished, FrameSource, Waiting};
 use super::job::JobEnd;

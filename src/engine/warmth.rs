@@ -2,6 +2,10 @@
 //!
 //! An H100 raises its clock within 0.3 s of steady work, and lowers it 1.6 s after the last such.
 //! Short bursts do not put that off, so each warm-up is a whole one.
+//!
+//! A frame that would begin too long after one gets another, and one whose ranges began too late
+//! is taken again. So are the ranges of a frame whose clock was 10% under the highest. The first
+//! submits show the speed that the program had by itself.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -232,7 +232,7 @@ impl Planner<'_> {
                 self.evaluator.chip()
             ),
             Miss::Unschedulable => format!("the {} engine cannot collect it", self.engine),
-            Miss::OverBudget => "it would take another pass".into(),
+            Miss::OverBudget => "it would take another counter frame".into(),
         }
     }
 

@@ -204,6 +204,21 @@ impl Request {
 
     /// Has live mode send each frame to a connected Tracy: its ranges as GPU zones, and its counters
     /// as plots. It needs the feature `tracy`, or `tracy-remote`.
+    ///
+    /// Each queue has a context. The frame's busy time and each counter become a plot, such as
+    /// `GPU dram_throughput`. They are sent only while a viewer is connected.
+    ///
+    /// - Zones line up with the CPU's if the device has calibrated timestamps. Otherwise they lie
+    ///   late, by the time that a frame takes to be read. A plot's point lies where its frame was
+    ///   read.
+    /// - The client listens on loopback only. For a viewer on another machine, take the feature
+    ///   `tracy-remote` in place of `tracy`.
+    /// - It is the program's own client, `tracy-client` 0.18.4 to 0.19 (0.18.5 has run), and needs
+    ///   a C++ compiler. `cargo tree -i tracy-client-sys` must show one version, which sets the
+    ///   viewer's. We turn on only its features `enable` and `only-localhost`. So it listens from
+    ///   the start of the program, unless you add `manual-lifetime`.
+    /// - Zones must nest, so a range that outlasts the one it begins in is cut. A name is cut to 1
+    ///   KiB. Tracy itself takes 32,767 different names and 255 contexts.
     #[cfg(feature = "tracy-remote")]
     pub fn tracy(mut self) -> Self {
         self.tracy = true;

@@ -1,4 +1,18 @@
 //! Counters that show whether a sample holds anything but a range's own work.
+//!
+//! | reason | witness | chips |
+//! |---|---|---|
+//! | another process or graphics queue ran | context switches | Ada on |
+//! | a compute queue ran beside it | dispatches of compute queues | all |
+//! | a copy engine ran beside it | the copy engines' cycles; on Hopper, L2's traffic with the hub | all |
+//! | a graphics queue ran beside it (for a range of a compute queue) | its dispatches, and vertex and pixel warps. In a program with no graphics queue, the compute queue's own dispatches count as that queue's would, so only the warps tell. | all |
+//!
+//! A copy leaves the SMs' counts exact, and a time too if it ran for under 5% of that. The
+//! program's own copy commands are its work.
+//!
+//! Hopper has no counter for the engine that a Vulkan transfer queue uses. Its copies show only in
+//! samples that hold no timestamp, so a frame needs some ranges longer than two intervals, and a
+//! copy under 20 us is missed.
 
 use super::{MetricRequest, MetricSet};
 use crate::capture::Reason;

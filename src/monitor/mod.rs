@@ -14,6 +14,62 @@
 //! }
 //! # Ok::<(), nvperf::monitor::Error>(())
 //! ```
+//!
+//! # Windows of your own
+//!
+//! | call | opens | closes |
+//! |---|---|---|
+//! | `monitor.start()` | now | at `window.stop()` |
+//! | `monitor.until(stop)` | now | when the GPU signals `stop` |
+//! | `monitor.between(start, stop)` | when the GPU signals `start` | when it signals `stop` |
+//!
+//! An event is a value of a timeline semaphore, or a fence that has been submitted. The thread
+//! looks at pending events every 250 µs. Windows may overlap. Each is read when it opens and then
+//! once a period: 10 ms, or as `period` sets. One that closes before its first read is read right
+//! after. With no window open the thread sleeps, and dropping the last clone of the monitor joins
+//! it.
+//!
+//! # Sensors
+//!
+//! | sensor | unit | NVIDIA (NVML) | AMD (amdgpu sysfs) |
+//! |---|---|---|---|
+//! | edge temperature | °C | GPU temperature | `temp*_input` labelled `edge` |
+//! | hotspot temperature | °C | not reported | `temp*_input` labelled `junction` |
+//! | graphics clock | MHz | graphics clock | `freq1_input`, else `pp_dpm_sclk` |
+//! | memory clock | MHz | memory clock | `freq2_input`, else `pp_dpm_mclk` |
+//! | SoC clock | MHz | not reported | `pp_dpm_socclk` |
+//! | power | W | instant power, else the driver's average | `power1_input`, else `power1_average` |
+//! | fan speed, fan duty | RPM, % | first fan | `fan1_input`, `pwm1` |
+//! | throttle reasons | | power, thermal, hardware slowdown, sync boost | power, current, thermal; from `gpu_metrics` 1.3 or 2.2 to 2.4 |
+//!
+//! `Readings::get` gives a sensor's count, min, max, mean and median. A read that fails is left
+//! out of them. A sensor with no good read is `None`, never 0, and `Readings::missing` says why.
+//!
+//! Drivers pass on some failed reads as numbers such as 511 or 65535. A number outside these
+//! bounds counts as a failed read:
+//!
+//! | sensor | bounds |
+//! |---|---|
+//! | temperatures | -200 to 200 °C |
+//! | graphics and SoC clock; memory clock | 0 to 10,000 MHz; 0 to 40,000 MHz |
+//! | power | 0 to 4,000 W |
+//! | fan speed | 0 to 30,000 RPM, and 1.5 times `fan1_max` |
+//! | fan duty | 0 to 200% from NVML; 0 to 255 in `pwm1` |
+//!
+//! RDNA 3 sets the hotspot's throttle bit even at idle. So amdgpu's bit for the edge, the hotspot
+//! or the memory is ignored while that temperature is more than 10 °C below its `temp*_crit`.
+//!
+//! The median comes from a histogram of at most 2,048 bins, so memory does not grow with a
+//! window's length. It is exact for whole degrees and megahertz up to 2,048 distinct values, and
+//! otherwise within about 0.1% of the sensor's range. Cards refresh their sensors more slowly than
+//! the monitor can read them, so a window of a few milliseconds shows the state just before it.
+//!
+//! # In files
+//!
+//! Captures and sweeps store `readings` as `samples`, `duration_ns`, `sensors` (for each, such as
+//! `graphics_clock`: `count`, `min`, `max`, `mean`, `median`), `missing` (for each other sensor,
+//! the reason) and `throttling` (`count`, and under `reasons` how many reads gave each; `null` if
+//! the card does not say).
 #![deny(unsafe_code)]
 
 mod amd;

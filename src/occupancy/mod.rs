@@ -10,6 +10,31 @@
 //! assert_eq!(occupancy.limited_by(), [Resource::Registers]);
 //! # Ok::<(), nvperf::occupancy::Error>(())
 //! ```
+//!
+//! A shader has 1 to 1,024 threads and at most 255 registers; one whose workgroup does not fit on
+//! an SM gets 0%.
+//!
+//! With w warps in a workgroup, the workgroups on an SM are the least of:
+//!
+//! | limit | workgroups |
+//! |---|---|
+//! | `blocks` | the SM's cap: 16, 24 or 32 |
+//! | `warps` | the SM's warps / w |
+//! | `registers` | 4 x (16,384 / a warp's registers, rounded up to 256) / w |
+//! | `shared_memory` | the SM's shared memory / (the workgroup's + 1 KiB from 8.0 on, rounded up to 128 bytes, or 256 before 8.0) |
+//!
+//! The model gives all of an SM's configurable memory to shared memory and assumes one barrier. A
+//! driver that keeps more for the L1 cache lowers the shared-memory limit. On an H100, Vulkan's
+//! workgroups get 48 KiB of an SM together, on any queue, and the driver takes none of it.
+//! Captures and `Shader::from_pipeline` use that on capability 9.0. Other chips have not been
+//! measured, and get CUDA's limit.
+//!
+//! `Capture::set_theoretical_occupancy` puts it beside a range's achieved occupancy. If both are
+//! low, the named resource holds the shader back. If the achieved one is far lower, the dispatch
+//! is too small, or a few workgroups outlast the rest.
+//!
+//! In a capture file, a range's `theoretical_occupancy` holds `max_warps`, `warps_per_workgroup`
+//! and `limits`: pairs of a resource and the warps that it allows.
 #![deny(unsafe_code)]
 
 pub mod amd;

@@ -128,7 +128,7 @@ pub(super) fn write_lines(capture: &Capture, out: &mut dyn Write) -> io::Result<
     writer.write_record(first.into_iter().chain(counts).chain(last)).map_err(unwrapped)?;
     for shader in capture.lines() {
         let name = super::lines::pipeline_name(capture, shader);
-        for HotLine { line, percent, fault } in capture.hot_lines(shader) {
+        for HotLine { line, percent, fault, .. } in capture.hot_lines(shader) {
             let mut row = Vec::from(
                 [&name, &shader.stage, shader.file_of(line).unwrap_or_default()].map(text),
             );

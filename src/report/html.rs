@@ -153,7 +153,8 @@ pub(super) fn write(capture: &Capture, by_name: bool, out: &mut dyn Write) -> io
     let mut rows: Vec<_> = capture.ranges().map(|range| maker.range(range)).collect();
     let mut groups: Vec<_> = totals.groups().iter().map(|group| maker.group(group)).collect();
     groups.push(maker.outside(&totals));
-    let mut by_shader = Vec::from_iter(capture.by_shader().groups().iter().map(|it| maker.group(it)));
+    let mut by_shader =
+        Vec::from_iter(capture.by_shader().groups().iter().map(|it| maker.group(it)));
     [&mut rows, &mut groups, &mut by_shader].into_iter().for_each(|rows| add_shorter_names(rows));
     let listings = listing::all(capture);
     let samples = capture.tracks().into_iter().flat_map(|tracks| tracks.samples());

@@ -58,7 +58,7 @@ pub(crate) fn facts(capture: &Capture) -> Vec<(&'static str, String)> {
 
     let mut engine = vec![capture.engine.to_string()];
     if capture.passes > 0 {
-        engine.push(counted(capture.passes.into(), "pass", "passes"));
+        engine.push(counted(capture.passes.into(), "counter frame", "counter frames"));
     }
     if capture.further_passes > 0 {
         engine.push(format!("{} more for the causes", capture.further_passes));

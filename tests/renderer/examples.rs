@@ -39,6 +39,13 @@ fn the_renderers_run_with_no_validation_message() {
 }
 
 #[test]
+#[cfg(feature = "intercept")]
+fn the_intercepted_renderer_gets_its_label() {
+    let (succeeded, output) = example("intercept", &[], &[]);
+    assert!(succeeded && output.starts_with("blur takes 100%"), "{output}");
+}
+
+#[test]
 fn the_host_examples_need_no_gpu() {
     let no_driver = [("VK_DRIVER_FILES", "/absent.json"), ("VK_ICD_FILENAMES", "/absent.json")];
     let (succeeded, output) = example("list_metrics", &["GH100", "ctas_launched"], &no_driver);

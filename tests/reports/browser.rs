@@ -1,47 +1,62 @@
 //! Headless Chromium, driven over its DevTools pipe so that clicks and keys are real ones.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::path::PathBuf;
+use std::process::{ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 pub const WINDOWS: [[u32; 2]; 2] = [[1280, 800], [1024, 700]];
 
-/// Chromium wants the pipe as descriptors 3 and 4.
+/// Chromium wants the pipe as descriptors 3 and 4, and ends when the tests' end closes that.
 const START: &str = r#"
     browser=$(command -v chromium || command -v chromium-browser || command -v google-chrome)
     [ "$(id -u)" = 0 ] && set -- --no-sandbox "$@"
-    exec timeout 300 "$browser" "$@" 3<&0 4>&1 >/dev/null"#;
+    timeout 900 "$browser" "$@" --user-data-dir="$0/profile" 3<&0 4>&1 >/dev/null
+    rm -r "$0""#;
 
 pub struct Browser {
-    child: Child,
+    commands: ChildStdin,
     answers: BufReader<ChildStdout>,
-    folder: TempDir,
+    folder: PathBuf,
     session: Option<Value>,
     sent: u64,
 }
 
 impl Browser {
-    pub fn start() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+    /// The tests take turns with one, as it is slow to start.
+    pub fn lock() -> MutexGuard<'static, Self> {
+        static BROWSER: LazyLock<Mutex<Browser>> = LazyLock::new(|| Browser::start().into());
+        BROWSER.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[expect(clippy::zombie_processes, reason = "it lasts as long as the tests")]
+    fn start() -> Self {
+        let folder = tempfile::tempdir().unwrap().keep();
         let mut child = Command::new("sh")
-            .args(["-c", START, "sh", "--headless", "--disable-gpu", "--no-first-run"])
+            .args([
+                "-c",
+                START,
+                folder.to_str().unwrap(),
+                "--headless",
+                "--disable-gpu",
+                "--no-first-run",
+            ])
             .args(["--disable-background-networking", "--disable-component-update"])
             .args(["--disable-sync", "--disable-smooth-scrolling", "--remote-debugging-pipe"])
-            .arg(format!("--user-data-dir={}", folder.path().join("profile").display()))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
             .unwrap();
         let answers = BufReader::new(child.stdout.take().unwrap());
-        Self { child, answers, folder, session: None, sent: 0 }
+        Self { commands: child.stdin.take().unwrap(), answers, folder, session: None, sent: 0 }
     }
 
     /// Opens a page in a new tab, and gives what its script passes to `finish` of driver.js.
     pub fn run(&mut self, html: &str, [width, height]: [u32; 2]) -> Value {
-        let page = self.folder.path().join("page.html");
+        let page = self.folder.join("page.html");
         std::fs::write(&page, html).unwrap();
         self.session = None;
         let tab = self.call("Target.createTarget", json!({"url": "about:blank"}));
@@ -50,14 +65,19 @@ impl Browser {
         self.call("Runtime.enable", json!({}));
         self.call("Runtime.addBinding", json!({"name": "ask"}));
         self.call("Emulation.setFocusEmulationEnabled", json!({"enabled": true}));
-        let size = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        let size =
+            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
         self.call("Emulation.setDeviceMetricsOverride", size);
         self.send("Page.navigate", json!({"url": format!("file://{}", page.display())}));
         loop {
             let message = self.receive();
             let Some(asked) = message["params"]["payload"].as_str() else { continue };
             let mut asked: Value = serde_json::from_str(asked).unwrap();
-            let Some(method) = asked["method"].as_str() else { return asked["result"].take() };
+            let Some(method) = asked["method"].as_str() else {
+                self.session = None;
+                self.call("Target.closeTarget", json!({"targetId": tab["targetId"]}));
+                return asked["result"].take();
+            };
             self.call(method, asked["params"].clone());
             self.send("Runtime.evaluate", json!({"expression": "answered()"}));
         }
@@ -69,7 +89,7 @@ impl Browser {
         if let Some(session) = &self.session {
             message["sessionId"] = session.clone();
         }
-        write!(self.child.stdin.as_mut().unwrap(), "{message}\0").expect(NEEDED);
+        write!(self.commands, "{message}\0").expect(NEEDED);
     }
 
     fn receive(&mut self) -> Value {
@@ -93,10 +113,3 @@ impl Browser {
 }
 
 const NEEDED: &str = "Chromium has ended, or is missing; scripts/test installs it";
-
-impl Drop for Browser {
-    fn drop(&mut self) {
-        // It ends when its pipe closes, which `wait` does.
-        let _ = self.child.wait();
-    }
-}

@@ -24,8 +24,9 @@ fn drive_page(html: &str, before: &str, steps: &str) -> Value {
         "<head><script>{}\n{before}\nfinish(async () => {{ {steps} }});</script>",
         include_str!("driver.js")
     );
-    let (html, mut browser) = (html.replacen("<head>", &driver, 1), Browser::start());
+    let (html, mut browser) = (html.replacen("<head>", &driver, 1), Browser::lock());
     let [mut wide, narrow] = WINDOWS.map(|window| browser.run(&html, window));
+    drop(browser);
     assert_eq!([&wide["errors"], &narrow["errors"]], [&json!([]); 2]);
     assert_eq!(wide, narrow);
     wide["value"].take()

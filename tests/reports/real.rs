@@ -194,3 +194,18 @@ fn advice_fits_what_the_capture_shows() {
         Verdict::CannotTell
     );
 }
+
+#[test]
+fn a_lines_advice_is_its_findings_and_sectors_that_disagree_are_flagged() {
+    let mut capture = real("webgpu-blur-lines");
+    let summary = capture.summary().to_string();
+    assert!(summary.contains("Do not pad it") && !summary.contains("Pad the"), "{summary}");
+    assert!(!summary.contains("add up to"), "{summary}");
+
+    let mut json = Vec::new();
+    capture.write_json(&mut json).unwrap();
+    let mut file: serde_json::Value = serde_json::from_slice(&json).unwrap();
+    file["lines"][0]["lines"][0]["sectors"] = 1_000_000_000.into();
+    capture = crate::read(&file);
+    assert!(capture.line_report().to_string().contains("add up to 1.00 G sectors"));
+}

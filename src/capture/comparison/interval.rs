@@ -2,6 +2,10 @@
 //!
 //! Times are medians, and their standard errors come from their interquartile ranges, so that one
 //! disturbed repeat moves neither.
+//!
+//! A name's repeats are the sums of its calls in each. A capture with no repeats takes the other's
+//! spread. Unlike clocks, and other work in a time with few repeats, widen the interval by all
+//! that they can have added.
 
 use crate::capture::median::{quantile, sorted, spread};
 use crate::capture::{Quality, RangeData, Reason};

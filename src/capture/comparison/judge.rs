@@ -1,4 +1,11 @@
 //! Whether a time has moved, and whether a move of the threshold's size would have shown.
+//!
+//! A row is slower if it grew by more than the threshold and its jitter, which is 2 us times the
+//! root of its number of calls, and its interval either lies past the threshold or reaches less
+//! than the threshold below its growth. It is told to be no slower if its interval ends within the
+//! threshold, or it grew by less than that and the interval is as narrow. A pass needs this for
+//! the frame's work, and for each name that has 2% of the time and whose threshold is no less than
+//! its jitter.
 
 use super::explanation::Explainer;
 use super::gate::Gated;

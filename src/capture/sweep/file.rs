@@ -1,4 +1,4 @@
-//! The sweep file: the JSON of `rocsparse-bench`, with more keys. docs/sweeps.md describes it.
+//! The sweep file: the JSON of `rocsparse-bench`, with more keys. The module `bench` describes it.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};

@@ -1,6 +1,14 @@
 //! The native engine: NVIDIA's range profiler, one frame for each pass and nesting level.
 //!
 //! The library's queue calls submit work, so they run as tasks on the render thread.
+//!
+//! Each capture has a session of its own, with a thread that services its GPU operations.
+//!
+//! NVIDIA's library matches ranges between passes by name. It is given a hash of each range's path
+//! and occurrence, so any name works. Ranges of different command buffers with the same path are
+//! matched in the order that they ran, or else are missing. Ranges in reusable command buffers,
+//! and ranges that overlap without nesting, get no counters. Dropped ranges and trace bytes are
+//! counted in `losses`.
 
 mod collection;
 

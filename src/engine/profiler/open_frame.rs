@@ -160,7 +160,7 @@ impl fmt::Display for OpenFrame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let hold = if self.hold_still { ": hold the scene still" } else { "" };
         match self.pass() {
-            Some(Pass { number, of }) => write!(f, "pass {number} of {of}{hold}"),
+            Some(Pass { number, of }) => write!(f, "counter frame {number} of {of}{hold}"),
             None if self.is_capturing => write!(f, "capturing{hold}"),
             None if self.measured.is_some() => f.write_str("live"),
             None => f.write_str("idle"),

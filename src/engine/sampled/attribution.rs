@@ -3,6 +3,17 @@
 //! Range boundaries and gaps cut time into pieces. A gap is idle, so a sample's counts come from
 //! the other pieces that it overlaps, and are shared out among those by overlap. A sample that
 //! overlaps only one piece goes to it whole: that is what makes a capture exact.
+//!
+//! In a counter frame each boundary waits for an event that is already set, writes timestamps for
+//! longer than one interval, and waits again. NVIDIA's driver drains the pipeline at such a wait,
+//! and Vulkan allows it inside a render pass. No sample then holds work from both sides, so the
+//! sum of a range's raw samples is its exact count. All nesting levels come from the same frame.
+//! `capture.sampling` says how much the gaps lengthened it.
+//!
+//! Vulkan does not promise the drain, so `nvperf selftest` checks it. If a capture sees SM
+//! activity in a gap with no other cause, it warns, and flags the ranges at that gap and at every
+//! gap too short to prove itself idle. `on_other_queue` knows no queue to set an event on: its
+//! gaps are timestamps alone, which part dispatches but not draws.
 #![forbid(unsafe_code)]
 
 use std::ops::Range;

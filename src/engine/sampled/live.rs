@@ -1,4 +1,15 @@
 //! Counters for live frames, from a sampler that runs all the time.
+//!
+//! Counts and rates add up over time, and come straight from the evaluated samples. For a
+//! throughput that is the maximum of several parts, that can read higher than an exact capture. If
+//! the request has a ratio, a minimum or a maximum, raw samples are summed as well, which takes
+//! about three times as long in the library.
+//!
+//! On GH100, more than four counters in one SM domain write extra records whatever the interval,
+//! and decode about four times slower. The `live` preset stays within that.
+//!
+//! With `triage`, decoding takes 1.6 times as long as sampling, so a busy GPU overflows the record
+//! buffer.
 
 use std::time::Duration;
 

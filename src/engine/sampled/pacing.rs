@@ -1,4 +1,21 @@
 //! Choosing the sampling interval, the gaps and the record buffer from what is known of the frames.
+//!
+//! The first frame picks a power of two from 2,048 ns up, for at most 4,096 samples of work in a
+//! frame, and for eight in each range if that fits. Decoding is slower than sampling, so the
+//! record buffer holds the whole frame: 96 MiB for most, 1 GiB at most. If the frame will wait
+//! behind others, and uses one queue, the sampler starts when the GPU reaches it, during a 3 ms
+//! idle lead-in. Lost samples or short gaps repeat a frame with new pacing, at most twice; what is
+//! still wrong then is flagged. A frame in which the renderer paused is repeated as it was, twice
+//! in a capture at most.
+//!
+//! The interval at least doubles if the hardware merges samples or reports back-pressure, and
+//! grows to fit a record buffer that the driver limits.
+//!
+//! Turing and GA100 have no time trigger, so their samples are paced by the system clock, whose
+//! speed varies. Gaps are then sized from the samples' measured length. `NVPERF_SYSTEM_CLOCK=1`
+//! forces that trigger on any chip, to test it. Each frame also measures the step of the GPU's
+//! clock. If that is 1 us or more it is added to the gaps and the error bounds, and durations
+//! under 20 steps are estimated.
 #![forbid(unsafe_code)]
 
 use std::time::Duration;

@@ -1,4 +1,14 @@
 //! Giving each row its time in the running frame, from an execution that is like its own.
+//!
+//! A range's size, counters and time alone come from one execution, in a counter frame, where
+//! nothing overlaps it. Its duration comes from a frame with no gaps, if the range had the same
+//! commands and sizes there, and the same time to 5%. Otherwise the duration is the time alone; if
+//! that is longer by under 50 us, it may hold a pause of the GPU's, and both are estimated. That
+//! covers work whose size is in a buffer or a push constant. Draws take longer alone, so a range
+//! with draws keeps its time from the running frame, which is estimated if they are indirect.
+//!
+//! Ranges are followed through the frames by path. Names that differ only in their numbers, as
+//! `frame 17` and `frame 18` do, count as the same.
 #![forbid(unsafe_code)]
 
 use std::collections::HashMap;

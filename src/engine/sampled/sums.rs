@@ -2,6 +2,9 @@
 //!
 //! A raw sum takes up to 100 KB, so it is evaluated as soon as its range ends, and its slot goes to
 //! the next range.
+//!
+//! Only a metric that spans passes keeps them all, at the size of one decoded sample each: 5 KB
+//! for one SM counter on GH100, and about 105 KB for `triage`.
 
 use std::ops::Range;
 

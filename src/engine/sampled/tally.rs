@@ -1,4 +1,11 @@
 //! One range in one counter frame, and in all passes.
+//!
+//! Each pass holds whole metrics where the chip allows, so a ratio comes from one frame. The raw
+//! counters of the others are summed over the passes, and evaluated once. Such a value is exact
+//! only if the range's instructions, where they fit, were the same to 1% in every pass, and its
+//! time too; to 3% for a rate. Values of another pass join a row only if the range had the same
+//! commands and sizes there, and the same instructions to 1%; where instructions do not fit, the
+//! same time to 3%. Otherwise they are estimated, and so are its ancestors'.
 #![forbid(unsafe_code)]
 
 use super::retakes::may_pass;

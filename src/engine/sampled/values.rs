@@ -1,4 +1,16 @@
 //! From what a range's samples sum to, to its values.
+//!
+//! A range's samples also span the idle edges of its gaps. Per-second and percent-of-peak values
+//! are scaled from the samples' time to its time alone. They are estimated where that is not known
+//! to 5%: below 30 us for a leaf, and below 20 intervals for a metric that spans passes. A load
+//! above 105% is estimated, and one under that reads 100% at most.
+//!
+//! Timestamps and the sampler's records cause traffic in L2, DRAM and PCIe. It is measured in the
+//! idle gaps of each counter frame, and is too uneven to subtract. Traffic of which it can be over
+//! 1% is estimated, and so is a load of which it can be over 5%, and a ratio of L2 whose traffic
+//! is. For `l2_bytes` that takes in ranges of up to some tens of MB. Only `gpu_active` has the
+//! gaps' share subtracted; where that leaves less than the SMs' activity, it reads as that, and is
+//! estimated.
 #![forbid(unsafe_code)]
 
 use super::sums::Total;

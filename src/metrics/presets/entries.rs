@@ -3,6 +3,16 @@
 //! The `Triage*` groups are sets that NVIDIA built to share a pass. Each family of chips has its
 //! own (`TriageA` on Turing, `TriageSCG` on Ampere and Ada, `TriageCompute` on Hopper and GB100,
 //! `TriageTop` on GB10B). Chips with none get a single counter that stands in for the unit.
+//!
+//! A stand-in can read lower than NVIDIA's full metric. docs/performance.md has by how much on
+//! GH100. These are not measured:
+//!
+//! | chips | name | stands in |
+//! |---|---|---|
+//! | GA10B, GB20B, GB20C | `dram_throughput` | L2 fills from memory, as a share of L2's peak |
+//! | GB10B, GB10C | `dram_throughput` | the memory controller's reads, with no writes |
+//! | Turing, in `triage` and `live` | `tensor_pipe` | the pipe that it shares with 16-bit arithmetic |
+//! | those with no `Triage*` group for it | `index_fetch`, `rt_core_throughput` | primitives handed out; cycles at work |
 
 use super::Entry;
 

@@ -7,6 +7,25 @@
 //! }
 //! # Ok::<(), nvperf::occupancy::Error>(())
 //! ```
+//!
+//! | format | written by | versions read |
+//! |---|---|---|
+//! | `.occupancy` table | APP Profiler, CodeXL, Radeon Compute Profiler; OpenCL and HSA | 24 and 26 columns |
+//! | `Key=value` parameter file | CodeXL, as input to `rcprof --occupancydisplay` | 25 and 27 keys |
+//!
+//! - The content decides the format. Files may be UTF-8, or UTF-16 with a byte-order mark, up to 1
+//!   GiB, with lines up to 1 MiB. Line endings, letter case, blank lines and the order of columns
+//!   or keys do not matter.
+//! - The column names and the rows may use different separators. A kernel's name may hold the
+//!   separator. Decimal commas are read, between comma separators only if the calculation confirms
+//!   the number.
+//! - An error names the file, the line and the field. `20.000` in a whole-number field is refused
+//!   as ambiguous.
+//! - A wrong `KernelCount`, a key given twice (the last counts), and a recorded occupancy that
+//!   differs from the computed one are warnings.
+//! - The formulas cover chips before GCN and GFX6 to GFX9. Without a graphics IP version the
+//!   device's name decides. Later chips, and dispatches that the profiler marked as failed, are
+//!   listed but not computed.
 
 mod dispatch;
 mod field;

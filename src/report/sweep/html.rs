@@ -17,7 +17,11 @@ pub(super) fn write(sweep: &Sweep, out: &mut dyn Write) -> io::Result<()> {
     let (plotter, label) = (Plotter::new(sweep), sweep.labeller());
     let measures = MEASURES.iter().filter_map(|measure| {
         let chart = plotter.chart(measure.heading(), measure.of, |it| measure.text(it))?;
-        Some(if measure.is_time() { with_units(chart, |ms| measure.text(single(ms))) } else { chart })
+        Some(if measure.is_time() {
+            with_units(chart, |ms| measure.text(single(ms)))
+        } else {
+            chart
+        })
     });
     let counters = counters(sweep).into_iter().filter_map(|counter| {
         let unit = counter.unit;

@@ -56,13 +56,12 @@ pub fn run(arguments: Arguments) -> Outcome {
 }
 
 fn describe(out: &mut dyn Write, plan: &Plan, engine: Engine) -> io::Result<()> {
-    let passes = format!("{} {}", plan.passes, if plan.passes == 1 { "pass" } else { "passes" });
     let frames = match engine {
         Engine::Timing => "one frame, which measures durations".into(),
         Engine::Native => format!("one timing frame, then {} for each nesting level", plan.passes),
         _ => format!("two timing frames, then {} with counters", plan.passes),
     };
-    writeln!(out, "{passes} on the {engine} engine: {frames}")?;
+    writeln!(out, "On the {engine} engine: {frames}")?;
 
     let stable = plan.columns.iter().filter(|column| column.name != column.source);
     let names = stable.map(|column| &column.name).chain(plan.skipped.iter().map(|it| &it.name));

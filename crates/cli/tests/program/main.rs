@@ -12,6 +12,8 @@ mod guest;
 #[cfg(target_os = "linux")]
 mod limits;
 mod machine;
+#[cfg(target_os = "linux")]
+mod manual;
 mod metric_lists;
 #[cfg(target_os = "linux")]
 mod other_programs;
