@@ -80,15 +80,16 @@ need_recent_vulkan() {
     fi
 }
 
-need_spirv_tools() {
-    local version=2026.4 prefix
-    prefix=$NVPERF_CACHE/spirv-tools-$version
-    if [[ ! -x $prefix/bin/spirv-val ]]; then
-        have micromamba || die "install micromamba, for spirv-val $version"
-        say "Installing spirv-tools $version from conda-forge into $prefix"
-        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "spirv-tools=$version"
+# Prints the path of a program of a package, which conda-forge gives or else apt.
+# need_program PROGRAM PACKAGE VERSION
+need_program() {
+    local prefix=$NVPERF_CACHE/$2-$3
+    if [[ ! -x $prefix/bin/$1 ]] && have micromamba; then
+        say "Installing $2 $3 from conda-forge into $prefix"
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$2=$3" >&2
     fi
-    export NVPERF_TEST_SPIRV_VAL=$prefix/bin/spirv-val
+    [[ -x $prefix/bin/$1 ]] || have "$1" || need_packages "$2" >&2
+    PATH=$prefix/bin:$PATH command -v "$1" || die "$1 is missing"
 }
 
 need_chromium() {
@@ -181,7 +182,8 @@ need_test_environment() {
     need_newer_validation
     need_recent_vulkan
     need_packages clang libclang-dev g++ xvfb xauth xdotool libxkbcommon-x11-0 libxcursor1 libxi6
-    need_spirv_tools
+    NVPERF_TEST_SPIRV_VAL=$(need_program spirv-val spirv-tools 2026.4)
+    export NVPERF_TEST_SPIRV_VAL
     need_chromium
     need_other_programs
     local version

@@ -17,9 +17,17 @@ fn clocks([old, new]: [&Compared; 2]) -> impl Iterator<Item = (&'static str, f64
         .filter(|it| it.1.min(it.2) > 0.0)
 }
 
+/// A software renderer's speed differs by this factor between runs, though each one's repeats agree.
+const SOFTWARE_DRIFT: f64 = 2.0;
+
+fn is_software(sides: [&Compared; 2]) -> bool {
+    sides.iter().any(|it| ["llvmpipe", "SwiftShader"].iter().any(|name| it.device.contains(name)))
+}
+
 /// By what share of a new time the clocks may have shortened it, and lengthened it.
 pub(super) fn clock_bias(sides: &[Compared; 2]) -> [f64; 2] {
-    clocks(sides.each_ref()).fold([0.0; 2], |[shorter, longer], (_, old, new)| {
+    let drift = if is_software(sides.each_ref()) { SOFTWARE_DRIFT } else { 1.0 };
+    clocks(sides.each_ref()).fold([drift - 1.0, 1.0 - 1.0 / drift], |[shorter, longer], (_, old, new)| {
         [shorter.max(new / old - 1.0), longer.max(1.0 - new / old)]
     })
 }
@@ -61,6 +69,10 @@ impl Comparison {
                 Doubt::Short => false,
             });
             causes = of_untold(untold, self.threshold_percent);
+            if !causes.is_empty() && is_software([&self.old, &self.new]) {
+                let why = "a software renderer's times differ twofold between runs. Use a GPU, or a threshold of 300%";
+                causes.insert(0, why.into());
+            }
         }
         self.outcome = if causes.is_empty() { Outcome::Passed } else { Outcome::CannotTell };
         self.causes = causes;
