@@ -143,6 +143,10 @@ fn views_show_the_intervals() {
     assert_eq!(csv.lines().nth(2), Some(r#"2000,"r=s",0.02,0.016,0.024,0.21,0.17,0.25,"","","""#));
     assert_eq!(trace.matches(r#""ph":"X""#).count(), 4);
     assert_eq!((html.matches("<svg").count(), html.matches("class=\"interval\"").count()), (2, 6));
+    assert!(
+        html.contains("<figcaption>time</figcaption>") && html.contains(" ms</text>"),
+        "{html}"
+    );
 }
 
 #[test]

@@ -27,9 +27,12 @@ fn is_software(sides: [&Compared; 2]) -> bool {
 /// By what share of a new time the clocks may have shortened it, and lengthened it.
 pub(super) fn clock_bias(sides: &[Compared; 2]) -> [f64; 2] {
     let drift = if is_software(sides.each_ref()) { SOFTWARE_DRIFT } else { 1.0 };
-    clocks(sides.each_ref()).fold([drift - 1.0, 1.0 - 1.0 / drift], |[shorter, longer], (_, old, new)| {
-        [shorter.max(new / old - 1.0), longer.max(1.0 - new / old)]
-    })
+    clocks(sides.each_ref()).fold(
+        [drift - 1.0, 1.0 - 1.0 / drift],
+        |[shorter, longer], (_, old, new)| {
+            [shorter.max(new / old - 1.0), longer.max(1.0 - new / old)]
+        },
+    )
 }
 
 impl Comparison {

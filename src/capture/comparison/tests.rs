@@ -44,9 +44,12 @@ fn it_passes_only_if_a_regression_would_have_shown() {
 
 #[test]
 fn a_software_renderer_tells_only_more_than_its_drift() {
-    for (new, threshold, outcome) in
-        [(1e6, 5.0, CannotTell), (1.8e6, 5.0, CannotTell), (3e6, 5.0, Slower), (1.8e6, 300.0, Passed)]
-    {
+    for (new, threshold, outcome) in [
+        (1e6, 5.0, CannotTell),
+        (1.8e6, 5.0, CannotTell),
+        (3e6, 5.0, Slower),
+        (1.8e6, 300.0, Passed),
+    ] {
         let mut captures = [timed(1e6, Some(1e3)), timed(new, Some(1e3))];
         captures.iter_mut().for_each(|it| it.device.name = "llvmpipe (LLVM 15)".into());
         let comparison = Comparison::with_threshold(&captures[0], &captures[1], threshold);
