@@ -144,7 +144,7 @@ fn views_show_the_intervals() {
     assert_eq!(trace.matches(r#""ph":"X""#).count(), 4);
     assert_eq!((html.matches("<svg").count(), html.matches("class=\"interval\"").count()), (2, 6));
     assert!(
-        html.contains("<figcaption>time</figcaption>") && html.contains(" ms</text>"),
+        html.contains("<figcaption>time</figcaption>") && html.contains(" us</text>"),
         "{html}"
     );
 }
