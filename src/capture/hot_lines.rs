@@ -276,7 +276,6 @@ impl Capture {
 
     /// The sectors of buffers that a pipeline's probes counted, and those that the hardware did.
     /// `None` unless both count the same accesses.
-    #[cfg(feature = "report")]
     pub(crate) fn sectors_both_ways(&self, hash: &str) -> Option<[f64; 2]> {
         let shaders = self.lines().iter().filter(|it| it.pipeline == hash && it.has_subgroups);
         let counts = Vec::from_iter(shaders.flat_map(|it| &it.lines).map(|it| &it.counts));

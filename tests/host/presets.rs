@@ -95,7 +95,8 @@ fn triage_and_live_take_one_pass_on_every_geforce_chip() {
         let plan = |preset: Preset| Plan::new(&sdk, chip, Engine::Sampled, &preset.into()).unwrap();
         let triage = plan(Preset::Triage);
         assert!(triage.passes <= most_passes && plan(Preset::Live).passes == 1, "{chip}");
-        let crowded_out = triage.skipped.iter().filter(|it| it.reason.contains("another pass"));
+        let crowded_out =
+            triage.skipped.iter().filter(|it| it.reason.contains("another counter frame"));
         let crowded_out: Vec<_> = crowded_out.map(|it| &it.name).collect();
         // Turing has no room for these, and the others only for the last.
         let may_lack = [
