@@ -35,6 +35,8 @@ fn check_every_chip(engine: Engine) {
             Preset::Triage => (&FOR_A_DIAGNOSIS, 3),
             Preset::Live => (&FOR_A_DIAGNOSIS, 1),
             Preset::Memory => (&FOR_A_DIAGNOSIS[1..4], 12),
+            // The oldest library has few counters of L1.
+            Preset::Causes if sdk.version().major < 2024 => (&["lsu_pipe", "stall_barrier"], 16),
             Preset::Causes => (&["lsu_pipe", "bank_conflicts", "stall_barrier"], 16),
             _ => (&["sm_throughput", "occupancy"], 12),
         };
