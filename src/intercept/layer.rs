@@ -17,7 +17,7 @@ use super::instance::Instance;
 use super::probes::{Features, Probes};
 use super::registry::{self, DEVICES, INSTANCES, QUEUES};
 use super::statistics::Reader;
-use super::structures::find_in_chain;
+use super::structures::{array, find_in_chain};
 use crate::gpu::{Facts, Gpu, Handles};
 use crate::sync::write;
 pub use crate::sync::{holds_a_lock, without_signals};
@@ -40,6 +40,34 @@ pub unsafe fn instance_created(
             Instance::new(handle, next, extensions::are_allowed(info), version, plays_labels);
         write(&INSTANCES).insert(dispatch_key(handle), Arc::new(instance));
     }
+}
+
+/// Calls `create` with `info`, raised from Vulkan 1.0 to the 1.1 that probes need if `has_lines`.
+///
+/// # Safety
+/// The structure must be valid.
+pub unsafe fn with_version<T>(
+    info: &vk::InstanceCreateInfo<'_>,
+    has_lines: bool,
+    create: impl FnOnce(&vk::InstanceCreateInfo<'_>) -> T,
+) -> T {
+    // SAFETY: passed on to the caller.
+    let own = unsafe { info.p_application_info.as_ref() }.copied().unwrap_or_default();
+    if !has_lines || own.api_version >= vk::API_VERSION_1_1 {
+        return create(info);
+    }
+    // The loader goes by the program's own version, and needs this to pass our queries on.
+    let queries = ash::khr::get_physical_device_properties2::NAME.as_ptr();
+    // SAFETY: passed on to the caller.
+    let (names, has_queries) = unsafe {
+        (
+            array(info.pp_enabled_extension_names, info.enabled_extension_count),
+            extensions::are_allowed(info),
+        )
+    };
+    let names = Vec::from_iter(names.iter().copied().chain((!has_queries).then_some(queries)));
+    let application = own.api_version(vk::API_VERSION_1_1);
+    create(&info.application_info(&application).enabled_extension_names(&names))
 }
 
 /// Has the captures of the devices that an instance makes from now on measure lines.

@@ -103,7 +103,7 @@ unsafe extern "system" fn create_instance(
     instance: *mut vk::Instance,
 ) -> vk::Result {
     // Even a failure shows that the layer was loaded.
-    Process::serve(|_| ());
+    let has_lines = Process::serve(Process::measures_lines) == Some(true);
     // SAFETY: the loader keeps this function's contract.
     unsafe {
         let link = take_link((*info).p_next, vk::StructureType::LOADER_INSTANCE_CREATE_INFO);
@@ -113,14 +113,18 @@ unsafe extern "system" fn create_instance(
         let Some((next, create)) = next.zip(create) else {
             return vk::Result::ERROR_INITIALIZATION_FAILED;
         };
-        let result = create(info, allocator, instance);
+        let result = layer::with_version(&*info, has_lines, |info| {
+            let result = create(info, allocator, instance);
+            if result == vk::Result::SUCCESS {
+                layer::instance_created(*instance, info, next, false);
+                has_lines.then(|| layer::measure_lines(*instance));
+            }
+            result
+        });
         if result == vk::Result::SUCCESS {
-            layer::instance_created(*instance, &*info, next, false);
-            let handle = *instance;
             let engine =
                 (*info).p_application_info.as_ref().and_then(|it| it.engine_name_as_c_str());
             Process::serve(|process| {
-                process.measures_lines().then(|| layer::measure_lines(handle));
                 process.add_instance(engine.map(|it| it.to_string_lossy().into()))
             });
         } else {

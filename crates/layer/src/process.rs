@@ -80,10 +80,10 @@ pub(crate) struct Process {
 
 impl Process {
     /// Does something for a thread of the program, if `nvperf run` is there to take the results.
-    pub fn serve(work: impl FnOnce(&'static Self) + std::panic::UnwindSafe) {
-        _ = without_signals(|| {
-            std::panic::catch_unwind(|| Self::existing().or_else(Self::start).map(work))
-        });
+    pub fn serve<T>(work: impl FnOnce(&'static Self) -> T + std::panic::UnwindSafe) -> Option<T> {
+        without_signals(|| {
+            std::panic::catch_unwind(|| Self::existing().or_else(Self::start).map(work)).ok()?
+        })
     }
 
     /// A forked child gets its own.

@@ -123,7 +123,7 @@ unsafe fn abilities(
         if own.get_physical_device_properties(physical).api_version.min(instance.api_version)
             < vk::API_VERSION_1_1
         {
-            return Err("probes need Vulkan 1.1, and the program asks for 1.0");
+            return Err("probes need Vulkan 1.1");
         }
         let offered = own.enumerate_device_extension_properties(physical).unwrap_or_default();
         let is_offered = |name| offered.iter().any(|it| it.extension_name_as_c_str() == Ok(name));

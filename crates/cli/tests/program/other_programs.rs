@@ -62,6 +62,13 @@ fn vkcube_has_ranges_inside_its_reused_command_buffers() {
 }
 
 #[test]
+fn vkcube_has_lines_though_it_asks_for_vulkan_1_0() {
+    let capture = capture_of(VALIDATION, "--lines", &["vkcube", "--c", "60"]);
+    let vertex = capture.lines().iter().find(|it| it.stage == "vertex").expect("it has probes");
+    assert_eq!(vertex.lines[0].invocations, 36, "{vertex:?}");
+}
+
+#[test]
 fn ncnn_has_the_same_dispatches_in_a_repeating_frame_and_in_a_single_run() {
     let repeating = commands(&python("ncnn_net.py", "", "40"), "vkCmdDispatch");
     let single = commands(&python("ncnn_net.py", "", "1"), "vkCmdDispatch");

@@ -34,8 +34,16 @@ fn the_module_and_its_source_are_saved_under_its_hash(stack: Stack, way: &str) {
     assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 2);
 }
 
+fn a_program_of_vulkan_1_0_has_lines(stack: Stack) {
+    let trial = Trial::on(stack);
+    let ran = trial.run("--lines", "oldest");
+    let capture = trial.capture("capture.json");
+    assert_eq!(capture.lines()[0].lines.first().map(|it| it.invocations), Some(256), "{}", ran.err);
+}
+
 #[test]
 fn names_and_files() {
+    a_program_of_vulkan_1_0_has_lines(Stack::System);
     debug_markers_label_ranges_and_name_shaders(Stack::System);
     it_is_listed_as_a_tool_that_wants_labels(Stack::System);
     the_module_and_its_source_are_saved_under_its_hash(Stack::System, "pipeline");
@@ -46,6 +54,7 @@ mod recent {
 
     #[test]
     fn names_and_files() {
+        a_program_of_vulkan_1_0_has_lines(Stack::Recent);
         debug_markers_label_ranges_and_name_shaders(Stack::Recent);
         it_is_listed_as_a_tool_that_wants_labels(Stack::Recent);
         the_module_and_its_source_are_saved_under_its_hash(Stack::Recent, "object");

@@ -36,6 +36,12 @@ fn play(script: &str) {
         "shaped" => frames::play(rest),
         "named" => named::play(rest),
         "planted" => planted::play(rest),
+        "oldest" => {
+            let adapter = Adapter::new(&lavapipe().api_version(vk::API_VERSION_1_0)).unwrap();
+            let gpu = adapter.open(&DeviceOptions::default()).unwrap();
+            let work = gpu.tiny(1).unwrap();
+            gpu.submit_and_wait(|commands| unsafe { work.record(commands) }).unwrap();
+        }
         "rays" => rays::play(),
         "stages" => stages::play(),
         "refused" => ask_for_too_much(),
