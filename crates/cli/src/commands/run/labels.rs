@@ -22,6 +22,9 @@ pub fn advice(engine: &str, capture: &Capture) -> Option<String> {
         is_command
             || ["render pass ", "command buffer"].iter().any(|it| range.name().starts_with(it))
     };
+    // Source files come with the same switch, so there the program has no labels to give.
+    let mut shaders = capture.pipelines().into_iter().flat_map(|it| &it.shaders);
+    let is_set = is_set || *name == "wgpu" && shaders.any(|it| it.source_file.is_some());
     let in_code = if *name == "wgpu" { ", or give its instance the flag Debug" } else { "" };
     (!is_set && capture.ranges().all(is_ours))
         .then(|| format!("{name} labels its work if you run it with {variable}={value}{in_code}"))
