@@ -8,6 +8,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use super::diagnosis::{FEWER_ATOMICS, PAD_ROWS, USE_FLOATS};
 use super::{Capture, Cause, Counts, Limiter, Line, Pipeline, Range, ShaderLines};
 
 /// About what each takes of an SM's time, where a subgroup's float operation takes 1.
@@ -53,21 +54,15 @@ impl LineFault {
             Self::PartUsedSectors => {
                 "Have neighbouring threads access neighbouring addresses: give each field an array of its own, or transpose the data."
             }
-            Self::BankConflicts => {
-                "Pad the shared array's rows by one element, or index it so that neighbouring threads use neighbouring words."
-            }
-            Self::ContendedAtomics => {
-                "Add up within the subgroup or in shared memory first, and make one atomic for all."
-            }
+            Self::BankConflicts => PAD_ROWS,
+            Self::ContendedAtomics => FEWER_ATOMICS,
             Self::LocalMemory => {
                 "Index the array by constants alone, or move it to shared memory or a buffer."
             }
             Self::IdleLanes => {
                 "Have neighbouring threads take the same path, and give a workgroup whole subgroups."
             }
-            Self::Doubles => {
-                "Use floats, and look for a literal or a function that makes a double by accident."
-            }
+            Self::Doubles => USE_FLOATS,
             Self::IntegerDivision => {
                 "Make the divisor a constant or a specialization constant, or use a shift and a mask."
             }
@@ -285,12 +280,11 @@ impl Capture {
             let others: f64 = others.into_iter().filter_map(sectors).sum();
             Some(sectors("l1_sectors")? - others).filter(|_| range.pipelines().len() == 1)
         };
-        let lacks = |name, count: fn(&Counts) -> u64| {
-            self.column_index(name).is_none() && counts.iter().any(|it| count(it) > 0)
-        };
+        let knows_textures = self.column_index("texture_sectors").is_some();
         let is_alike = !counts.is_empty()
-            && counts.iter().all(|it| it.atomics + it.rays == 0)
-            && !lacks("texture_sectors", |it| it.texture_reads);
+            && counts
+                .iter()
+                .all(|it| it.atomics + it.rays == 0 && (knows_textures || it.texture_reads == 0));
         let hardware =
             self.calls_of(hash).map(of_hardware).sum::<Option<f64>>().filter(|_| is_alike)?;
         Some([counts.iter().map(|it| it.sectors as f64).sum(), hardware])

@@ -118,7 +118,7 @@ fn measure(
         None => None,
     };
     let has_follow_up = frames.profiler.prober.get().is_some()
-        || frames.profiler.wants_causes.is_some() && request.optional.is_empty();
+        || frames.profiler.wants_causes.is_some() && !request.is_follow_up();
     let mut sampler = match (&counters, first, request.single_frame) {
         (Some(counters), Some(first), _) => {
             Ok(FrameSampler::new(frames, sampler, counters, &first)?)

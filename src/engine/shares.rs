@@ -17,8 +17,7 @@ pub(super) fn measure(
     request: &Request,
     first: &Timeline,
 ) -> Result<Vec<RangeData>, JobEnd> {
-    let is_follow_up = !request.optional.is_empty();
-    if is_follow_up
+    if request.is_follow_up()
         || request.single_frame.is_some()
         || !first.nodes.iter().any(|it| it.can_be_split)
     {

@@ -69,19 +69,9 @@ unsafe extern "system" fn create_instance<const LINES: bool>(
     handle: *mut vk::Instance,
 ) -> vk::Result {
     let Some(loader) = loader() else { return vk::Result::ERROR_INITIALIZATION_FAILED };
+    let functions = (loader.fp_v1_0().create_instance, loader.static_fn().get_instance_proc_addr);
     // SAFETY: the program keeps the contract of vkCreateInstance.
-    unsafe {
-        layer::with_version(&*info, LINES, |info| {
-            let result = (loader.fp_v1_0().create_instance)(info, allocator, handle);
-            if result == vk::Result::SUCCESS {
-                let next = loader.static_fn().get_instance_proc_addr;
-                layer::instance_created(*handle, info, next, false);
-                #[cfg(feature = "lines")]
-                LINES.then(|| layer::measure_lines(*handle));
-            }
-            result
-        })
-    }
+    unsafe { layer::create_instance(&*info, allocator, handle, functions, LINES) }
 }
 
 unsafe extern "system" fn create_device(

@@ -42,11 +42,36 @@ pub unsafe fn instance_created(
     }
 }
 
+/// `vkCreateInstance` by `create`, whose instance's functions `next` finds.
+///
+/// # Safety
+/// As for that.
+pub unsafe fn create_instance(
+    info: &vk::InstanceCreateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    handle: *mut vk::Instance,
+    (create, next): (vk::PFN_vkCreateInstance, vk::PFN_vkGetInstanceProcAddr),
+    has_lines: bool,
+) -> vk::Result {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        with_version(info, has_lines, |info| {
+            let result = create(info, allocator, handle);
+            if result == vk::Result::SUCCESS {
+                instance_created(*handle, info, next, false);
+                #[cfg(feature = "lines")]
+                has_lines.then(|| measure_lines(*handle));
+            }
+            result
+        })
+    }
+}
+
 /// Calls `create` with `info`, raised from Vulkan 1.0 to the 1.1 that probes need if `has_lines`.
 ///
 /// # Safety
 /// The structure must be valid.
-pub unsafe fn with_version<T>(
+unsafe fn with_version<T>(
     info: &vk::InstanceCreateInfo<'_>,
     has_lines: bool,
     create: impl FnOnce(&vk::InstanceCreateInfo<'_>) -> T,

@@ -230,6 +230,10 @@ impl Request {
         Self { optional, warms_clocks: self.warms_clocks, ..Self::timing().engine(engine) }
     }
 
+    pub(crate) fn is_follow_up(&self) -> bool {
+        !self.optional.is_empty()
+    }
+
     pub(crate) fn derived(&self) -> impl Iterator<Item = &Derived> {
         self.derived.iter().flatten()
     }

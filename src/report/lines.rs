@@ -193,10 +193,11 @@ pub(super) fn write(
 /// How to get lines, and where the probes and the hardware disagree.
 pub(super) fn notes(capture: &Capture) -> impl Iterator<Item = String> {
     let disagreement = |hash: &str| {
-        let [probes, hardware] = capture.sectors_both_ways(hash)?;
-        let is_off = (probes - hardware).abs() > SECTORS_AGREE * hardware && probes > 0.0;
-        let pipeline =
-            capture.pipelines().into_iter().find(|it| it.hash == hash).filter(|_| is_off)?;
+        let [probes, hardware] =
+            capture.sectors_both_ways(hash).filter(|&[probes, hardware]| {
+                (probes - hardware).abs() > SECTORS_AGREE * hardware && probes > 0.0
+            })?;
+        let pipeline = capture.pipelines().into_iter().find(|it| it.hash == hash)?;
         Some(format!(
             "The lines of {} add up to {} sectors, and the hardware counted {}. The driver merges, drops and moves accesses, so read them as shares.",
             shortened(&pipeline.to_string(), 2 * NAME_WIDTH),

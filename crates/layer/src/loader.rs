@@ -113,14 +113,7 @@ unsafe extern "system" fn create_instance(
         let Some((next, create)) = next.zip(create) else {
             return vk::Result::ERROR_INITIALIZATION_FAILED;
         };
-        let result = layer::with_version(&*info, has_lines, |info| {
-            let result = create(info, allocator, instance);
-            if result == vk::Result::SUCCESS {
-                layer::instance_created(*instance, info, next, false);
-                has_lines.then(|| layer::measure_lines(*instance));
-            }
-            result
-        });
+        let result = layer::create_instance(&*info, allocator, instance, (create, next), has_lines);
         if result == vk::Result::SUCCESS {
             let engine =
                 (*info).p_application_info.as_ref().and_then(|it| it.engine_name_as_c_str());

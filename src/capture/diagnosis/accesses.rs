@@ -76,9 +76,7 @@ impl Profile<'_> {
     fn local_memory(&self) -> Shown {
         let (share, bytes) = (self.local_share(), self.statistic("Local Memory Size"));
         let is_to_blame = share.map_or(bytes >= Some(MUCH_LOCAL_BYTES), |it| it >= TO_BLAME);
-        let threads = self.shader().and_then(|it| it.workgroup_size).unwrap_or([1; 3]);
-        let most =
-            (SM_REGISTERS / threads.map(f64::from).iter().product::<f64>()).min(THREAD_REGISTERS);
+        let most = (SM_REGISTERS / self.declared_threads().unwrap_or(1.0)).min(THREAD_REGISTERS);
         let all_registers = self.statistic("Register Count").filter(|it| it + REGISTER_STEP > most);
         let facts = [
             share.map(|it| format!("{:.0}% of the accesses were to local memory", 100.0 * it)),

@@ -170,6 +170,13 @@ const MORE_WORKGROUPS: &str = "Launch more workgroups, several for each SM: give
     work, or run independent dispatches with no barrier between them.";
 const FEWER_WORKGROUPS: &str = "Launch fewer, larger workgroups: 64 to 256 threads each, and \
     several items for each thread if it has little to do.";
+// A line with the same fault gets these too.
+pub(in crate::capture) const FEWER_ATOMICS: &str =
+    "Add up within the subgroup or in shared memory first, and make one atomic for all.";
+pub(in crate::capture) const PAD_ROWS: &str = "Pad the shared array's rows by one element, or index \
+    it so that neighbouring threads use neighbouring words.";
+pub(in crate::capture) const USE_FLOATS: &str =
+    "Use floats, and look for a literal or a function that makes a double by accident.";
 
 fn for_cause(cause: Cause, limiter: Limiter, kind: Kind) -> &'static str {
     match (cause, limiter) {
@@ -225,9 +232,7 @@ fn for_cause(cause: Cause, limiter: Limiter, kind: Kind) -> &'static str {
             "Use fewer workgroup barriers, even out the work between them, or use smaller workgroups."
         }
         (Cause::FetchWaits, _) => "Make the shader smaller: unroll and inline less.",
-        (Cause::Atomics, _) => {
-            "Add up within the subgroup or in shared memory first, and make one atomic for all."
-        }
+        (Cause::Atomics, _) => FEWER_ATOMICS,
         (Cause::SharedAtomics, _) => {
             "Have each thread add up its own share in a register, or the subgroup add up first, and \
              make one atomic at the end."
@@ -244,17 +249,12 @@ fn for_cause(cause: Cause, limiter: Limiter, kind: Kind) -> &'static str {
             "Keep fewer values alive, or split the shader. A workgroup of 256 threads or fewer may \
              have 255 registers a thread, and one of 1,024 only 64."
         }
-        (Cause::BankConflicts, _) => {
-            "Pad the shared array's rows by one element, or index it so that neighbouring threads \
-             use neighbouring words."
-        }
+        (Cause::BankConflicts, _) => PAD_ROWS,
         (Cause::LoadInstructions, _) => {
             "Use each loaded value more often: have a thread compute a block of results, such as \
              4 x 4, and load vectors."
         }
-        (Cause::Doubles, _) => {
-            "Use floats, and look for a literal or a function that makes a double by accident."
-        }
+        (Cause::Doubles, _) => USE_FLOATS,
         (Cause::TextureReads, _) => {
             "Read fewer texels: load what neighbouring threads share into shared memory once, let \
              the filter or a gather combine them, or use a narrower format."

@@ -45,7 +45,7 @@ impl Profile<'_> {
             Pcie => self.direction(),
             Idle | Launches => None,
             _ if self.kind == Kind::Copy => None,
-            _ if self.rules.lacks_rt_cores && self.is_command("vkCmdTraceRays") => {
+            _ if self.traces_without_rt_cores() => {
                 let shown =
                     "This chip has no RT cores, so shader code walks the acceleration structures";
                 Some((Cause::NoRtCores, shown.into()))
@@ -74,10 +74,9 @@ impl Profile<'_> {
 
     /// The threads of a workgroup, or at most those of its warps.
     fn workgroup_threads(&self) -> Option<(f64, bool)> {
-        let declared = self.shader().and_then(|it| it.workgroup_size);
-        let declared = declared.map(|size| size.map(f64::from).iter().product());
         let each = |input| self.ratio(input, Input::Workgroups).map(f64::round);
-        let exact = declared.or_else(|| each(Input::ComputeThreads)).map(|it| (it, true));
+        let exact =
+            self.declared_threads().or_else(|| each(Input::ComputeThreads)).map(|it| (it, true));
         let of_warps = || Some((each(Input::ComputeWarps)? * WARP_THREADS, false));
         exact.or_else(of_warps).filter(|_| self.kind == Kind::Dispatch)
     }

@@ -85,11 +85,7 @@ impl Profile<'_> {
         let may_conflict = may_share && in_memory && is(&[L1Texture, Latency]);
         match input {
             PcieReadBytes | PcieWriteBytes => is(&[Pcie]),
-            _ if self.kind == Kind::Copy
-                || self.rules.lacks_rt_cores && self.is_command("vkCmdTraceRays") =>
-            {
-                false
-            }
+            _ if self.kind == Kind::Copy || self.traces_without_rt_cores() => false,
             PixelThreads => {
                 self.kind == Kind::Draw
                     && (limiter.is_none() || is(&[Occupancy, Latency, Launches, Rop]))

@@ -15,6 +15,7 @@ mod tests;
 
 use std::fmt;
 
+pub(super) use self::advice::{FEWER_ATOMICS, PAD_ROWS, USE_FLOATS};
 use self::inputs::Input;
 pub(crate) use self::inputs::Rules;
 pub use self::limiter::{Cause, Limiter};

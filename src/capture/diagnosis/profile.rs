@@ -162,6 +162,15 @@ impl<'a> Profile<'a> {
         self.shader()?.statistic(name)
     }
 
+    /// The threads of a workgroup, as that shader declares them.
+    pub fn declared_threads(&self) -> Option<f64> {
+        Some(self.shader()?.workgroup_size?.map(f64::from).iter().product())
+    }
+
+    pub fn traces_without_rt_cores(&self) -> bool {
+        self.rules.lacks_rt_cores && self.is_command("vkCmdTraceRays")
+    }
+
     /// How many colours a pixel is written to, by the pipeline that draws most.
     pub fn targets(&self) -> Option<f64> {
         let shader = self.subject.range?.pipelines().next()?.shaders.first()?;
