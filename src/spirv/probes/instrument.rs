@@ -62,6 +62,10 @@ struct Walk {
     cursor: Cursor,
     loops: Vec<Loop>,
     callee: Callee,
+    /// For each block, how many branches lead to it.
+    entries: Vec<u32>,
+    /// The blocks that run just as often as the one before them, and so share its word.
+    sequels: HashMap<usize, u32>,
 }
 
 fn accessed(it: &Instruction) -> Option<Word> {
@@ -135,13 +139,17 @@ impl<'a> Instrumenter<'a> {
             loops.push(Loop { header, merge, start: self.code.new_id(), word: self.plan.take(1) });
         }
         let callee = Callee { is_slow: !loops.is_empty(), ..Callee::default() };
-        let mut walk = Walk { name, cursor: Cursor::default(), loops, callee };
+        let targets = Vec::from_iter(function.blocks.iter().map(|block| {
+            let operands = block.instructions.last().into_iter().flat_map(|it| &it.operands);
+            Vec::from_iter(operands.filter_map(|it| places.get(&it.id_ref_any()).copied()))
+        }));
+        let mut entries = vec![0; targets.len()];
+        targets.iter().flatten().for_each(|&at| entries[at] += 1);
+        let (cursor, sequels) = Default::default();
+        let mut walk = Walk { name, cursor, loops, callee, entries, sequels };
         for (at, block) in function.blocks.iter_mut().enumerate() {
             let old = std::mem::take(&mut block.instructions);
-            let targets =
-                old.last().into_iter().flat_map(|it| &it.operands).filter_map(Operand::id_ref_any);
-            let targets = Vec::from_iter(targets.filter_map(|it| places.get(&Some(it)).copied()));
-            block.instructions = self.block(&mut walk, at, old, &targets);
+            block.instructions = self.block(&mut walk, at, old, &targets[at]);
         }
         let variables = walk
             .loops
@@ -281,8 +289,14 @@ impl<'a> Instrumenter<'a> {
         old: Vec<Instruction>,
         targets: &[usize],
     ) -> Vec<Instruction> {
-        let (word, parts) = (self.plan.take(2), self.plan.parts.len());
+        let parts = self.plan.parts.len();
+        let counted = walk.sequels.remove(&block);
+        let word = counted.unwrap_or_else(|| self.plan.take(2));
         let (probes, timed) = self.survey(walk, block, &old, word);
+        let is_counted = counted.is_some() || self.plan.parts.len() > parts;
+        if let (&[next], true) = (targets, is_counted) {
+            walk.sequels.extend((walk.entries[next] == 1).then_some((next, word)));
+        }
         let mut probes = probes.into_iter().peekable();
         let (mut out, mut has_begun, mut has_ended, last) =
             (Vec::new(), false, false, old.len().saturating_sub(1));
@@ -297,7 +311,7 @@ impl<'a> Instrumenter<'a> {
                     .iter()
                     .filter(|it| it.merge == block)
                     .for_each(|it| self.stop_loop(&mut out, it));
-                (self.plan.parts.len() > parts).then(|| self.call(&mut out, "count", word, None));
+                (is_counted && counted.is_none()).then(|| self.call(&mut out, "count", word, None));
             }
             // Nothing may stand between a merge and its branch.
             let is_end = at == last || matches!(op(&it), Op::LoopMerge | Op::SelectionMerge);
