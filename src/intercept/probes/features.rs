@@ -152,12 +152,14 @@ unsafe fn abilities(
     }
     let only_if = |has: bool, stages| if has { stages } else { Stage::empty() };
     let has_operations =
-        subgroups.supported_operations.contains(Can::BASIC | Can::ARITHMETIC | Can::BALLOT);
+        subgroups.supported_operations.contains(Can::BASIC | Can::BALLOT | Can::SHUFFLE);
     let abilities = Abilities {
         stages: !Stage::ALL_GRAPHICS
             | only_if(core.vertex_pipeline_stores_and_atomics == vk::TRUE, Stage::VERTEX)
             | only_if(core.fragment_stores_and_atomics == vk::TRUE, Stage::FRAGMENT),
-        subgroup_stages: only_if(has_operations, subgroups.supported_stages),
+        // Tracing a ray regroups the lanes, and such operations after one have hung an H200.
+        subgroup_stages: only_if(has_operations, subgroups.supported_stages)
+            & (Stage::ALL_GRAPHICS | Stage::COMPUTE),
         lanes: subgroups.subgroup_size,
         has_clock: clock.shader_subgroup_clock == vk::TRUE,
     };

@@ -276,7 +276,7 @@ impl<'a> Instrumenter<'a> {
                 all.len() - 1
             });
             all[part].work.add(&work, 1);
-            all[part].accesses += u64::from(is_new_probe);
+            all[part].accesses += u64::from(is_new_probe && self.plan.has_subgroups);
         }
         (probes, timed)
     }
@@ -297,7 +297,9 @@ impl<'a> Instrumenter<'a> {
         if let (&[next], true) = (targets, is_counted) {
             walk.sequels.extend((walk.entries[next] == 1).then_some((next, word)));
         }
-        let mut probes = probes.into_iter().peekable();
+        // What an access costs depends on the other lanes.
+        let has_subgroups = self.plan.has_subgroups;
+        let mut probes = probes.into_iter().filter(|_| has_subgroups).peekable();
         let (mut out, mut has_begun, mut has_ended, last) =
             (Vec::new(), false, false, old.len().saturating_sub(1));
         for (at, it) in old.into_iter().enumerate() {

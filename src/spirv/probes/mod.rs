@@ -61,6 +61,11 @@ pub(crate) fn probe(words: &[u32], target: &Target) -> Result<(Vec<u32>, Plan), 
         return Err("it writes transform feedback".into());
     }
     let functions = code.call_tree(entry);
+    let all = functions.iter().flat_map(|&at| code.module.functions[at].all_inst_iter());
+    // That may not lie in a branch, as the whole shader will.
+    if all.map(op).any(|it| it == Op::BeginInvocationInterlockEXT) {
+        return Err("it has a fragment interlock".into());
+    }
     if model == ExecutionModel::Fragment
         && target.may_test_early
         && is_tested_early(&code, &functions)

@@ -8,7 +8,7 @@ use crate::capture::{Counts, Line, ShaderLines, SourceFile};
 /// The stride, and above it the mode. `runtime.comp` has these constants too.
 pub(crate) const CONTROL: usize = 0;
 const LARGEST_STRIDE: usize = 1;
-pub(super) const ALL_CYCLES: u32 = 2;
+const ALL_CYCLES: u32 = 2;
 const FIRST_PROBE: u32 = 3;
 pub(crate) const COUNTS: u64 = 1 << 32;
 pub(crate) const TIMES: u64 = 2 << 32;
@@ -52,7 +52,7 @@ pub(crate) struct Plan {
     /// Each with its first word and its row.
     pub(super) accesses: Vec<(u32, usize, Access)>,
     pub(super) timers: Vec<(u32, usize)>,
-    has_subgroups: bool,
+    pub(super) has_subgroups: bool,
 }
 
 impl Plan {
@@ -104,7 +104,7 @@ impl Plan {
             lines[row].invocations = lines[row].invocations.saturating_add(invocations);
             lines[row].runs = lines[row].runs.saturating_add(runs);
         }
-        for &(at, row, access) in self.accesses.iter().filter(|_| self.has_subgroups) {
+        for &(at, row, access) in &self.accesses {
             let (cost, least, mut counts) = (word(at), word(at + 1), Counts::default());
             match access {
                 Access::Buffer => (counts.sectors, counts.fewest_sectors) = (cost, least),

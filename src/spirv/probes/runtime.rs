@@ -1,4 +1,4 @@
-//! Linking `runtime.comp` into a module, and having the entry point begin and end with it.
+//! Linking `runtime.comp` into a module, and having the entry point run through it.
 
 use std::collections::HashMap;
 
@@ -10,9 +10,11 @@ use rspirv::spirv::{
 
 use super::Target;
 use super::code::{Code, bare, id, op};
-use super::plan::ALL_CYCLES;
 
 const MODULE: &[u8] = include_bytes!("runtime.spv");
+/// Inlined into the unrolled loops of a compute shader, these take NVIDIA's driver minutes to
+/// compile. Other stages are smaller, and drivers are known to get calls wrong in some.
+const NOT_INLINED: [&str; 2] = ["add_run", "add_access"];
 
 pub(super) struct Runtime {
     /// By its name: each function's id, that of its result's type, and those of its parameters'.
@@ -59,7 +61,11 @@ impl Runtime {
             ids.insert(old, new);
         }
         let mut functions = own.module.functions.clone();
-        functions.retain(|it| it.def_id().and_then(|id| own.name(id)) != Some("main"));
+        let entry = id(code.module.entry_points.first().ok_or("its entry point is damaged")?, 1);
+        let name = |it: &Function| it.def_id().and_then(|id| own.name(id)?.split('(').next());
+        let stand_in = functions.iter().find(|it| name(it) == Some("shader"));
+        ids.extend(stand_in.and_then(Function::def_id).map(|old| (old, entry)));
+        functions.retain(|it| !matches!(name(it), Some("main" | "shader")));
         let inner =
             functions.iter().flat_map(Function::all_inst_iter).filter_map(|it| it.result_id);
         ids.extend(inner.map(|old| (old, code.new_id())));
@@ -68,13 +74,14 @@ impl Runtime {
             .extend(own.module.annotations.iter().map(|it| renumbered(it, &ids)));
         let mut signatures = HashMap::new();
         for function in &mut functions {
-            let name = function
-                .def_id()
-                .and_then(|id| own.name(id)?.split('(').next())
-                .unwrap_or_default();
+            let name = name(function).unwrap_or_default();
             function
                 .all_inst_iter_mut()
                 .for_each(|it| *it = adapted(code, renumbered(it, &ids), target));
+            if target.model == ExecutionModel::GLCompute && NOT_INLINED.contains(&name) {
+                let control = FunctionControl::DONT_INLINE;
+                function.def.iter_mut().for_each(|it| it.operands[0] = control.into());
+            }
             let parameters = function.parameters.iter().filter_map(|it| it.result_type).collect();
             let result = function.def.as_ref().and_then(|it| it.result_type).unwrap_or(0);
             signatures.insert(name.into(), (function.def_id().unwrap_or(0), result, parameters));
@@ -93,31 +100,28 @@ impl Runtime {
         code.emit(out, Op::FunctionCall, result, &[&[function], arguments].concat())
     }
 
-    /// Makes the module's one entry point a function that sets the probes up, and calls the old one.
+    /// Makes the module's one entry point a function that has the runtime call the old one.
     pub fn wrap(self, code: &mut Code, model: ExecutionModel, address: u64) -> Option<()> {
-        let (begin, built_ins) = match model {
+        let (run, built_ins) = match model {
             ExecutionModel::Vertex => {
-                ("begin_vertex", [BuiltIn::VertexIndex, BuiltIn::InstanceIndex])
+                ("run_vertex", [BuiltIn::VertexIndex, BuiltIn::InstanceIndex])
             }
             ExecutionModel::Fragment => {
-                ("begin_fragment", [BuiltIn::FragCoord, BuiltIn::HelperInvocation])
+                ("run_fragment", [BuiltIn::FragCoord, BuiltIn::HelperInvocation])
             }
             ExecutionModel::GLCompute => {
-                ("begin_compute", [BuiltIn::WorkgroupId, BuiltIn::NumWorkgroups])
+                ("run_compute", [BuiltIn::WorkgroupId, BuiltIn::NumWorkgroups])
             }
-            _ => ("begin_rays", [BuiltIn::LaunchIdKHR, BuiltIn::LaunchSizeKHR]),
+            _ => ("run_rays", [BuiltIn::LaunchIdKHR, BuiltIn::LaunchSizeKHR]),
         };
-        let (mut body, kinds) = (Vec::new(), &self.signatures[begin].2);
+        let (mut body, kinds) = (Vec::new(), &self.signatures[run].2);
         let mut arguments = vec![code.global(Op::Constant, Some(kinds[0]), vec![address.into()])];
         for (built_in, &kind) in built_ins.into_iter().zip(&kinds[1..]) {
             arguments.push(load(code, &mut body, built_in, kind)?);
         }
         let old = id(code.module.entry_points.first()?, 1);
         let definition = code.definition(old)?.clone();
-        self.call(code, &mut body, begin, &arguments);
-        let (word, start) = (code.number(ALL_CYCLES), self.call(code, &mut body, "now", &[]));
-        code.emit(&mut body, Op::FunctionCall, definition.result_type?, &[old]);
-        self.call(code, &mut body, "stop", &[word, start]);
+        self.call(code, &mut body, run, &arguments);
         body.push(bare(Op::Return, []));
 
         let (new, label) =
@@ -144,12 +148,12 @@ impl Runtime {
 /// Gives the module the runtime's version, capabilities, extensions and addressing.
 fn declare(code: &mut Code, own: &Code, target: &Target) -> Result<(), String> {
     use Capability::{
-        GroupNonUniform, GroupNonUniformArithmetic, GroupNonUniformBallot, ShaderClockKHR,
+        GroupNonUniform, GroupNonUniformBallot, GroupNonUniformShuffle, ShaderClockKHR,
     };
     let is_wanted = |it: &&Instruction| match &it.operands[0] {
-        Operand::Capability(
-            GroupNonUniform | GroupNonUniformArithmetic | GroupNonUniformBallot,
-        ) => target.has_subgroups,
+        Operand::Capability(GroupNonUniform | GroupNonUniformBallot | GroupNonUniformShuffle) => {
+            target.has_subgroups
+        }
         Operand::Capability(ShaderClockKHR) => target.has_clock,
         Operand::LiteralString(name) => target.has_clock || !name.ends_with("clock"),
         _ => true,
@@ -187,10 +191,11 @@ fn adapted(code: &mut Code, mut it: Instruction, target: &Target) -> Instruction
         _ if target.has_subgroups => return it,
         // Each invocation then stands for a subgroup.
         Op::GroupNonUniformElect => code.global(Op::ConstantTrue, it.result_type, Vec::new()),
-        Op::GroupNonUniformBroadcastFirst
-        | Op::GroupNonUniformIAdd
-        | Op::GroupNonUniformUMin
-        | Op::GroupNonUniformUMax => id(&it, it.operands.len() - 1),
+        Op::GroupNonUniformBallotBitCount => code.number(1),
+        Op::GroupNonUniformBallot | Op::GroupNonUniformBallotFindMSB => {
+            code.global(Op::ConstantNull, it.result_type, Vec::new())
+        }
+        Op::GroupNonUniformBroadcastFirst | Op::GroupNonUniformShuffle => id(&it, 1),
         _ => return it,
     };
     Instruction::new(Op::CopyObject, it.result_type, it.result_id, vec![Operand::IdRef(value)])
