@@ -157,9 +157,7 @@ unsafe fn abilities(
         stages: !Stage::ALL_GRAPHICS
             | only_if(core.vertex_pipeline_stores_and_atomics == vk::TRUE, Stage::VERTEX)
             | only_if(core.fragment_stores_and_atomics == vk::TRUE, Stage::FRAGMENT),
-        // Tracing a ray regroups the lanes, and such operations after one have hung an H200.
-        subgroup_stages: only_if(has_operations, subgroups.supported_stages)
-            & (Stage::ALL_GRAPHICS | Stage::COMPUTE),
+        subgroup_stages: only_if(has_operations, subgroups.supported_stages),
         lanes: subgroups.subgroup_size,
         has_clock: clock.shader_subgroup_clock == vk::TRUE,
     };

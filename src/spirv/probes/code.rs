@@ -87,6 +87,15 @@ pub(super) fn bare(opcode: Op, operands: impl IntoIterator<Item = Operand>) -> I
     Instruction::new(opcode, None, None, operands.into_iter().collect())
 }
 
+/// With the new number of each id that has one.
+pub(super) fn renumbered(it: &Instruction, ids: &HashMap<Word, Word>) -> Instruction {
+    let mut it = it.clone();
+    let operands = it.operands.iter_mut().filter_map(Operand::id_ref_any_mut);
+    let all = operands.chain(&mut it.result_type).chain(&mut it.result_id);
+    all.for_each(|id| *id = ids.get(id).copied().unwrap_or(*id));
+    it
+}
+
 /// rspirv panics on a string that its instruction is too short for, and on an operation of a
 /// specialization constant that is itself a constant or a switch.
 fn is_safe_to_parse(words: &[u32]) -> bool {

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rspirv::dr::{Block, Function, Instruction, Operand};
+use rspirv::dr::{Function, Instruction, Operand};
 use rspirv::spirv::{Op, StorageClass, Word};
 
 use super::addresses::{Address, Layouts, Memory, Values, WIDEST_BYTES};
-use super::code::{Code, bare, id, op};
+use super::code::{Code, bare, id, op, string};
+use super::flow::Flow;
 use super::plan::{Access, Part, Plan, Row};
 use super::runtime::Runtime;
 use super::sources::Cursor;
@@ -62,10 +63,10 @@ struct Walk {
     cursor: Cursor,
     loops: Vec<Loop>,
     callee: Callee,
-    /// For each block, how many branches lead to it.
-    entries: Vec<u32>,
-    /// The blocks that run just as often as the one before them, and so share its word.
-    sequels: HashMap<usize, u32>,
+    /// For each block that runs just as often as an earlier one, that one.
+    leaders: HashMap<usize, usize>,
+    /// The word of each block that is counted.
+    words: HashMap<usize, u32>,
 }
 
 fn accessed(it: &Instruction) -> Option<Word> {
@@ -127,29 +128,24 @@ impl<'a> Instrumenter<'a> {
     fn add_probes(&mut self, function: &mut Function) -> Callee {
         let own = function.def_id().unwrap_or(0);
         let name = self.code.name(own).and_then(|it| it.split('(').next());
-        let name = name.map_or_else(|| format!("function {own}"), Into::into);
-        let places =
-            HashMap::<_, _>::from_iter(function.blocks.iter().map(Block::label_id).zip(0..));
+        let entry = self.code.module.entry_points.iter().find(|it| id(it, 1) == own);
+        let name = name
+            .or_else(|| string(entry?, 2))
+            .map_or_else(|| format!("function {own}"), Into::into);
+        let flow = Flow::new(function);
         let (wide, class) = (self.code.unsigned(64), || Operand::from(StorageClass::Function));
         let pointer = self.code.global(Op::TypePointer, None, vec![class(), Operand::IdRef(wide)]);
         let mut loops = Vec::new();
         for (header, block) in function.blocks.iter().enumerate() {
-            let merge = block.instructions.iter().find(|it| op(it) == Op::LoopMerge);
-            let Some(&merge) = merge.and_then(|it| places.get(&Some(id(it, 0)))) else { continue };
+            let Some(merge) = flow.merge(block, Op::LoopMerge) else { continue };
             loops.push(Loop { header, merge, start: self.code.new_id(), word: self.plan.take(1) });
         }
         let callee = Callee { is_slow: !loops.is_empty(), ..Callee::default() };
-        let targets = Vec::from_iter(function.blocks.iter().map(|block| {
-            let operands = block.instructions.last().into_iter().flat_map(|it| &it.operands);
-            Vec::from_iter(operands.filter_map(|it| places.get(&it.id_ref_any()).copied()))
-        }));
-        let mut entries = vec![0; targets.len()];
-        targets.iter().flatten().for_each(|&at| entries[at] += 1);
-        let (cursor, sequels) = Default::default();
-        let mut walk = Walk { name, cursor, loops, callee, entries, sequels };
+        let (cursor, words, leaders) = (Cursor::default(), HashMap::new(), flow.leaders(function));
+        let mut walk = Walk { name, cursor, loops, callee, leaders, words };
         for (at, block) in function.blocks.iter_mut().enumerate() {
             let old = std::mem::take(&mut block.instructions);
-            block.instructions = self.block(&mut walk, at, old, &targets[at]);
+            block.instructions = self.block(&mut walk, at, old, &flow.targets[at]);
         }
         let variables = walk
             .loops
@@ -290,13 +286,11 @@ impl<'a> Instrumenter<'a> {
         targets: &[usize],
     ) -> Vec<Instruction> {
         let parts = self.plan.parts.len();
-        let counted = walk.sequels.remove(&block);
+        let counted = walk.leaders.get(&block).and_then(|it| walk.words.get(it)).copied();
         let word = counted.unwrap_or_else(|| self.plan.take(2));
         let (probes, timed) = self.survey(walk, block, &old, word);
         let is_counted = counted.is_some() || self.plan.parts.len() > parts;
-        if let (&[next], true) = (targets, is_counted) {
-            walk.sequels.extend((walk.entries[next] == 1).then_some((next, word)));
-        }
+        walk.words.extend(is_counted.then_some((block, word)));
         // What an access costs depends on the other lanes.
         let has_subgroups = self.plan.has_subgroups;
         let mut probes = probes.into_iter().filter(|_| has_subgroups).peekable();

@@ -6,6 +6,8 @@
 
 mod addresses;
 mod code;
+mod flow;
+mod fork;
 mod instrument;
 mod plan;
 mod runtime;
@@ -48,6 +50,11 @@ pub(crate) fn probe(words: &[u32], target: &Target) -> Result<(Vec<u32>, Plan), 
         return Err(format!("its module is over {} MiB", LONGEST_MODULE_BYTES >> 20));
     }
     let model = target.model;
+    use ExecutionModel::{Fragment, GLCompute, Vertex};
+    let is_for_rays = !matches!(model, Vertex | Fragment | GLCompute);
+    // Given subgroup operations, NVIDIA's driver 580 has the lanes of an any-hit shader wait for
+    // ever for one that has ignored its intersection. A trace may regroup lanes anyway.
+    let target = &Target { has_subgroups: target.has_subgroups && !is_for_rays, ..target.clone() };
     let mut code = Code::read(words)?;
     let module = &mut code.module;
     module.entry_points.retain(|it| {
@@ -66,10 +73,7 @@ pub(crate) fn probe(words: &[u32], target: &Target) -> Result<(Vec<u32>, Plan), 
     if all.map(op).any(|it| it == Op::BeginInvocationInterlockEXT) {
         return Err("it has a fragment interlock".into());
     }
-    if model == ExecutionModel::Fragment
-        && target.may_test_early
-        && is_tested_early(&code, &functions)
-    {
+    if model == Fragment && target.may_test_early && is_tested_early(&code, &functions) {
         let mode = [Operand::IdRef(entry), ExecutionMode::EarlyFragmentTests.into()];
         code.module.execution_modes.push(bare(Op::ExecutionMode, mode));
     }
@@ -82,7 +86,9 @@ pub(crate) fn probe(words: &[u32], target: &Target) -> Result<(Vec<u32>, Plan), 
     }
     let blocks = code.module.functions.iter_mut().flat_map(|it| &mut it.blocks);
     blocks.for_each(|block| block.instructions.retain(|it| !plan.sources.is_debug(it)));
-    runtime.wrap(&mut code, model, target.address).ok_or("its entry point is damaged")?;
+    let timed =
+        if is_for_rays { entry } else { fork::fork(&mut code, &runtime, &functions, entry) };
+    runtime.wrap(&mut code, target, timed).ok_or("its entry point is damaged")?;
     Ok((code.write(), plan))
 }
 

@@ -24,8 +24,9 @@ uint weight;
 bool is_counted;
 bool is_timed;
 
-// Stands for the shader's own entry point.
-void shader() {}
+// They stand for the shader's own entry point, in the copies of `fork.rs`.
+void counted_shader() {}
+void timed_shader() {}
 
 uint64_t now() {
     uint64_t cycles = 0;
@@ -48,22 +49,17 @@ void run(const uint64_t address, const uint unit, const uint units, const bool i
     uint place = (unit + ((unit / weight * 0x9e3779b9u) >> 16)) % weight;
     uint turn = uint(place == 0) * COUNTS | uint(place == weight / 2) * TIMES;
     uint mode = subgroupBroadcastFirst(uint(control >> 32) & turn);
-    bool counts = (mode & COUNTS) != 0 && !is_helper;
-    if (counts) {
+    is_counted = (mode & COUNTS) != 0 && !is_helper;
+    is_timed = mode == TIMES && !is_helper;
+    if (is_counted) {
         if (subgroupElect()) atomicMax(Words(words).at[LARGEST_STRIDE], uint64_t(weight));
     }
-    // A driver inlines the shader twice, and drops the probes that each copy has no use for. Even
-    // those that are jumped over would slow a tight loop fivefold, and so falsify the times.
     // A workgroup takes one way, as the host sets the control word between frames.
     if (forks && (mode & COUNTS) != 0) {
-        is_counted = !is_helper;
-        is_timed = false;
-        shader();
+        counted_shader();
     } else {
-        is_counted = !forks && counts;
-        is_timed = mode == TIMES && !is_helper;
         uint64_t start = now();
-        shader();
+        timed_shader();
         stop(ALL_CYCLES, start);
     }
 }
@@ -87,7 +83,7 @@ void run_fragment(const uint64_t address, const vec4 position, const bool is_hel
     run(address, tile.x + tile.y * 1021, ~0u, is_helper, true);
 }
 
-// Its lanes decide alone, so a fork would part them.
+// Its lanes decide alone, so two copies would part them. Its one has all the probes.
 void run_rays(const uint64_t address, const uvec3 ray, const uvec3 rays) {
     uvec3 tiles = (rays + uvec3(7, 7, 0)) / uvec3(8, 8, 1);
     run_grid(address, ray / uvec3(8, 8, 1), tiles, false);

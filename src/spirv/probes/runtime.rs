@@ -9,7 +9,7 @@ use rspirv::spirv::{
 };
 
 use super::Target;
-use super::code::{Code, bare, id, op};
+use super::code::{Code, bare, id, op, renumbered};
 
 const MODULE: &[u8] = include_bytes!("runtime.spv");
 /// Inlined into the unrolled loops of a compute shader, these take NVIDIA's driver minutes to
@@ -31,15 +31,6 @@ impl Runtime {
         ))?;
         declare(code, &own, target)?;
         let (mut ids, mut variables) = (HashMap::new(), Vec::new());
-        let renumbered = |it: &Instruction, ids: &HashMap<Word, Word>| {
-            let mut it = it.clone();
-            let operands = it.operands.iter_mut().filter_map(Operand::id_ref_any_mut);
-            operands
-                .chain(&mut it.result_type)
-                .chain(&mut it.result_id)
-                .for_each(|id| *id = ids.get(id).copied().unwrap_or(0));
-            it
-        };
         for import in &own.module.ext_inst_imports {
             let known =
                 code.module.ext_inst_imports.iter().find(|it| it.operands == import.operands);
@@ -61,11 +52,8 @@ impl Runtime {
             ids.insert(old, new);
         }
         let mut functions = own.module.functions.clone();
-        let entry = id(code.module.entry_points.first().ok_or("its entry point is damaged")?, 1);
         let name = |it: &Function| it.def_id().and_then(|id| own.name(id)?.split('(').next());
-        let stand_in = functions.iter().find(|it| name(it) == Some("shader"));
-        ids.extend(stand_in.and_then(Function::def_id).map(|old| (old, entry)));
-        functions.retain(|it| !matches!(name(it), Some("main" | "shader")));
+        functions.retain(|it| name(it) != Some("main"));
         let inner =
             functions.iter().flat_map(Function::all_inst_iter).filter_map(|it| it.result_id);
         ids.extend(inner.map(|old| (old, code.new_id())));
@@ -89,6 +77,10 @@ impl Runtime {
         Ok(Self { signatures, functions, variables })
     }
 
+    pub fn function(&self, name: &str) -> Word {
+        self.signatures[name].0
+    }
+
     pub fn call(
         &self,
         code: &mut Code,
@@ -100,8 +92,10 @@ impl Runtime {
         code.emit(out, Op::FunctionCall, result, &[&[function], arguments].concat())
     }
 
-    /// Makes the module's one entry point a function that has the runtime call the old one.
-    pub fn wrap(self, code: &mut Code, model: ExecutionModel, address: u64) -> Option<()> {
+    /// Makes the module's one entry point a function that has the runtime call the old one, or
+    /// else `timed`.
+    pub fn wrap(self, code: &mut Code, target: &Target, timed: Word) -> Option<()> {
+        let &Target { model, address, .. } = target;
         let (run, built_ins) = match model {
             ExecutionModel::Vertex => {
                 ("run_vertex", [BuiltIn::VertexIndex, BuiltIn::InstanceIndex])
@@ -128,8 +122,15 @@ impl Runtime {
             (code.new_id(), Instruction::new(Op::Label, None, Some(code.new_id()), Vec::new()));
         let operands = vec![FunctionControl::NONE.into(), Operand::IdRef(id(&definition, 1))];
         let lists_all_variables = code.version() >= (1, 4);
-        let module = &mut code.module;
-        module.functions.extend(self.functions);
+        let stand_ins = HashMap::from([
+            (self.function("counted_shader"), old),
+            (self.function("timed_shader"), timed),
+        ]);
+        let (module, mut functions) = (&mut code.module, self.functions);
+        functions.retain(|it| it.def_id().is_some_and(|it| !stand_ins.contains_key(&it)));
+        let all = functions.iter_mut().flat_map(Function::all_inst_iter_mut);
+        all.for_each(|it| *it = renumbered(it, &stand_ins));
+        module.functions.extend(functions);
         module.functions.push(Function {
             def: Some(Instruction::new(Op::Function, definition.result_type, Some(new), operands)),
             end: Some(bare(Op::FunctionEnd, [])),

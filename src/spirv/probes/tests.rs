@@ -24,6 +24,10 @@ fn fixtures() -> Vec<(std::path::PathBuf, Vec<u32>)> {
     modules(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/spirv"))
 }
 
+fn fixture(name: &str) -> Vec<u32> {
+    words(&Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/data/spirv/{name}.spv")))
+}
+
 /// One for each entry point that can have probes.
 fn targets(words: &[u32], can_do_all: bool) -> Vec<Target> {
     let entry_points = crate::spirv::instructions::of(words)
@@ -87,7 +91,8 @@ fn probed_modules_are_valid_and_have_no_further_barrier() {
         for target in [true, false].into_iter().flat_map(|it| targets(&words, it)) {
             count += 1;
             let outcome = probe(&words, &target).and_then(|(probed, _)| {
-                assert_eq!(barriers(&probed), barriers(&words));
+                // An invocation runs one of two copies.
+                assert!(barriers(&probed) <= 2 * barriers(&words));
                 validate(&probed).or_else(|fault| validate(&words).map_or(Ok(()), |()| Err(fault)))
             });
             faults.extend(outcome.err().map(|fault| format!("{}: {fault}", path.display())));
@@ -105,9 +110,7 @@ fn probed_modules_are_valid_and_have_no_further_barrier() {
 #[test]
 fn depth_is_tested_early_only_where_that_changes_nothing() {
     let is_early = |name: &str, may_test_early| {
-        let words = words(
-            &Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/data/spirv/{name}.spv")),
-        );
+        let words = fixture(name);
         let probed =
             probe(&words, &Target { may_test_early, ..targets(&words, true).remove(0) }).unwrap().0;
         let modes = Code::read(&probed).unwrap().module.execution_modes;
@@ -117,6 +120,16 @@ fn depth_is_tested_early_only_where_that_changes_nothing() {
         [is_early("white", true), is_early("white", false), is_early("leaves", true)],
         [true, false, false]
     );
+}
+
+#[test]
+fn only_stages_that_trace_no_rays_get_subgroup_operations() {
+    let has_them = |name: &str| {
+        let words = fixture(name);
+        let probed = Code::read(&probe(&words, &targets(&words, true)[0]).unwrap().0).unwrap();
+        probed.module.all_inst_iter().any(|it| it.class.opname.starts_with("Group"))
+    };
+    assert_eq!(["white", "calls-rgen", "calls-rcall"].map(has_them), [true, false, false]);
 }
 
 #[test]
