@@ -18,7 +18,7 @@ pub struct ShaderLines {
     pub refusal: Option<String>,
     /// Above 1, as few as one in so many workgroups or subgroups were counted, and scaled up.
     pub stride: u32,
-    /// Whether its stage has subgroup operations. Without them, lanes and accesses are not measured.
+    /// Whether its probes had subgroup operations. Without them, lanes and accesses are not measured.
     pub has_subgroups: bool,
     /// The lanes of a subgroup.
     pub lanes: u32,
@@ -48,7 +48,7 @@ pub struct Line {
     pub file: Option<usize>,
     /// From 1.
     pub line: Option<u32>,
-    /// Its function, and if it has no line, its loop and its memory.
+    /// Its function, and if it has no line, its loop and what it accesses or times.
     pub place: String,
     /// The buffers and arrays that it accesses.
     #[cfg_attr(feature = "json", serde(skip_serializing_if = "Vec::is_empty"))]

@@ -110,12 +110,13 @@ pub(super) fn heading(capture: &Capture, shader: &ShaderLines, ranking: &Ranking
     } else {
         String::new()
     };
+    let lacks = if shader.has_subgroups { "" } else { "; lanes and sectors are not counted" };
     match &shader.refusal {
         Some(refusal) => format!("{pipeline} has no lines: {refusal}."),
         None if shader.lines.is_empty() => {
             format!("{pipeline}, {stage} shader: no sampled thread ran it.")
         }
-        None => format!("{pipeline}, {stage} shader, by its {}{scaled}:", ranking.measure),
+        None => format!("{pipeline}, {stage} shader, by its {}{scaled}{lacks}:", ranking.measure),
     }
 }
 

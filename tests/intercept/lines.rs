@@ -124,7 +124,34 @@ fn a_module_with_no_lines_is_told_by_loop_and_binding(machine: Machine) {
     };
     assert_eq!(of("binding 0").counts.sectors, 32 + 256 + 128);
     assert!(of("loop 1").invocations >= u64::from(TURNS) * THREADS);
+    assert!(of("main: barriers").time_percent.is_some());
     assert!(format!("{:300}", capture.line_report()).contains("compile with `-g`"));
+}
+
+fn a_shader_with_very_many_accesses_has_its_threads_counted_alone(machine: Machine) {
+    let program = probing(machine);
+    let loads = "sum += data[(sum + thread) % 64];\n".repeat(140);
+    let source = format!(
+        "@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+        @compute @workgroup_size(64) fn main(@builtin(local_invocation_index) thread: u32) {{
+            var sum = 0u;
+            {loads}
+            if thread % 4 == 0 {{
+                if thread == 0 {{ return; }}
+                sum += 1; // some
+            }}
+            data[64 + thread] = sum; // rest
+        }}"
+    );
+    let (module, data) =
+        (compile_wgsl_with_lines(&source, "long.wgsl"), program.gpu.buffer(512, 1));
+    let kernel =
+        unsafe { program.gpu.spirv_kernel(&module.unwrap(), &[&data.unwrap()], <_>::default()) }
+            .unwrap();
+    let capture = program.capture(|| program.run(|it| unsafe { kernel.dispatch(it, [1, 1, 1]) }));
+    let shader = &capture.lines()[0];
+    assert_eq!(["some", "rest"].map(|it| marked(shader, it).invocations), [15, 63]);
+    assert!(format!("{:300}", capture.line_report()).contains("sectors are not counted"));
 }
 
 fn reused_and_secondary_command_buffers_are_probed(machine: Machine) {
@@ -196,6 +223,7 @@ macro_rules! on_both {
 on_both! {
     counts_are_exact_in_each_language
     a_module_with_no_lines_is_told_by_loop_and_binding
+    a_shader_with_very_many_accesses_has_its_threads_counted_alone
     reused_and_secondary_command_buffers_are_probed
     a_draws_vertices_and_pixels_are_counted
     the_lines_survive_a_file_and_lead_the_summary

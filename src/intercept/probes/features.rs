@@ -152,7 +152,7 @@ unsafe fn abilities(
     }
     let only_if = |has: bool, stages| if has { stages } else { Stage::empty() };
     let has_operations =
-        subgroups.supported_operations.contains(Can::BASIC | Can::BALLOT | Can::SHUFFLE);
+        subgroups.supported_operations.contains(Can::BASIC | Can::ARITHMETIC | Can::BALLOT);
     let abilities = Abilities {
         stages: !Stage::ALL_GRAPHICS
             | only_if(core.vertex_pipeline_stores_and_atomics == vk::TRUE, Stage::VERTEX)

@@ -126,12 +126,7 @@ impl<'a> Instrumenter<'a> {
     }
 
     fn add_probes(&mut self, function: &mut Function) -> Callee {
-        let own = function.def_id().unwrap_or(0);
-        let name = self.code.name(own).and_then(|it| it.split('(').next());
-        let entry = self.code.module.entry_points.iter().find(|it| id(it, 1) == own);
-        let name = name
-            .or_else(|| string(entry?, 2))
-            .map_or_else(|| format!("function {own}"), Into::into);
+        let name = self.name(function.def_id().unwrap_or(0));
         let flow = Flow::new(function);
         let (wide, class) = (self.code.unsigned(64), || Operand::from(StorageClass::Function));
         let pointer = self.code.global(Op::TypePointer, None, vec![class(), Operand::IdRef(wide)]);
@@ -159,13 +154,34 @@ impl<'a> Instrumenter<'a> {
         walk.callee
     }
 
-    fn row(&mut self, walk: &Walk, block: usize, address: Option<&Address>) -> usize {
+    fn name(&self, function: Word) -> String {
+        let given = self.code.name(function).and_then(|it| it.split('(').next());
+        let entry = self.code.module.entry_points.iter().find(|it| id(it, 1) == function);
+        let name = given.or_else(|| string(entry?, 2));
+        name.map_or_else(|| format!("function {function}"), Into::into)
+    }
+
+    fn row(
+        &mut self,
+        walk: &Walk,
+        block: usize,
+        it: &Instruction,
+        address: Option<&Address>,
+    ) -> usize {
         let memory = address.map(|it| it.label(self.code));
         let row = walk.cursor.position.map(Row::Line).unwrap_or_else(|| {
             let inside = walk.loops.iter().rposition(|it| (it.header..it.merge).contains(&block));
             let inside = inside.map(|at| format!(", loop {}", at + 1)).unwrap_or_default();
-            let memory = memory.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
-            Row::Place(format!("{}{inside}{memory}", walk.name))
+            // What is timed stands apart, or its time would read as that of the whole place.
+            let part = match op(it) {
+                Op::FunctionCall => Some(format!("calls of {}", self.name(id(it, 0)))),
+                Op::ExecuteCallableKHR => Some("callable shaders".into()),
+                Op::ControlBarrier => Some("barriers".into()),
+                Op::TraceRayKHR | Op::RayQueryProceedKHR => Some("rays".into()),
+                _ => memory.clone(),
+            };
+            let part = part.map(|it| format!(": {it}")).unwrap_or_default();
+            Row::Place(format!("{}{inside}{part}", walk.name))
         });
         self.plan.row(row, &walk.name, memory)
     }
@@ -200,7 +216,7 @@ impl<'a> Instrumenter<'a> {
             let address =
                 found.filter(|it| it.memory != Memory::Private || self.indexed.contains(&it.root));
             let (row, mut work) =
-                (self.row(walk, block, address.as_ref()), work::of(self.code, it));
+                (self.row(walk, block, it, address.as_ref()), work::of(self.code, it));
             let mut is_new_probe = false;
             match (op(it), address) {
                 (_, Some(Address { memory: Memory::Private, bytes, .. })) => {

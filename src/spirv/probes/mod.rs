@@ -28,7 +28,10 @@ use self::sources::Sources;
 
 const LONGEST_MODULE_BYTES: usize = 16 << 20;
 /// A driver inlines each probe, and would take minutes for more.
-const MOST_WORDS: usize = 1 << 16;
+const MOST_WORDS: usize = 1 << 14;
+/// Their probes are the slowest to compile: 209 took NVIDIA's driver 19 s. A shader with more gets
+/// none, and no subgroup operations.
+const MOST_ACCESSES: usize = 128;
 
 /// The shader to probe, and what its pipeline and its GPU allow.
 #[derive(Clone, Debug)]
@@ -81,7 +84,9 @@ pub(crate) fn probe(words: &[u32], target: &Target) -> Result<(Vec<u32>, Plan), 
     let runtime = Runtime::link(&mut code, target)?;
     let mut instrumenter = Instrumenter::new(&mut code, &runtime, &mut plan, &functions);
     functions.iter().for_each(|&at| instrumenter.instrument(at));
-    if plan.words() > MOST_WORDS {
+    if plan.accesses.len() > MOST_ACCESSES {
+        return probe(words, &Target { has_subgroups: false, ..target.clone() });
+    } else if plan.words() > MOST_WORDS {
         return Err(format!("it would need more than {} probes", MOST_WORDS / 2));
     }
     let blocks = code.module.functions.iter_mut().flat_map(|it| &mut it.blocks);

@@ -27,7 +27,7 @@ pub(super) enum Access {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Row {
     Line(Position),
-    /// In a module with no lines: a function, a loop of it, and the memory that is accessed.
+    /// In a module with no lines: a function, a loop of it, and what is accessed or timed.
     Place(String),
 }
 
@@ -113,11 +113,6 @@ impl Plan {
             }
             lines[row].counts.add(&counts, 1);
         }
-        for &(at, row) in self.timers.iter().filter(|_| word(ALL_CYCLES) > 0) {
-            // A call on the line of a loop lies inside it.
-            let percent = (100.0 * word(at) as f64 / word(ALL_CYCLES) as f64).min(100.0);
-            lines[row].time_percent = Some(lines[row].time_percent.unwrap_or(0.0).max(percent));
-        }
         for (row, &at) in &self.rows {
             let (line, (function, memory)) = (&mut lines[at], self.about[at].clone());
             (line.place, line.memory) = (function, memory.into_iter().collect());
@@ -127,6 +122,14 @@ impl Plan {
                 }
                 Row::Place(place) => line.place = place.clone(),
             }
+        }
+        for &(at, row) in self.timers.iter().filter(|_| word(ALL_CYCLES) > 0) {
+            let (line, percent) =
+                (&mut lines[row], 100.0 * word(at) as f64 / word(ALL_CYCLES) as f64);
+            let before = line.time_percent.unwrap_or(0.0);
+            // A call on the line of a loop lies inside it. A place's timers are of one kind.
+            let both = if line.line.is_some() { before.max(percent) } else { before + percent };
+            line.time_percent = Some(both.min(100.0));
         }
         lines.retain(|it| it.invocations > 0);
         lines.sort_by_key(|it| (it.file, it.line));

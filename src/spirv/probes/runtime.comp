@@ -3,10 +3,11 @@
 // glslangValidator -V --target-env vulkan1.1 --keep-uncalled runtime.comp -o runtime.spv
 #extension GL_ARB_shader_clock : require
 #extension GL_EXT_buffer_reference : require
+#extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_shader_atomic_int64 : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
-#extension GL_KHR_shader_subgroup_shuffle : require
 
 // As in `plan.rs`.
 const uint CONTROL = 0, LARGEST_STRIDE = 1, ALL_CYCLES = 2;
@@ -41,12 +42,14 @@ void stop(const uint word, const uint64_t start) {
     }
 }
 
-// Of each `stride` units in a row, one counts and another takes times, since counting is slow.
+// Of each `weight` units in a row, one counts and another takes times, since counting is slow.
 void run(const uint64_t address, const uint unit, const uint units, const bool is_helper, const bool forks) {
     words = address;
     uint64_t control = Words(words).at[CONTROL];
-    weight = max(min(uint(control), units / FEWEST_SAMPLES), 1);
-    uint place = (unit + ((unit / weight * 0x9e3779b9u) >> 16)) % weight;
+    // A power of two, since divisions would outweigh a small shader.
+    int shift = findMSB(max(min(uint(control), units / FEWEST_SAMPLES), 1));
+    weight = 1u << shift;
+    uint place = (unit + (((unit >> shift) * 0x9e3779b9u) >> 16)) & (weight - 1);
     uint turn = uint(place == 0) * COUNTS | uint(place == weight / 2) * TIMES;
     uint mode = subgroupBroadcastFirst(uint(control >> 32) & turn);
     is_counted = (mode & COUNTS) != 0 && !is_helper;
@@ -94,52 +97,47 @@ void demote() {
     is_timed = false;
 }
 
-void add(const Words to, const uint word, const uint times, const uint first, const uint second) {
-    if (subgroupElect()) {
-        atomicAdd(to.at[word], uint64_t(first) * times);
-        atomicAdd(to.at[word + 1], uint64_t(second) * times);
-    }
+void add(const uint word, const uint amount) {
+    atomicAdd(Words(words).at[word], uint64_t(amount) * weight);
 }
 
 // Adds the subgroup's run, and its lanes.
-void add_run(const uint64_t address, const uint word, const uint times) {
-    add(Words(address), word, times, 1, subgroupBallotBitCount(subgroupBallot(true)));
+void count(const uint word) {
+    if (is_counted) {
+        uvec4 lanes = subgroupBallot(true);
+        if (subgroupBallotExclusiveBitCount(lanes) == 0) {
+            add(word, 1);
+            add(word + 1, subgroupBallotBitCount(lanes));
+        }
+    }
 }
 
 // Adds what an access costs, and the least that it could. It uses so many bytes of a span.
-void add_access(
-    const uint64_t address, const uint word, const uint times,
-    const uint kind, const uint offset, const uint span, const uint used
-) {
-    uint own = kind == SHARED ? offset & ~3u : offset;
-    // The lane's sectors that no address so far has, and its turn at its bank.
-    uint first = own / 32, end = (own + span - 1) / 32 + 1, turn = 1;
-    uvec4 left = subgroupBallot(true);
-    uint lanes = subgroupBallotBitCount(left), cost = 0, addresses = 0;
-    // Each distinct address in turn.
-    do {
-        uint lane = subgroupBallotFindMSB(left), other = subgroupShuffle(own, lane);
-        uint more = subgroupShuffle(kind == BUFFER ? max(end, first) - first : turn, lane);
-        cost = kind == BUFFER ? cost + more : max(cost, more);
-        first = max(first, uint(other < own) * ((other + span - 1) / 32 + 1));
-        end = min(end, other > own ? other / 32 : end);
-        turn += uint((other ^ own) % 128 == 0);
-        left &= ~subgroupBallot(other == own);
-    } while (all(bvec2(++addresses < MOST_LANES, left != uvec4(0))));
-    uint least = kind == BUFFER ? (addresses * used + 31) / 32 : (addresses * max(used, 4) + 127) / 128;
-    if (kind == ATOMIC) {
-        cost = lanes;
-        least = addresses;
-    }
-    add(Words(address), word, times, cost, min(least, cost));
-}
-
-void count(const uint word) {
-    if (is_counted) add_run(words, word, weight);
-}
-
 void access(const uint word, const uint kind, const uint offset, const uint span, const uint used) {
-    if (is_counted) add_access(words, word, weight, kind, offset, span, used);
+    if (is_counted) {
+        // Past its turn a lane offers its number, so the last minimum elects one. Each further
+        // subgroup operation would add to the seconds that a driver takes over this.
+        const uint DONE = -MOST_LANES;
+        uint own = min(kind == SHARED ? offset & ~3u : offset, DONE - 1);
+        uint done = DONE + subgroupBallotExclusiveBitCount(uvec4(~0u));
+        uint cost = 0, addresses = 0, next_sector = 0, waiting = own, low;
+        // Each distinct address in turn, from the lowest.
+        [[dont_unroll]] for (; addresses <= MOST_LANES; addresses++) {
+            low = subgroupMin(waiting);
+            if (low >= DONE) break;
+            waiting = waiting == low ? done : waiting;
+            uint first_sector = max(low / 32, next_sector);
+            next_sector = low / 32 + (low % 32 + span + 31) / 32;
+            cost += kind == BUFFER ? next_sector - first_sector : uint((low ^ own) % 128 == 0);
+        }
+        if (kind == SHARED) cost = subgroupMax(cost);
+        if (kind == ATOMIC) cost = subgroupBallotBitCount(subgroupBallot(true));
+        uint least = kind == BUFFER ? (addresses * used + 31) / 32 : (addresses * max(used, 4) + 127) / 128;
+        if (low == done) {
+            add(word, cost);
+            add(word + 1, kind == ATOMIC ? addresses : min(least, cost));
+        }
+    }
 }
 
 void main() {}

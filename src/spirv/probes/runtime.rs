@@ -4,17 +4,14 @@ use std::collections::HashMap;
 
 use rspirv::dr::{Block, Function, Instruction, Operand};
 use rspirv::spirv::{
-    AddressingModel, BuiltIn, Capability, Decoration, ExecutionModel, FunctionControl, MemoryModel,
-    Op, Scope, StorageClass, Word,
+    AddressingModel, BuiltIn, Capability, Decoration, ExecutionModel, FunctionControl,
+    GroupOperation, MemoryModel, Op, Scope, StorageClass, Word,
 };
 
 use super::Target;
 use super::code::{Code, bare, id, op, renumbered};
 
 const MODULE: &[u8] = include_bytes!("runtime.spv");
-/// Inlined into the unrolled loops of a compute shader, these take NVIDIA's driver minutes to
-/// compile. Other stages are smaller, and drivers are known to get calls wrong in some.
-const NOT_INLINED: [&str; 2] = ["add_run", "add_access"];
 
 pub(super) struct Runtime {
     /// By its name: each function's id, that of its result's type, and those of its parameters'.
@@ -66,10 +63,6 @@ impl Runtime {
             function
                 .all_inst_iter_mut()
                 .for_each(|it| *it = adapted(code, renumbered(it, &ids), target));
-            if target.model == ExecutionModel::GLCompute && NOT_INLINED.contains(&name) {
-                let control = FunctionControl::DONT_INLINE;
-                function.def.iter_mut().for_each(|it| it.operands[0] = control.into());
-            }
             let parameters = function.parameters.iter().filter_map(|it| it.result_type).collect();
             let result = function.def.as_ref().and_then(|it| it.result_type).unwrap_or(0);
             signatures.insert(name.into(), (function.def_id().unwrap_or(0), result, parameters));
@@ -149,12 +142,12 @@ impl Runtime {
 /// Gives the module the runtime's version, capabilities, extensions and addressing.
 fn declare(code: &mut Code, own: &Code, target: &Target) -> Result<(), String> {
     use Capability::{
-        GroupNonUniform, GroupNonUniformBallot, GroupNonUniformShuffle, ShaderClockKHR,
+        GroupNonUniform, GroupNonUniformArithmetic, GroupNonUniformBallot, ShaderClockKHR,
     };
     let is_wanted = |it: &&Instruction| match &it.operands[0] {
-        Operand::Capability(GroupNonUniform | GroupNonUniformBallot | GroupNonUniformShuffle) => {
-            target.has_subgroups
-        }
+        Operand::Capability(
+            GroupNonUniform | GroupNonUniformArithmetic | GroupNonUniformBallot,
+        ) => target.has_subgroups,
         Operand::Capability(ShaderClockKHR) => target.has_clock,
         Operand::LiteralString(name) => target.has_clock || !name.ends_with("clock"),
         _ => true,
@@ -192,11 +185,13 @@ fn adapted(code: &mut Code, mut it: Instruction, target: &Target) -> Instruction
         _ if target.has_subgroups => return it,
         // Each invocation then stands for a subgroup.
         Op::GroupNonUniformElect => code.global(Op::ConstantTrue, it.result_type, Vec::new()),
-        Op::GroupNonUniformBallotBitCount => code.number(1),
-        Op::GroupNonUniformBallot | Op::GroupNonUniformBallotFindMSB => {
-            code.global(Op::ConstantNull, it.result_type, Vec::new())
+        Op::GroupNonUniformBallotBitCount => {
+            code.number(it.operands.contains(&GroupOperation::Reduce.into()).into())
         }
-        Op::GroupNonUniformBroadcastFirst | Op::GroupNonUniformShuffle => id(&it, 1),
+        Op::GroupNonUniformBallot => code.global(Op::ConstantNull, it.result_type, Vec::new()),
+        Op::GroupNonUniformBroadcastFirst | Op::GroupNonUniformUMin | Op::GroupNonUniformUMax => {
+            id(&it, it.operands.len() - 1)
+        }
         _ => return it,
     };
     Instruction::new(Op::CopyObject, it.result_type, it.result_id, vec![Operand::IdRef(value)])
