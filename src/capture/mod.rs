@@ -98,6 +98,8 @@ pub struct Capture {
     pub passes: u32,
     /// How many more collected the counters that its findings called for, once.
     pub further_passes: u32,
+    /// Whether [lines](Self::lines) were asked for, so that its pipelines had probed twins.
+    pub has_twins: bool,
     /// How many captures the values are the median of.
     pub repeats: u32,
     /// How the sampled engine was set up.
@@ -136,6 +138,7 @@ impl Capture {
             rhythm: Rhythm::default(),
             passes: 0,
             further_passes: 0,
+            has_twins: false,
             repeats: 1,
             sampling: None,
             clock_rates: ClockRates::default(),

@@ -74,6 +74,7 @@ impl Resources {
     ) -> Result<(Capture, Option<Rc<Counters>>), JobEnd> {
         request.check()?;
         let mut blank = self.capabilities.choose(request, live, &self.failed)?;
+        blank.has_twins = self.frames.profiler.prober.get().is_some();
         let engine = *self.engine.insert(blank.engine);
         if engine == Engine::Timing {
             blank.skipped = Plan::timing(request).skipped;

@@ -17,16 +17,23 @@ fn clocks([old, new]: [&Compared; 2]) -> impl Iterator<Item = (&'static str, f64
         .filter(|it| it.1.min(it.2) > 0.0)
 }
 
-/// A software renderer's speed differs by this factor between runs, though each one's repeats agree.
-const SOFTWARE_DRIFT: f64 = 2.0;
-
-fn is_software(sides: [&Compared; 2]) -> bool {
-    sides.iter().any(|it| ["llvmpipe", "SwiftShader"].iter().any(|name| it.device.contains(name)))
+/// By what factor times may differ between these two runs though each one's repeats agree, and why.
+fn drift([old, new]: [&Capture; 2]) -> Option<(f64, &'static str)> {
+    let is_software =
+        |it: &Capture| ["llvmpipe", "SwiftShader"].iter().any(|name| it.device.name.contains(name));
+    if is_software(old) || is_software(new) {
+        let why = "a software renderer's times differ twofold between runs. Use a GPU, or a threshold of 300%";
+        return Some((2.0, why));
+    }
+    // A path tracer's own pipeline ran the same instructions 8% sooner beside its twin, on an H200.
+    let why =
+        "only one capture was taken with lines, which can move a time by a tenth. Take both alike";
+    (old.has_twins != new.has_twins).then_some((1.1, why))
 }
 
-/// By what share of a new time the clocks may have shortened it, and lengthened it.
-pub(super) fn clock_bias(sides: &[Compared; 2]) -> [f64; 2] {
-    let drift = if is_software(sides.each_ref()) { SOFTWARE_DRIFT } else { 1.0 };
+/// By what share of a new time the clocks or a drift may have shortened it, and lengthened it.
+pub(super) fn bias(captures: [&Capture; 2], sides: &[Compared; 2]) -> [f64; 2] {
+    let drift = drift(captures).map_or(1.0, |(factor, _)| factor);
     clocks(sides.each_ref()).fold(
         [drift - 1.0, 1.0 - 1.0 / drift],
         |[shorter, longer], (_, old, new)| {
@@ -72,8 +79,7 @@ impl Comparison {
                 Doubt::Short => false,
             });
             causes = of_untold(untold, self.threshold_percent);
-            if !causes.is_empty() && is_software([&self.old, &self.new]) {
-                let why = "a software renderer's times differ twofold between runs. Use a GPU, or a threshold of 300%";
+            if let Some((_, why)) = drift(captures).filter(|_| !causes.is_empty()) {
                 causes.insert(0, why.into());
             }
         }

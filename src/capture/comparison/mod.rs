@@ -117,7 +117,7 @@ impl Gate {
     pub fn compare(&self, old: &Capture, new: &Capture) -> Comparison {
         let (captures, sides) = ([old, new], [Compared::new(old, new), Compared::new(new, old)]);
         let partners = pairing::partners(captures);
-        let (gated, bias) = (self.apply(captures, &partners), doubts::clock_bias(&sides));
+        let (gated, bias) = (self.apply(captures, &partners), doubts::bias(captures, &sides));
         let mut judge = Judge::new(captures, &partners, gated, self.threshold_percent, bias);
         let pairs = new.ranges().zip(&partners[1]);
         let ranges =

@@ -59,6 +59,21 @@ fn a_software_renderer_tells_only_more_than_its_drift() {
 }
 
 #[test]
+fn what_twins_may_explain_is_no_regression() {
+    for (new, has_twins, outcome) in [
+        (1.08e6, false, CannotTell),
+        (1.08e6, true, Slower),
+        (1.3e6, false, Slower),
+        (0.5e6, false, Passed),
+    ] {
+        let old = Capture { has_twins: true, ..timed(1e6, Some(1e3)) };
+        let comparison = Comparison::new(&old, &Capture { has_twins, ..timed(new, Some(1e3)) });
+        assert_eq!(comparison.outcome, outcome, "{comparison}");
+        assert_eq!(comparison.causes.concat().contains("with lines"), outcome == CannotTell);
+    }
+}
+
+#[test]
 fn each_cause_says_which_capture_to_take_again() {
     let (once, steady, noisy) = (timed(1e6, None), timed(1e6, Some(1e3)), timed(1e6, Some(6e4)));
     let mut disturbed = once.clone();

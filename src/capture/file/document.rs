@@ -38,6 +38,8 @@ pub(super) struct Document<'a> {
     passes: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     further_passes: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    has_twins: Option<bool>,
     repeats: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     sampling: Option<Sampling>,
@@ -132,6 +134,7 @@ impl<'a> Document<'a> {
             rhythm: Some(capture.rhythm).filter(|it| *it != Rhythm::default()),
             passes: capture.passes,
             further_passes: Some(capture.further_passes).filter(|&passes| passes > 0),
+            has_twins: capture.has_twins.then_some(true),
             repeats: capture.repeats,
             sampling: capture.sampling,
             clock_rates: Some(capture.clock_rates.clone()).filter(|it| *it != <_>::default()),
@@ -166,6 +169,7 @@ impl<'a> Document<'a> {
             rhythm: self.rhythm.unwrap_or_default(),
             passes: self.passes,
             further_passes: self.further_passes.unwrap_or(0),
+            has_twins: self.has_twins.unwrap_or(false),
             repeats: self.repeats,
             sampling: self.sampling,
             clock_rates: self.clock_rates.unwrap_or_default(),

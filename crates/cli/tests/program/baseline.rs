@@ -47,6 +47,16 @@ fn a_noisy_baseline_cannot_tell_and_a_failed_program_keeps_its_status() {
 }
 
 #[test]
+fn a_baseline_with_lines_is_compared_with_its_like() {
+    let trial = Trial::on(Stack::System);
+    assert_eq!(trial.run("--lines", "100").status, 0);
+    let ran = trial.run("--baseline capture.json --repeat 5 --threshold 100000", "100");
+    let capture = trial.capture("capture.json");
+    assert!(capture.has_twins && capture.repeats == 5, "{}", ran.err);
+    assert!(capture.lines().iter().any(|it| !it.lines.is_empty()), "{}", ran.err);
+}
+
+#[test]
 fn the_preset_time_holds_nothing() {
     let trial = Trial::on(Stack::System);
     assert_eq!(trial.run("--preset time", "capture.json").status, 0);

@@ -37,6 +37,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     // First, since it may be the last run's.
     let old = arguments.baseline.as_ref().map(|it| load_baseline(it, &arguments)).transpose()?;
     settings.needs_a_frame = old.as_ref().is_some_and(|it| !it.rhythm.is_stretch);
+    // Probed twins can move the times of the program's own pipelines.
+    settings.measures_lines |= old.as_ref().is_some_and(|it| it.has_twins);
     let signals = Signals::watch().map_err(Stop::unable)?;
     let (_removed_when_dropped, folder) = launch::prepare(&settings)?;
     let out = Out::claim(&arguments.out)?;
