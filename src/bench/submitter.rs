@@ -5,7 +5,7 @@ use std::time::Duration;
 use ash::vk;
 
 use crate::Result;
-use crate::gpu::{CommandPool, Fence, Queue};
+use crate::gpu::{CommandPool, Fence, Queue, full_barrier};
 
 pub(super) struct Submitter {
     pool: CommandPool,
@@ -27,24 +27,12 @@ impl Submitter {
     /// # Safety
     /// The caller must have the queue to itself, and `record` must record valid commands.
     pub unsafe fn run(&mut self, record: impl FnOnce(vk::CommandBuffer)) -> Result<()> {
-        let all = vk::PipelineStageFlags::ALL_COMMANDS;
-        let memory = vk::MemoryBarrier::default()
-            .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
-            .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
         // SAFETY: the previous run has been waited for; the rest is passed on to the caller.
         unsafe {
             self.fence.reset()?;
             self.pool.reset()?;
             let (commands, ()) = self.pool.record(|device, commands| {
-                device.cmd_pipeline_barrier(
-                    commands,
-                    all,
-                    all,
-                    <_>::default(),
-                    &[memory],
-                    &[],
-                    &[],
-                );
+                full_barrier(device, commands);
                 record(commands);
             })?;
             self.queue.submit(&[commands], Some(&self.fence))?;

@@ -20,8 +20,8 @@ pub(super) fn request(
         .wants_causes
         .as_ref()
         .filter(|_| request.single_frame.is_none() && !capture.rhythm.is_unsettled)?;
-    let names = Some(capture.further_metrics(profiler.prober.get().is_some()))
-        .filter(|it| !it.is_empty() && is_wanted(capture))?;
+    let names =
+        Some(capture.further_metrics()).filter(|it| !it.is_empty() && is_wanted(capture))?;
     Some(request.follow_up(capture.engine, names))
 }
 

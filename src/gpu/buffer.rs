@@ -117,17 +117,3 @@ impl HostBuffer {
         Some(words.map(|at| unsafe { self.words.add(at).read_volatile() }).collect())
     }
 }
-
-/// Orders everything before it ahead of the transfers and host reads after it.
-///
-/// # Safety
-/// `commands` must be recording, outside a render pass.
-pub(super) unsafe fn transfer_barrier(device: &ash::Device, commands: vk::CommandBuffer) {
-    use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-    let memory = vk::MemoryBarrier::default()
-        .src_access_mask(Access::TRANSFER_WRITE)
-        .dst_access_mask(Access::TRANSFER_READ | Access::TRANSFER_WRITE | Access::HOST_READ);
-    let (from, to) = (Stage::ALL_COMMANDS, Stage::TRANSFER | Stage::HOST);
-    // SAFETY: passed on to the caller.
-    unsafe { device.cmd_pipeline_barrier(commands, from, to, <_>::default(), &[memory], &[], &[]) };
-}

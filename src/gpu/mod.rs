@@ -7,6 +7,7 @@
 //! only objects whose owners are gone, so it takes nothing from a command buffer that can still run.
 
 mod allocator;
+mod barrier;
 mod boundary;
 mod buffer;
 mod calibrator;
@@ -24,6 +25,8 @@ mod result_buffer;
 mod slot;
 
 pub(crate) use allocator::{QueryAllocator, Supply};
+#[cfg(any(feature = "bench", feature = "lines"))]
+pub(crate) use barrier::full_barrier;
 pub(crate) use boundary::{FIXED_GAP, Timestamps, Writer};
 #[cfg(feature = "intercept")]
 pub(crate) use boundary::{OPEN_GAP, PROBES, SPLITS, has_gaps};
@@ -45,4 +48,4 @@ pub(crate) use result_buffer::ResultBuffer;
 pub(crate) use slot::Opening;
 pub(crate) use slot::Slot;
 #[cfg(feature = "lines")]
-pub(crate) use {buffer::HostBuffer, owned::Owned};
+pub(crate) use {barrier::host_barrier, buffer::HostBuffer, owned::Owned};

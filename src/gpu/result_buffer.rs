@@ -9,8 +9,9 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::allocator::{QueryAllocator, Supply};
+use super::barrier::transfer_barrier;
 use super::boundary::Timestamps;
-use super::buffer::{HostBuffer, transfer_barrier};
+use super::buffer::HostBuffer;
 use super::frame_spec::{FrameQueries, Instrumentation, query_limits};
 use super::owned::Event;
 use super::query_pool::Page;

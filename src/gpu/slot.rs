@@ -6,8 +6,9 @@ use std::time::Duration;
 use ash::vk;
 
 use super::allocator::{QueryAllocator, Supply};
+use super::barrier::transfer_barrier;
 use super::boundary::{Mark, Timestamps, Writer};
-use super::buffer::{HostBuffer, transfer_barrier};
+use super::buffer::HostBuffer;
 use super::commands::CommandPool;
 use super::execution::{Execution, Results, executions, is_polled, read_runs, result_buffers};
 use super::frame_spec::{FrameQueries, SlotSpec};

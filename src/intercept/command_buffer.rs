@@ -345,7 +345,7 @@ impl CommandBuffer {
             // SAFETY: as above.
             tracker
                 .probed(&self.device)
-                .for_each(|it| unsafe { super::probes::host_barrier(self.raw(), it) });
+                .for_each(|it| unsafe { gpu::host_barrier(self.raw(), it) });
         }
         let Tracker { contents, recorder, has_twins, carried, .. } = tracker;
         contents.suspends = recorder.is_closed && recorder.views == 0;

@@ -21,6 +21,12 @@ const LOCAL_SIZE_ID: u32 = 38;
 /// Types nest no deeper on the way from a variable to its block.
 const DEEPEST_TYPE: usize = 8;
 
+/// Those of a module's file.
+#[cfg(any(test, feature = "lines"))]
+pub(crate) fn words(file: &[u8]) -> Vec<u32> {
+    file.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)).collect()
+}
+
 /// The value that a pipeline gives to each specialization constant, by its id.
 pub(crate) type Constants = [(u32, Vec<u8>)];
 

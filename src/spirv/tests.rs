@@ -8,7 +8,7 @@ use super::Module;
 fn words(name: &str) -> Vec<u32> {
     let bytes =
         std::fs::read(format!("{}/tests/data/spirv/{name}.spv", env!("CARGO_MANIFEST_DIR")));
-    bytes.unwrap().as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect()
+    crate::spirv::words(&bytes.unwrap())
 }
 
 fn given() -> Vec<(u32, Vec<u8>)> {

@@ -209,6 +209,17 @@ fn the_lines_survive_a_file_and_lead_the_summary(machine: Machine) {
     assert_eq!(Capture::load(folder.path().join("a.json")).unwrap().lines(), capture.lines());
 }
 
+#[test]
+fn a_capture_with_counters_knows_that_its_pipelines_have_twins() {
+    let program = probing(Machine::Fake);
+    let kernel = kernel(&program, "known-lines.spv");
+    program.profiler.request_capture(Preset::Triage);
+    let frame = || program.run(|it| unsafe { kernel.dispatch(it, [GROUPS, 1, 1]) });
+    let capture =
+        until(|| (frame(), program.profiler.end_frame(), program.profiler.poll()).2).unwrap();
+    assert!(capture.has_twins && capture.engine == nvperf::Engine::Sampled, "{capture}");
+}
+
 macro_rules! on_both {
     ($($case:ident)+) => {
         mod lavapipe {

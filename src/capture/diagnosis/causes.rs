@@ -122,8 +122,12 @@ impl Profile<'_> {
 
     /// The numbers that show it, if more shared memory would keep further warps out.
     pub fn lacks_shared_memory(&self) -> Option<String> {
-        let has_few_warps = self.while_active(Input::Occupancy)? < LOW_OCCUPANCY_PERCENT;
-        self.room().filter(|it| it.0 == Cause::SharedMemory && has_few_warps).map(|it| it.1)
+        self.room().filter(|it| it.0 == Cause::SharedMemory && self.has_few_warps()).map(|it| it.1)
+    }
+
+    /// On an SM that is active.
+    pub fn has_few_warps(&self) -> bool {
+        self.while_active(Input::Occupancy).is_some_and(|it| it < LOW_OCCUPANCY_PERCENT)
     }
 
     fn room_in_theory(&self) -> Shown {

@@ -43,7 +43,7 @@ impl Rules {
 impl Capture {
     /// The stable names of those that it lacks, and that enough of its time calls for. Probes are
     /// checked against the hardware's sectors.
-    pub(crate) fn further_metrics(&self, checks_probes: bool) -> Vec<&'static str> {
+    pub(crate) fn further_metrics(&self) -> Vec<&'static str> {
         let (rules, mut times_ns, mut all_ns) = (Rules::new(self), [0.0; FURTHER.len()], 0.0);
         for range in self.ranges().filter(|_| rules.apply()) {
             let (self_ns, verdict) =
@@ -53,7 +53,7 @@ impl Capture {
             let wanted = times_ns
                 .iter_mut()
                 .zip(FURTHER)
-                .filter(|it| profile.wants(it.1, verdict, checks_probes));
+                .filter(|it| profile.wants(it.1, verdict, self.has_twins));
             wanted.for_each(|(time_ns, _)| *time_ns += self_ns);
         }
         let wanted = FURTHER.into_iter().zip(times_ns).filter(|it| it.1 > LEAST_SHARE * all_ns);

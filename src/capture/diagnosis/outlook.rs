@@ -4,7 +4,6 @@ use std::fmt;
 
 use super::inputs::{Input, Load};
 use super::profile::{Kind, Profile};
-use super::rules::LOW_OCCUPANCY_PERCENT;
 use super::{Cause, Limiter};
 use crate::text::numbers::time;
 
@@ -77,8 +76,7 @@ impl Profile<'_> {
         let after_ns = |side: usize| {
             let work = self.work_left(limiter, cause, side)?.max(launching);
             // With few warps nothing else goes on meanwhile, so only the unit's own time is saved.
-            let is_serial = self.load_of(limiter).is_some()
-                && self.while_active(Input::Occupancy).is_some_and(|it| it < LOW_OCCUPANCY_PERCENT);
+            let is_serial = self.load_of(limiter).is_some() && self.has_few_warps();
             let waiting = if is_serial { (100.0 - percent).max(0.0) } else { 0.0 };
             let work_ns = time_ns * (work + waiting) / 100.0;
             Some(match limiter {

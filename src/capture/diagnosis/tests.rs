@@ -292,8 +292,7 @@ fn live_mode_says_what_it_cannot_tell() {
 
 #[test]
 fn further_counters_are_those_that_the_verdict_calls_for() {
-    let further =
-        |numbers: &[(&str, f64)]| on_chip("GH100", numbers).further_metrics(false).join(" ");
+    let further = |numbers: &[(&str, f64)]| on_chip("GH100", numbers).further_metrics().join(" ");
     assert_eq!(further(&[("busiest_l2", 57.0)]), "atomic_sectors reduction_sectors");
     assert_eq!(further(&[("sm_throughput", 95.0), ("issue", 95.0)]), "fp64_pipe lsu_pipe");
     assert_eq!(further(&[("gpu_active", 9.0), ("sm_active", 8.0)]), "");

@@ -94,7 +94,7 @@ impl Probes {
             if flags_of(info.flags, info.p_next).contains(Flags::LIBRARY_KHR) {
                 return None;
             } else if !pipeline.libraries.is_empty() {
-                return self.counters.note(&pipeline.hash, Err(LINKED.into())).ok().and(None);
+                return self.refuse(pipeline, LINKED);
             }
             let dynamic = info
                 .p_dynamic_state
@@ -136,25 +136,21 @@ impl Probes {
             let flags = flags_of(info.flags, info.p_next);
             let has_stack =
                 info.p_dynamic_state.as_ref().is_some_and(|it| it.dynamic_state_count > 0);
-            let refusal = match () {
-                _ if flags.contains(Flags::LIBRARY_KHR) || self.counters.abilities.is_err() => {
-                    return None;
+            if flags.contains(Flags::LIBRARY_KHR) || self.counters.abilities.is_err() {
+                return None;
+            } else if !pipeline.libraries.is_empty() {
+                return self.refuse(pipeline, LINKED);
+            } else if has_stack {
+                let reason = "it sets its own stack size, which may not hold the probes";
+                return self.refuse(pipeline, reason);
+            } else if flags.contains(Flags::RAY_TRACING_SHADER_GROUP_HANDLE_CAPTURE_REPLAY_KHR) {
+                return self.refuse(pipeline, "its handles are for capture and replay");
+            }
+            if lock(&self.arena).is_none() {
+                match Arena::new(gpu) {
+                    Ok(arena) => _ = lock(&self.arena).get_or_insert(arena),
+                    Err(error) => return self.refuse(pipeline, error),
                 }
-                _ if !pipeline.libraries.is_empty() => Some(LINKED.into()),
-                _ if has_stack => {
-                    Some("it sets its own stack size, which may not hold the probes".into())
-                }
-                _ if flags.contains(Flags::RAY_TRACING_SHADER_GROUP_HANDLE_CAPTURE_REPLAY_KHR) => {
-                    Some("its handles are for capture and replay".into())
-                }
-                _ if lock(&self.arena).is_some() => None,
-                _ => Arena::new(gpu)
-                    .map(|it| _ = lock(&self.arena).get_or_insert(it))
-                    .err()
-                    .map(|it| it.to_string()),
-            };
-            if let Some(refusal) = refusal {
-                return self.counters.note(&pipeline.hash, Err(refusal)).ok().and(None);
             }
             let instance = gpu.guard().ok()?.instance.clone();
             let twin = self.twin(
@@ -211,6 +207,11 @@ impl Probes {
         })
     }
 
+    fn refuse(&self, pipeline: &Pipeline, reason: impl ToString) -> Option<Twin> {
+        _ = self.counters.note(&pipeline.hash, Err(reason.to_string()));
+        None
+    }
+
     /// Gives `make` the pipeline's shaders, and notes why there is no twin if it fails.
     fn build(
         &self,
@@ -220,7 +221,7 @@ impl Probes {
         let (abilities, hash) = (self.counters.abilities.ok()?, &pipeline.hash);
         let add = || self.counters.note(hash, self.add(pipeline, &abilities));
         let shaders = self.counters.known(hash).unwrap_or_else(add).ok()?;
-        make(&shaders).map_err(|refusal| self.counters.note(hash, Err(refusal))).ok()
+        make(&shaders).map_or_else(|reason| self.refuse(pipeline, reason), Some)
     }
 
     unsafe fn twin(
@@ -348,27 +349,4 @@ impl Probes {
 /// A twin is in no cache, and derives from no other pipeline of its call.
 fn alone(flags: Flags) -> Flags {
     flags & !(Flags::FAIL_ON_PIPELINE_COMPILE_REQUIRED | Flags::DERIVATIVE)
-}
-
-/// Lets the host read what the probes of a command buffer have added.
-///
-/// # Safety
-/// `commands` must be recording, outside a render pass.
-pub(super) unsafe fn host_barrier(device: &ash::Device, commands: vk::CommandBuffer) {
-    use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-    let memory = vk::MemoryBarrier::default()
-        .src_access_mask(Access::SHADER_WRITE)
-        .dst_access_mask(Access::HOST_READ);
-    // SAFETY: passed on to the caller.
-    unsafe {
-        device.cmd_pipeline_barrier(
-            commands,
-            Stage::ALL_COMMANDS,
-            Stage::HOST,
-            <_>::default(),
-            &[memory],
-            &[],
-            &[],
-        )
-    };
 }

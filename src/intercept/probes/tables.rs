@@ -9,7 +9,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::Result;
-use crate::gpu::{Gpu, HostBuffer, OwnKernel, Owned};
+use crate::gpu::{Gpu, HostBuffer, OwnKernel, Owned, full_barrier};
 use crate::intercept::structures::Tables;
 
 const SHADER: &[u8] = include_bytes!("tables.spv");
@@ -47,7 +47,7 @@ impl Arena {
             (BLOCKS * BLOCK_BYTES / 8, vk::BufferUsageFlags::SHADER_BINDING_TABLE_KHR);
         let (buffer, address) = HostBuffer::with_address(gpu, words as usize, usage)?;
         let first = address.next_multiple_of(BLOCK_BYTES);
-        let code = Vec::from_iter(SHADER.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)));
+        let code = crate::spirv::words(SHADER);
         // SAFETY: the module is valid with the features that probes need, and has this one constant.
         let kernel = unsafe {
             OwnKernel::new(gpu, &code, Some(first), vk::PipelineCreateFlags::DISPATCH_BASE)
@@ -113,7 +113,6 @@ impl Arena {
         own: vk::Pipeline,
         tables: &Tables,
     ) -> Option<Tables> {
-        use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
         let key = tables.map(|it| [it.device_address, it.stride, it.size]);
         // SAFETY: passed on to the caller.
         unsafe {
@@ -121,21 +120,14 @@ impl Arena {
                 twin.jobs.get(&key).copied().or_else(|| self.add_job(twin, own, tables))?;
             twin.jobs.insert(key, (job, copies));
             let device = twin.pipeline.gpu().recording_device();
-            let memory = vk::MemoryBarrier::default()
-                .src_access_mask(Access::MEMORY_WRITE)
-                .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE);
-            let all = Stage::ALL_COMMANDS;
-            let barrier = || {
-                device.cmd_pipeline_barrier(commands, all, all, <_>::default(), &[memory], &[], &[])
-            };
-            barrier();
+            full_barrier(device, commands);
             device.cmd_bind_pipeline(
                 commands,
                 vk::PipelineBindPoint::COMPUTE,
                 *self.kernel.pipeline,
             );
             device.cmd_dispatch_base(commands, job, 0, 0, 1, tables.len() as u32, 1);
-            barrier();
+            full_barrier(device, commands);
             Some(copies)
         }
     }

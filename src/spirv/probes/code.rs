@@ -184,6 +184,11 @@ impl Code {
         self.names.get(&id).map(String::as_str).filter(|it| !it.is_empty())
     }
 
+    /// Without the parameters that glslang appends.
+    pub fn function_name(&self, id: Word) -> Option<&str> {
+        self.name(id)?.split('(').next()
+    }
+
     pub fn has(&self, id: Word, kind: Decoration) -> bool {
         self.decorations.contains_key(&(id, None, kind))
     }

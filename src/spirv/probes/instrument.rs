@@ -155,7 +155,7 @@ impl<'a> Instrumenter<'a> {
     }
 
     fn name(&self, function: Word) -> String {
-        let given = self.code.name(function).and_then(|it| it.split('(').next());
+        let given = self.code.function_name(function);
         let entry = self.code.module.entry_points.iter().find(|it| id(it, 1) == function);
         let name = given.or_else(|| string(entry?, 2));
         name.map_or_else(|| format!("function {function}"), Into::into)

@@ -23,9 +23,7 @@ pub(super) struct Runtime {
 impl Runtime {
     /// Adds all that its functions need to the module.
     pub fn link(code: &mut Code, target: &Target) -> Result<Self, String> {
-        let own = Code::read(&Vec::from_iter(
-            MODULE.as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)),
-        ))?;
+        let own = Code::read(&crate::spirv::words(MODULE))?;
         declare(code, &own, target)?;
         let (mut ids, mut variables) = (HashMap::new(), Vec::new());
         for import in &own.module.ext_inst_imports {
@@ -49,7 +47,7 @@ impl Runtime {
             ids.insert(old, new);
         }
         let mut functions = own.module.functions.clone();
-        let name = |it: &Function| it.def_id().and_then(|id| own.name(id)?.split('(').next());
+        let name = |it: &Function| own.function_name(it.def_id()?);
         functions.retain(|it| name(it) != Some("main"));
         let inner =
             functions.iter().flat_map(Function::all_inst_iter).filter_map(|it| it.result_id);

@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 fn words(path: &Path) -> Vec<u32> {
-    std::fs::read(path).unwrap().as_chunks().0.iter().map(|it| u32::from_le_bytes(*it)).collect()
+    crate::spirv::words(&std::fs::read(path).unwrap())
 }
 
 fn modules(folder: &Path) -> Vec<(std::path::PathBuf, Vec<u32>)> {
@@ -79,6 +79,21 @@ fn validate(words: &[u32]) -> Result<(), String> {
         .ok_or_else(|| String::from_utf8_lossy(&output.stderr).into())
 }
 
+/// Those of the shader's second copy, which an invocation runs in place of the first.
+fn copied_barriers(words: &[u32], target: &Target) -> usize {
+    use ExecutionModel::{Fragment, GLCompute, Vertex};
+    if !matches!(target.model, Vertex | Fragment | GLCompute) {
+        return 0;
+    }
+    let code = Code::read(words).unwrap();
+    let entry = code.module.entry_points.iter().find(|it| {
+        it.operands[0] == target.model.into() && string(it, 2) == Some(&target.entry_point)
+    });
+    let functions = code.call_tree(id(entry.unwrap(), 1)).into_iter();
+    let all = functions.flat_map(|at| code.module.functions[at].all_inst_iter());
+    all.filter(|it| op(it) == Op::ControlBarrier).count()
+}
+
 /// `NVPERF_TEST_MODULES` may name a further folder of them.
 #[test]
 fn probed_modules_are_valid_and_have_no_further_barrier() {
@@ -91,8 +106,7 @@ fn probed_modules_are_valid_and_have_no_further_barrier() {
         for target in [true, false].into_iter().flat_map(|it| targets(&words, it)) {
             count += 1;
             let outcome = probe(&words, &target).and_then(|(probed, _)| {
-                // An invocation runs one of two copies.
-                assert!(barriers(&probed) <= 2 * barriers(&words));
+                assert_eq!(barriers(&probed), barriers(&words) + copied_barriers(&words, &target));
                 validate(&probed).or_else(|fault| validate(&words).map_or(Ok(()), |()| Err(fault)))
             });
             faults.extend(outcome.err().map(|fault| format!("{}: {fault}", path.display())));
@@ -130,6 +144,7 @@ fn only_stages_that_trace_no_rays_get_subgroup_operations() {
         probed.module.all_inst_iter().any(|it| it.class.opname.starts_with("Group"))
     };
     assert_eq!(["white", "calls-rgen", "calls-rcall"].map(has_them), [true, false, false]);
+    assert!(!has_them("hits-rahit"));
 }
 
 #[test]

@@ -117,6 +117,7 @@ fn assert_score(
                     .number()
                     .unwrap()
             };
+            assert!(time("") > 1.2 * time(" fixed"), "{fault:?} has no faster twin");
             let Some(Finding { diagnosis: it, .. }) = finding(&capture, &format!("{fault:?}"))
             else {
                 println!("{fault:?}: no finding");
@@ -126,7 +127,6 @@ fn assert_score(
             let is_right =
                 it.verdict.limiter().is_some_and(|it| limiters.contains(&it)) && it.cause == cause;
             assert!(!(is_draw(fault) && it.advice.contains("workgroup")), "{}", it.advice);
-            let is_right = is_right && time("") > 1.2 * time(" fixed");
             let ratio = it.outlook.middle_ns().map(|ns| ns / time(" fixed"));
             println!(
                 "{fault:?}: {is_right}, {ratio:.2?} of a twin {:.1}x as fast; {it}",
